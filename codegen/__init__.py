@@ -1,0 +1,1 @@
+"""The generator: YAML -> model -> typed IR -> rendered files -> compiled library."""

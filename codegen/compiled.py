@@ -1,0 +1,62 @@
+"""What the kernel compiler tells the rest of the generator about an op."""
+
+from dataclasses import dataclass
+
+from .dtypes import DType
+from .model import Op
+
+
+@dataclass(frozen=True)
+class Size:
+    name: str  # as written: "n", "3" or "n - window + 1"
+    fixed: int | None = None
+    computed: bool = False
+
+
+@dataclass(frozen=True)
+class Kernel:
+    dtype: DType | None  # T; None for a comparison of int64 with uint64
+    operands: tuple[DType, ...]  # the inputs, then the results
+    cost: float
+
+
+@dataclass(frozen=True)
+class Shortcut:
+    input: int
+    value: float
+    op: "CompiledOp"
+
+
+@dataclass(frozen=True)
+class CompiledOp:
+    """One entry of a library's table.
+
+    `source` is compiled once per target, and defines `const opsmith_loops <symbol>_loops_<target>[]`
+    with an entry per kernel. `resolve_sizes` belongs in the file that describes the op: it is empty,
+    or C that needs opsmith/kernel.h and defines the static function `resolve_sizes`.
+    """
+
+    op: Op
+    symbol: str  # a C name that is unique to the library and the op
+    sizes: tuple[Size, ...]
+    dims: tuple[tuple[int, ...], ...]  # for each operand, its positions in `sizes`
+    kernels: tuple[Kernel, ...]
+    source: str
+    resolve_sizes: str = ""
+    may_fail: bool = False
+    is_comparison: bool = False
+    is_order_free: bool = False
+    shortcuts: tuple[Shortcut, ...] = ()
+
+    @property
+    def is_elementwise(self) -> bool:
+        return not any(self.dims)
+
+    @property
+    def has_axis(self) -> bool:
+        inputs = self.dims[: len(self.op.signature.inputs)]
+        return any(inputs) and all(len(dims) < 2 for dims in self.dims)
+
+    @property
+    def has_keepdims(self) -> bool:
+        return self.has_axis and not any(self.dims[len(self.op.signature.inputs) :])

@@ -1,0 +1,39 @@
+"""How a mistake in a declaration is reported."""
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Location:
+    """A place in a YAML file, counted from 1, with the text of its line."""
+
+    file: str
+    line: int
+    column: int
+    text: str = ""
+
+
+class DeclarationError(Exception):
+    """A mistake in a declaration file: where it is, what is wrong, and what to try."""
+
+    def __init__(self, where: Location, cause: str, hint: str = "") -> None:
+        super().__init__(where, cause, hint)
+        self.where, self.cause, self.hint = where, cause, hint
+
+    def __str__(self) -> str:
+        where = self.where
+        lines = [f"{where.file}:{where.line}:{where.column}: {self.cause}"]
+        if where.text:
+            lines += [f"  {where.text}", f"  {' ' * (where.column - 1)}^"]
+        if self.hint:
+            lines.append(f"  hint: {self.hint}")
+        return "\n".join(lines)
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """The end of a message that suggests the closest known name, or nothing."""
+    spellings = {choice.lower(): choice for choice in sorted(known)}
+    close = difflib.get_close_matches(name.lower(), spellings, n=1)
+    return f"; did you mean '{spellings[close[0]]}'?" if close else ""

@@ -1,0 +1,158 @@
+"""A declaration file as frozen data. Past the loader, its structure can be trusted."""
+
+import ast
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from .dtypes import DType
+from .errors import Location
+
+Number = bool | int | float
+
+# "dtype" is T for an input that is first cast to the call's `dtype=`.
+TypeRule = DType | Literal["T", "real", "accumulated", "dtype"]
+
+
+def resolve_type(rule: TypeRule, t: DType) -> DType:
+    if isinstance(rule, DType):
+        return rule
+    return t.real if rule == "real" else t.accumulated if rule == "accumulated" else t
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """Statements of the supported subset. A lone expression has become a `return`."""
+
+    text: str
+    statements: tuple[ast.stmt, ...]
+    where: Location
+    locate: Callable[[ast.AST], Location]
+
+
+@dataclass(frozen=True, eq=False)
+class CBody:
+    text: str
+    where: Location
+    lines: tuple[Location, ...]  # where each line of the text starts
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    name: str
+    where: Location
+    dims: tuple[str | int, ...] = ()  # size names and fixed lengths; at most two
+    type: TypeRule = "T"
+    required: bool = True
+    default: Number | None = None
+
+    @property
+    def may_be_none(self) -> bool:
+        return not self.required and self.default is None
+
+
+@dataclass(frozen=True, eq=False)
+class Parameter:
+    """A scalar after the `*`, other than `axis`, `keepdims` and `dtype`."""
+
+    name: str
+    where: Location
+    dtype: DType  # float64, bool or an integer type
+    default: Number | None = None  # None if it is required
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    name: str
+    where: Location
+    dims: tuple[Formula, ...] = ()  # each is one `return` of arithmetic on sizes and parameters
+    type: TypeRule | None = None  # None if `types` doesn't name it
+
+
+@dataclass(frozen=True, eq=False)
+class Signature:
+    text: str
+    inputs: tuple[Input, ...]
+    parameters: tuple[Parameter, ...]
+    results: tuple[Result, ...]  # without `->`, one called "result", whose shape the body decides
+    results_are_named: bool
+    positional_only_count: int = 0
+    axis: int | None = -1  # the default, for an op that gains `axis`
+    has_dtype: bool = False
+    needs_dtype: bool = False
+    default_dtype: DType | None = None
+
+    @property
+    def size_names(self) -> tuple[str, ...]:
+        dims = (dim for argument in self.inputs for dim in argument.dims)
+        return tuple(dict.fromkeys(dim for dim in dims if isinstance(dim, str)))
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    text: str
+    where: Location
+    arguments: tuple[object, ...]
+    keywords: Mapping[str, object]
+    expected: object
+
+
+@dataclass(frozen=True, eq=False)
+class Op:
+    """An op that becomes kernels."""
+
+    name: str
+    where: Location
+    signature: Signature
+    bodies: Mapping[DType, Formula | CBody]  # its dtypes, in the order of the table
+    grad: Formula | None = None
+    shortcuts: tuple[tuple[str, int | float], ...] = ()  # an input, and a value worth a kernel
+    doc: str = ""
+    examples: tuple[Example, ...] = ()
+    method: str | None = None  # its name on Tensor
+    operator: str | None = None
+
+    @property
+    def dtypes(self) -> tuple[DType, ...]:
+        return tuple(self.bodies)
+
+    @property
+    def is_private(self) -> bool:
+        return self.name.startswith("_")
+
+
+@dataclass(frozen=True, eq=False)
+class NativeOp:
+    """An op that a handwritten function implements."""
+
+    name: str  # in the standard library it may be dotted, as `linalg.det`
+    where: Location
+    signature: str  # any Python signature, with or without annotations
+    function: str
+    doc: str = ""
+    examples: tuple[Example, ...] = ()
+    method: str | None = None
+    operator: str | None = None
+
+
+@dataclass(frozen=True)
+class Extern:
+    """Paths are as written, relative to `Library.folder`."""
+
+    headers: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    libraries: tuple[str, ...] = ()
+    include_dirs: tuple[str, ...] = ()
+    library_dirs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Library:
+    name: str
+    file: str  # as messages name it
+    folder: Path
+    text: str
+    ops: Mapping[str, Op | NativeOp]
+    extern: Extern = Extern()
+    standard: "Library | None" = None  # None in the standard library itself

@@ -1,0 +1,185 @@
+/* The table through which a generated library describes its ops to the runtime.
+ *
+ * A library is plain C and doesn't link to the runtime, so these structs are all that the two
+ * share. Changing a layout means a new OPSMITH_TABLE_VERSION; enum values are only appended. */
+#ifndef OPSMITH_ABI_H
+#define OPSMITH_ABI_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "opsmith/dtypes.h"
+
+#define OPSMITH_TABLE_VERSION 1
+#define OPSMITH_MAX_DIMS 64
+#define OPSMITH_MAX_OPERANDS 64   /* inputs and results together */
+#define OPSMITH_MAX_PARAMETERS 32
+#define OPSMITH_MAX_SIZES 64
+/* Kernels prove their indices in range on the assumption that no size is larger. */
+#define OPSMITH_MAX_ROW_LENGTH (INT64_C(1) << 48)
+
+typedef enum opsmith_status {
+    OPSMITH_OK,
+    OPSMITH_VALUE_ERROR,
+    OPSMITH_TYPE_ERROR,
+    OPSMITH_INDEX_ERROR,
+    OPSMITH_OVERFLOW_ERROR,
+    OPSMITH_MEMORY_ERROR,
+    OPSMITH_AXIS_ERROR,
+    OPSMITH_BUFFER_ERROR,
+} opsmith_status;
+
+typedef enum opsmith_target {
+    OPSMITH_TARGET_BASELINE,
+    OPSMITH_TARGET_AVX2,   /* with FMA and F16C */
+    OPSMITH_TARGET_AVX512, /* F, BW, DQ and VL */
+    OPSMITH_TARGET_NEON,
+    OPSMITH_TARGET_COUNT,
+} opsmith_target;
+
+/* A parameter's value. Bools are integers, 0 or 1. */
+typedef union opsmith_value {
+    int64_t integer;
+    double real;
+} opsmith_value;
+
+/* Why a kernel failed. Both strings are static. `message` may be a user's text, so it is never a
+ * format; `detail`, if not NULL, is a printf format for the two values, to follow after ": ". */
+typedef struct opsmith_failure {
+    const char *message;
+    const char *detail;
+    long long values[2];
+} opsmith_failure;
+
+typedef void (*opsmith_task)(void *context, int64_t index);
+
+/* One call of a loop. Operands are the inputs and then the results, aligned and of the kernel's
+ * dtypes. The loop writes every element of every result, and allocates its own scratch rows.
+ *
+ * An elementwise loop does `count` contiguous elements. A result may be exactly an input of the
+ * same item size, and overlaps nothing otherwise.
+ *
+ * A row loop does `count` rows. Each row or matrix is C-contiguous, and operand k moves on by
+ * steps[k] bytes, which may be 0 for an input, from one to the next. Results overlap nothing.
+ *
+ * An `across` loop does `count` rows that lie side by side, as the columns of a matrix do: element
+ * i of row j is at data[k] + i * steps[k] + j * itemsize, and an element operand is contiguous
+ * over j. Results overlap nothing. A row's bits don't depend on `count` or on its place. */
+typedef struct opsmith_call {
+    int64_t count;
+    void *const *data;
+    const int64_t *steps;
+    const int64_t *sizes;            /* as opsmith_op.sizes, all resolved */
+    const opsmith_value *parameters; /* as opsmith_op.parameters */
+    uint64_t absent;                 /* bit k: input k is None; its memory is there, as zeros */
+    /* Runs task(context, 0 .. count - 1) on the pool and waits. NULL keeps a long reduction on
+     * the calling thread; the bits are the same either way. */
+    void (*run_tasks)(opsmith_task task, void *context, int64_t count);
+    opsmith_failure failure;
+} opsmith_call;
+
+typedef opsmith_status (*opsmith_loop)(opsmith_call *call);
+
+typedef struct opsmith_loops {
+    opsmith_loop loop;
+    opsmith_loop across; /* NULL where the op has none */
+} opsmith_loops;
+
+typedef struct opsmith_kernel {
+    opsmith_dtype dtype;     /* T; OPSMITH_DTYPE_COUNT marks a comparison of int64 with uint64 */
+    const uint8_t *operands; /* the opsmith_dtype of each operand */
+    float cost;              /* rough nanoseconds per element of the largest operand */
+} opsmith_kernel;
+
+typedef enum opsmith_default {
+    OPSMITH_REQUIRED,
+    OPSMITH_DEFAULT_NONE,
+    OPSMITH_DEFAULT_BOOL,
+    OPSMITH_DEFAULT_INT,
+    OPSMITH_DEFAULT_FLOAT,
+} opsmith_default;
+
+typedef enum opsmith_typing {
+    OPSMITH_TYPED_T,     /* an input that takes part in the promotion to T, or a result of T */
+    OPSMITH_TYPED_OTHER, /* named in `types`: an input takes safe casts only */
+    OPSMITH_TYPED_DTYPE, /* an input as OPSMITH_TYPED_T, but first cast to `dtype=` if given */
+} opsmith_typing;
+
+typedef struct opsmith_operand {
+    const char *name;
+    opsmith_typing typing;
+    int32_t ndim;    /* 0 for an element, 1 for a row, 2 for a matrix */
+    int32_t dims[2]; /* positions in opsmith_op.sizes */
+    opsmith_default fallback;
+    opsmith_value fallback_value;
+} opsmith_operand;
+
+typedef struct opsmith_parameter {
+    const char *name;
+    opsmith_dtype dtype; /* OPSMITH_FLOAT64 is passed as `real`; an integer type or bool, whose
+                            range the caller checks, as `integer` */
+    bool required;
+    opsmith_value fallback_value;
+} opsmith_parameter;
+
+#define OPSMITH_SIZE_FROM_INPUT (-1)
+#define OPSMITH_SIZE_COMPUTED (-2)
+
+typedef struct opsmith_size {
+    const char *name; /* as written: "n", "3" or "n - window + 1" */
+    int64_t length;   /* a fixed length, or one of the two marks above */
+} opsmith_size;
+
+typedef enum opsmith_op_flag {
+    OPSMITH_HAS_AXIS = 1 << 0,
+    OPSMITH_HAS_KEEPDIMS = 1 << 1,
+    OPSMITH_AXIS_NONE = 1 << 2,       /* `axis` defaults to None, and may be None or a tuple */
+    OPSMITH_HAS_DTYPE = 1 << 3,       /* takes `dtype=`, to which results of T are cast */
+    OPSMITH_NEEDS_DTYPE = 1 << 4,     /* `dtype=` has no default */
+    OPSMITH_MAY_FAIL = 1 << 5,        /* so a caller's `out` is written only after success */
+    OPSMITH_COMPARISON = 1 << 6,      /* depends only on the order of its two inputs */
+    OPSMITH_ORDER_FREE = 1 << 7,      /* a reduction that may read its rows in any one order */
+} opsmith_op_flag;
+
+typedef struct opsmith_op opsmith_op;
+
+/* A cheaper op to run when one input is a given Python number. It has the same operands and
+ * kernel dtypes, and doesn't read that input. */
+typedef struct opsmith_shortcut {
+    int32_t input;
+    double value;
+    const opsmith_op *op;
+} opsmith_shortcut;
+
+struct opsmith_op {
+    const char *name;
+    uint32_t flags;
+    int32_t input_count, result_count, parameter_count, size_count, kernel_count, shortcut_count;
+    int32_t positional_only_count;
+    int64_t default_axis;        /* with OPSMITH_HAS_AXIS and without OPSMITH_AXIS_NONE */
+    opsmith_dtype default_dtype; /* of `dtype=`; OPSMITH_DTYPE_COUNT for None */
+    const opsmith_operand *operands;
+    const opsmith_parameter *parameters;
+    const opsmith_size *sizes;
+    /* Fills in the computed sizes, and refuses sizes that no row could take. May be NULL. */
+    opsmith_status (*resolve_sizes)(int64_t *sizes, const opsmith_value *parameters,
+                                    opsmith_failure *failure);
+    const opsmith_kernel *kernels;                    /* in the order of the dtype table */
+    const opsmith_loops *loops[OPSMITH_TARGET_COUNT]; /* one per kernel; NULL if not built */
+    const opsmith_shortcut *shortcuts;
+};
+
+/* A library exports one, as `<library>_opsmith_table`. */
+typedef struct opsmith_table {
+    uint32_t version; /* first in every version */
+    const char *name;
+    int32_t op_count;
+    const opsmith_op *const *ops;
+} opsmith_table;
+
+/* Converts `count` contiguous elements. The generated casts.c defines, for each target,
+ * `opsmith_casts_<target>[from][to]`. */
+typedef void (*opsmith_cast)(int64_t count, const void *from, void *to);
+
+#endif
