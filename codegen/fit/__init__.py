@@ -1,0 +1,1 @@
+"""Fits the polynomials of the math headers: `python -m codegen.fit FAMILY`. Needs mpmath."""

@@ -1,0 +1,1 @@
+"""One module per math header. Its `definitions()` yields what that header needs fitted."""
