@@ -1,0 +1,1 @@
+"""Lays a compiled library out as C, Python, stubs and a reference page."""
