@@ -1,0 +1,68 @@
+# `make demo` and `make test` work on a fresh clone: they set up .venv and compile what they need.
+# VENV=<folder> uses an environment of your own instead, and installs nothing into it.
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+RUN := PYTHONPATH="$(CURDIR)/build/dev" "$(BIN)/python"
+INSTALL := .venv/bin/python -m pip install --quiet --disable-pip-version-check
+
+# The mark that an extra of pyproject.toml is installed; `base` is the required packages.
+extra = $(if $(filter .venv,$(VENV)),.venv/.extra-$(1))
+
+GENERATOR_INPUTS := ops.yaml $(shell find codegen templates runtime/include -name __pycache__ -prune \
+	-o -path codegen/toolchain -prune -o -type f -print)
+GENERATE := "$(BIN)/python" -m codegen generate ops.yaml -o generated
+
+.PHONY: demo test dev compile build/dev generate lint format clean
+.NOTPARALLEL:
+
+demo: compile $(call extra,demo)
+	@$(RUN) examples/airports.py
+
+# This doesn't generate first, so that the tests can tell when generated/ is stale.
+test: compile $(call extra,test)
+	$(RUN) -m pytest $(TESTS)
+
+# After an edit: generate and compile what changed, into the package build/dev/opsmith.
+dev: build/generated.stamp compile
+
+compile: build/dev $(if $(call extra,base),.venv/bin/opsmith)
+
+build/dev: $(call extra,base)
+	@"$(BIN)/python" -m codegen.toolchain.checkout
+
+generate: $(call extra,base)
+	$(GENERATE)
+
+build/generated.stamp: $(GENERATOR_INPUTS) generated $(call extra,base)
+	$(GENERATE)
+	@mkdir -p build && touch $@
+
+generated:
+	@mkdir -p $@
+
+lint: compile $(call extra,lint)
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+
+format: $(call extra,lint)
+	"$(BIN)/ruff" check --fix --quiet .
+	"$(BIN)/ruff" format .
+
+clean:
+	rm -rf build dist
+
+.venv/bin/python:
+	$(PYTHON) -m venv .venv
+
+.venv/bin/opsmith: pyproject.toml | build/dev
+	@$(INSTALL) --no-deps --editable .
+
+# Naming the project would make pip compile it, unseen, so this names only the requirements.
+.venv/.extra-%: pyproject.toml | .venv/bin/python
+	@echo "Installing the $* requirements into .venv"
+	@.venv/bin/python tools/requirements.py $* > $@.txt
+	@$(INSTALL) --requirement $@.txt
+	@mv $@.txt $@

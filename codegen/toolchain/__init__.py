@@ -1,0 +1,1 @@
+"""From rendered C to loaded libraries: the compile driver, its caches, and what it builds."""

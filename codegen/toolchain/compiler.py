@@ -1,0 +1,79 @@
+"""Which C compiler to run, and with which flags."""
+
+import os
+import shlex
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from .errors import BuildError
+
+# The installed package, or the checkout.
+ROOT = Path(__file__).parents[2]
+RUNTIME_INCLUDE = ROOT / "runtime" / "include"
+GENERATED_INCLUDE = ROOT / "generated" / "include"
+
+_AVX2 = ("-mavx2", "-mfma", "-mf16c")
+_AVX512 = ("-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl", "-mprefer-vector-width=512")
+# Every 64-bit Arm has NEON, so there the baseline is the NEON code.
+TARGET_FLAGS = {"baseline": (), "avx2": _AVX2, "avx512": (*_AVX2, *_AVX512)}
+
+LANGUAGE_FLAGS = ("-std=c11", "-D_DEFAULT_SOURCE", "-fPIC")
+# These follow the user's CFLAGS, because the math functions are wrong without them.
+ARITHMETIC_FLAGS = (
+    "-fno-fast-math",
+    "-fno-math-errno",
+    "-fno-trapping-math",
+    "-ffp-contract=off",
+    "-fwrapv",
+)
+# Older compilers only warn of these, and the call then gives wrong numbers.
+STRICT_FLAGS = (
+    "-Werror=implicit-function-declaration",
+    "-Werror=incompatible-pointer-types",
+    "-Werror=int-conversion",
+)
+
+
+@dataclass(frozen=True)
+class Compiler:
+    command: tuple[str, ...]
+    cflags: tuple[str, ...]
+    ldflags: tuple[str, ...]
+    identity: str  # changes when the compiler or the user's flags do; found without running it
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        command = _words("CC") or (next(filter(shutil.which, ("cc", "gcc", "clang")), "cc"),)
+        if not shutil.which(command[0]):
+            raise BuildError(
+                f"no C compiler: '{command[0]}' was not found; "
+                "install gcc or clang, or name one in the environment variable CC"
+            )
+        cflags, ldflags = _words("CFLAGS"), _words("LDFLAGS")
+        programs = [_describe_program(word) for word in command]
+        search_paths = [os.environ.get(name) for name in ("CPATH", "C_INCLUDE_PATH")]
+        return cls(command, cflags, ldflags, repr((programs, cflags, ldflags, search_paths)))
+
+    @property
+    def include_dirs(self) -> tuple[Path, ...]:
+        """The folders that CFLAGS adds to the search for headers."""
+        following = (*self.cflags[1:], "")
+        pairs = zip(self.cflags, following)
+        return tuple(Path(flag[2:] or after) for flag, after in pairs if flag.startswith("-I"))
+
+
+def _words(variable: str) -> tuple[str, ...]:
+    try:
+        return tuple(shlex.split(os.environ.get(variable, "")))
+    except ValueError as error:
+        raise BuildError(f"cannot read the environment variable {variable}: {error}") from None
+
+
+def _describe_program(word: str) -> str:
+    path = shutil.which(word)
+    if path is None:
+        return word
+    status = os.stat(path)
+    return f"{os.path.realpath(path)} {status.st_size} {status.st_mtime_ns}"

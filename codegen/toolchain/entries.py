@@ -1,0 +1,96 @@
+"""The cache of `opsmith.build`. Finding an entry imports neither YAML nor Jinja, and runs nothing.
+
+The key has two steps, because only the parsed file says which `extern` files it has. The first
+step names a note that holds them, and the second adds their contents."""
+
+import json
+import os
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Self
+
+from .cache import cache_folder, digest, digest_folder
+from .compiler import GENERATED_INCLUDE, ROOT, RUNTIME_INCLUDE, Compiler
+from .errors import BuildError
+from .externs import Externs
+
+CHECKSUM_FILE = "checksum"
+MAX_FILE_NBYTES = 4 << 20
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A file as it was read, or text that has none."""
+
+    data: bytes
+    file: str | None  # as messages name it
+    folder: Path  # absolute; `extern` paths are relative to it
+
+    @classmethod
+    def from_file(cls, file: str) -> Self:
+        with open(file, "rb") as stream:
+            # One byte past the limit is enough for the loader to refuse the file.
+            return cls(stream.read(MAX_FILE_NBYTES + 1), file, Path(file).parent.resolve())
+
+
+@dataclass(frozen=True)
+class Entry:
+    package: Path
+    extern_files: dict[Path, bytes]
+
+
+@dataclass(frozen=True)
+class Request:
+    declaration: Declaration
+    target: str
+    compiler: Compiler
+    cache: Path
+
+    @cached_property
+    def note(self) -> Path:
+        name = os.path.basename(self.declaration.file or "")
+        setup = [toolkit_digest(), self.compiler.identity, self.target]
+        bytecode = f"{sys.implementation.cache_tag} {sys.flags.optimize} {sys.pycache_prefix}"
+        key = digest([self.declaration.data, name, *setup, bytecode])
+        return self.cache / "libraries" / f"{key}.json"
+
+    def entry(self, externs: Externs) -> Entry:
+        files = externs.read_files(self.compiler.include_dirs)
+        key = digest([self.note.name, *externs.link_flags, *files.values()])
+        return Entry(self.cache / "libraries" / key, files)
+
+
+def find_or_build(declaration: Declaration, target: str) -> Entry:
+    """The compiled package of a declaration, for one CPU target."""
+    request = Request(declaration, target, Compiler.from_environment(), cache_folder())
+    if entry := find_entry(request):
+        return entry
+    from .new_entry import build_entry
+
+    return build_entry(request)
+
+
+@cache
+def toolkit_digest() -> str:
+    """A hash of the generator, the templates, the headers and the standard library."""
+    folders = (ROOT / "codegen", ROOT / "templates", RUNTIME_INCLUDE, GENERATED_INCLUDE)
+    digests = [digest_folder(folder, skip="__pycache__") for folder in folders]
+    return digest([*digests, (ROOT / "ops.yaml").read_bytes()])
+
+
+def checksum(package: Path) -> str:
+    return digest_folder(package, skip=CHECKSUM_FILE)
+
+
+def find_entry(request: Request) -> Entry | None:
+    """A whole entry, or None. Loading a damaged library would crash the process."""
+    with suppress(OSError, ValueError, TypeError, BuildError):
+        fields = dict(json.loads(request.note.read_bytes()))
+        externs = Externs(request.declaration.folder, **{k: tuple(v) for k, v in fields.items()})
+        entry = request.entry(externs)
+        if (entry.package / CHECKSUM_FILE).read_text() == checksum(entry.package):
+            return entry
+    return None

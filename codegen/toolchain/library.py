@@ -1,0 +1,94 @@
+"""Compiles the rendered files of a library into what its `__init__.py` loads."""
+
+import io
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from pathlib import Path
+
+import cffi
+
+from ..errors import DeclarationError, Location
+from ..model import Library
+from .compiler import GENERATED_INCLUDE, RUNTIME_INCLUDE, Compiler
+from .driver import SharedObject, Unit, build_shared_object
+from .errors import CompileError
+from .externs import Externs
+from .targets import once, per_target
+
+KERNELS_FILE = "_kernels.so"
+FFI_FILE = "_ffi.py"
+_DIAGNOSTIC = re.compile(r"^(.+?):(\d+):(\d+): (?:fatal )?(error|note): (.*?)(?: \[-W.*\])?$", re.M)
+
+
+def externs_of(library: Library) -> Externs:
+    return Externs(library.folder.absolute(), **asdict(library.extern))
+
+
+def plan_kernels(
+    label: str,
+    rendered: Path,
+    compiler: Compiler,
+    targets: Sequence[str],
+    externs: Externs | None = None,
+) -> SharedObject:
+    externs = externs or Externs(rendered)
+    sources = rendered / "c"
+    units = (
+        *per_target(sorted(sources.glob("kernels/*.c")), targets),
+        *once([*sorted(sources.glob("ops/*.c")), sources / "table.c"], "-O1", targets),
+        *(Unit(source, "-O2", ("-std=gnu11",)) for source in externs.source_paths()),
+    )
+    # The library's own header may share its name with one of the user's, who means theirs.
+    includes = (RUNTIME_INCLUDE, GENERATED_INCLUDE, *externs.search_path, rendered / "include")
+    # A sanitizer's functions are supplied by the program that loads the library.
+    is_sanitized = any(flag.startswith("-fsanitize") for flag in compiler.cflags)
+    checks = () if is_sanitized else ("-Wl,--no-undefined",)
+    link_flags = (*checks, "-Wl,-Bsymbolic", *externs.link_flags, "-lm")
+    return SharedObject(label, compiler, units, includes, link_flags=link_flags)
+
+
+def write_ffi_module(cdef: str, output: Path) -> None:
+    """An out-of-line module, because parsing the declarations at import is 20 times slower."""
+    ffi = cffi.FFI()
+    ffi.cdef(cdef)
+    ffi.set_source(output.stem, None)  # type: ignore[arg-type]
+    with redirect_stdout(io.StringIO()):
+        ffi.emit_python_code(str(output))
+
+
+def compile_package(
+    library: Library,
+    files: Mapping[str, str],
+    folder: Path,
+    compiler: Compiler,
+    targets: Sequence[str],
+    cache: Path,
+) -> None:
+    """Fill an empty folder with the rendered `files` and what is compiled from them."""
+    for name, text in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    kernels = plan_kernels(library.name, folder, compiler, targets, externs_of(library))
+    try:
+        build_shared_object(kernels, folder / KERNELS_FILE, cache)
+    except CompileError as error:
+        raise _mistake_in_c_body(library, error.output) or error from None
+    write_ffi_module(files["cdef.h"], folder / FFI_FILE)
+
+
+def _mistake_in_c_body(library: Library, output: str) -> DeclarationError | None:
+    """The first error, if `#line` puts it, or the use of the macro that holds it, in the YAML."""
+    lines = library.text.split("\n")
+    cause = None
+    for file, line, column, kind, message in _DIAGNOSTIC.findall(output):
+        if kind == "error":
+            if cause:
+                break
+            cause = message
+        if cause and Path(file).name == Path(library.file).name and int(line) <= len(lines):
+            text = lines[int(line) - 1].rstrip("\r")
+            return DeclarationError(Location(library.file, int(line), int(column), text), cause)
+    return None

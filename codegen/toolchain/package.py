@@ -1,0 +1,48 @@
+"""`opsmith build`: a package for every CPU target, which imports with no compiler."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from ..generate import render_library
+from ..model import Library
+from .cache import cache_folder
+from .compiler import Compiler
+from .errors import BuildError
+from .library import KERNELS_FILE, compile_package
+from .targets import shipped_targets
+
+
+def build_package(library: Library, out_dir: Path) -> Path:
+    """Write `out_dir/<library>`. An earlier build there is replaced only on success."""
+    package = out_dir.absolute() / library.name
+    if package.exists() and not _is_replaceable(package):
+        raise BuildError(
+            f"{package} exists and was not written by 'opsmith build'; "
+            "remove it, or choose another folder"
+        )
+    files = render_library(library)
+    compiler = Compiler.from_environment()
+    package.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".opsmith-", dir=package.parent) as scratch:
+        fresh = Path(scratch, "new")
+        compile_package(library, files, fresh, compiler, shipped_targets(compiler), cache_folder())
+        shutil.rmtree(fresh / "c")
+        if package.exists():
+            _keep_added_files(package, fresh)
+            package.rename(Path(scratch, "old"))
+        fresh.rename(package)
+    return package
+
+
+def _is_replaceable(package: Path) -> bool:
+    return package.is_dir() and ((package / KERNELS_FILE).exists() or not any(package.iterdir()))
+
+
+def _keep_added_files(old: Path, fresh: Path) -> None:
+    """An author may have put modules or data of their own beside ours."""
+    for path in old.rglob("*"):
+        kept = fresh / path.relative_to(old)
+        if path.is_file() and not kept.exists() and "__pycache__" not in path.parts[-2:]:
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(path, kept, follow_symlinks=False)

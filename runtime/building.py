@@ -1,0 +1,89 @@
+"""`opsmith.build`: from a declaration to an imported library."""
+
+import importlib.util
+import os
+import sys
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+
+from opsmith.codegen.toolchain.cache import cache_folder, digest, locked, writing_to
+from opsmith.codegen.toolchain.entries import Declaration, find_or_build
+from opsmith.runtime._core import cpu_target
+
+_import_lock = threading.RLock()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that another machine needs to build a library again. A built one has `__recipe__`."""
+
+    declaration: Declaration
+    extern_files: dict[Path, bytes]
+
+    def build(self) -> ModuleType:
+        declaration = self.declaration
+        if self.extern_files:
+            declaration = Declaration(declaration.data, declaration.file, self._unpack())
+        return _build(declaration)
+
+    def _unpack(self) -> Path:
+        """Copy the files into the cache as they lay, and return the declaration's new folder."""
+        cache, folder = cache_folder(), self.declaration.folder
+        base = os.path.commonpath([folder, *map(os.path.normpath, self.extern_files)])
+        files = {os.path.relpath(path, base): data for path, data in self.extern_files.items()}
+        root = cache / "sources" / digest([*files, *files.values()])
+        with writing_to(cache):
+            (root / folder.relative_to(base)).mkdir(parents=True, exist_ok=True)
+            for name, data in files.items():
+                (root / name).parent.mkdir(parents=True, exist_ok=True)
+                with locked(root / name) as file:
+                    if file.read() != data:
+                        file.truncate(0)
+                        file.write(data)
+        return root / folder.relative_to(base)
+
+
+def build(path: str | os.PathLike[str] | None = None, *, text: str | None = None) -> ModuleType:
+    """Generate, compile and import the ops of a YAML file, or of YAML `text`.
+
+    The library is compiled for this CPU and cached by content, in `OPSMITH_CACHE_DIR` or else the
+    user's cache folder. With `text`, paths under `extern` are relative to the current folder.
+
+    Raises `DeclarationError` for a mistake in the declaration, and `BuildError` if the compiler
+    is missing or fails, or if the cache cannot be written.
+    """
+    if path is not None and text is None:
+        file = os.fsdecode(path)
+        if "\n" in file:
+            raise ValueError("build: the path has several lines; pass YAML as build(text=...)")
+        return _build(Declaration.from_file(file))
+    if path is None and text is not None:
+        if not isinstance(text, str):
+            raise TypeError(f"build: text must be a str, not {type(text).__name__}")
+        return _build(Declaration(text.encode(errors="surrogatepass"), None, Path.cwd()))
+    raise TypeError("build: give either a path or text=, and not both")
+
+
+def _build(declaration: Declaration) -> ModuleType:
+    target = cpu_target()
+    entry = find_or_build(declaration, "baseline" if target == "neon" else target)
+    # Named by its key, so it hides no other module, and an edited file gives a new one.
+    name = f"_opsmith_{entry.package.name}"
+    with _import_lock:
+        if name not in sys.modules:
+            _import(name, entry.package, Recipe(declaration, entry.extern_files))
+        return sys.modules[name]
+
+
+def _import(name: str, package: Path, recipe: Recipe) -> None:
+    spec = importlib.util.spec_from_file_location(name, package / "__init__.py")
+    assert spec and spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    vars(module)["__recipe__"] = recipe
+    try:
+        spec.loader.exec_module(module)
+    except BaseException:
+        del sys.modules[name]
+        raise
