@@ -15,6 +15,16 @@ class Location:
     text: str = ""
 
 
+def _point_at(where: Location, width: int = 300) -> tuple[str, str]:
+    """The line, cut to a readable width, and a caret to print below it."""
+    start = max(where.column - 1 - width // 2, 0) if len(where.text) > width else 0
+    lead = "..." if start else ""
+    shown = where.text[start : start + width]
+    tail = "..." if start + width < len(where.text) else ""
+    before = lead + shown[: where.column - 1 - start]
+    return lead + shown + tail, "".join(c if c == "\t" else " " for c in before) + "^"
+
+
 class DeclarationError(Exception):
     """A mistake in a declaration file: where it is, what is wrong, and what to try."""
 
@@ -26,7 +36,7 @@ class DeclarationError(Exception):
         where = self.where
         lines = [f"{where.file}:{where.line}:{where.column}: {self.cause}"]
         if where.text:
-            lines += [f"  {where.text}", f"  {' ' * (where.column - 1)}^"]
+            lines += [f"  {line}" for line in _point_at(where)]
         if self.hint:
             lines.append(f"  hint: {self.hint}")
         return "\n".join(lines)
@@ -35,5 +45,5 @@ class DeclarationError(Exception):
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """The end of a message that suggests the closest known name, or nothing."""
     spellings = {choice.lower(): choice for choice in sorted(known)}
-    close = difflib.get_close_matches(name.lower(), spellings, n=1)
+    close = difflib.get_close_matches(name[:200].lower(), spellings, n=1)
     return f"; did you mean '{spellings[close[0]]}'?" if close else ""

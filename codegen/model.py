@@ -29,6 +29,9 @@ class Formula:
     statements: tuple[ast.stmt, ...]
     where: Location
     locate: Callable[[ast.AST], Location]
+    size: int = 0  # its statements and expressions, before inlining
+    depth: int = 0  # of its tree
+    calls: tuple[ast.Name, ...] = ()  # the names that it calls and never assigns
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +85,10 @@ class Signature:
     has_dtype: bool = False
     needs_dtype: bool = False
     default_dtype: DType | None = None
+
+    @property
+    def arguments(self) -> tuple[Input | Parameter | Result, ...]:
+        return (*self.inputs, *self.parameters, *self.results)
 
     @property
     def size_names(self) -> tuple[str, ...]:
@@ -145,6 +152,7 @@ class Extern:
     libraries: tuple[str, ...] = ()
     include_dirs: tuple[str, ...] = ()
     library_dirs: tuple[str, ...] = ()
+    where: Location | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,3 +164,7 @@ class Library:
     ops: Mapping[str, Op | NativeOp]
     extern: Extern = Extern()
     standard: "Library | None" = None  # None in the standard library itself
+
+    @property
+    def is_standard(self) -> bool:
+        return self.standard is None

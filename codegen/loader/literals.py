@@ -1,0 +1,77 @@
+"""The values that a declaration writes out: defaults, shortcuts and examples."""
+
+import ast
+import math
+import unicodedata
+
+from ..dtypes import DTYPES
+from ..model import Example, Number
+from .excerpt import Excerpt
+from .nodes import Scalar
+
+CONSTANTS = {"pi": math.pi, "inf": math.inf, "nan": math.nan}
+
+
+def as_python_reads(name: str) -> str:
+    """Python takes some different characters for one letter, such as the micro sign and mu."""
+    return unicodedata.normalize("NFKC", name)
+
+
+def read_number(node: ast.expr) -> Number | None:
+    match node:
+        case ast.Constant(bool() | int() | float() as value):
+            return value
+        case ast.Name(name):
+            return CONSTANTS.get(name)
+        case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, ast.Constant() | ast.Name() as operand):
+            number = read_number(operand)
+            return -number if number is not None and isinstance(sign, ast.USub) else number
+    return None
+
+
+def _read_complex(node: ast.expr) -> complex | None:
+    match node:
+        case ast.Constant(complex() as value):
+            return value
+        case ast.UnaryOp(ast.USub(), ast.Constant(complex() as value)):
+            return complex(0, -value.imag)
+        case ast.BinOp(left, ast.Add() | ast.Sub() as sign, ast.Constant(complex() as value)):
+            real = read_number(left)
+            if real is not None and (isinstance(real, float) or abs(real) < 2**64):
+                return complex(real, value.imag if isinstance(sign, ast.Add) else -value.imag)
+    return None
+
+
+def _read_value(node: ast.expr, excerpt: Excerpt) -> object:
+    match node:
+        case ast.List(items):
+            return [_read_value(item, excerpt) for item in items]
+        case ast.Tuple(items):
+            return tuple(_read_value(item, excerpt) for item in items)
+        case ast.Constant(None | str() as text):
+            return text
+        case ast.Name(name) if name in DTYPES:
+            return DTYPES[name]
+    for value in (read_number(node), _read_complex(node)):
+        if value is not None:
+            return value
+    raise excerpt.mistake(node, "an example takes only literal numbers, lists and tuples")
+
+
+def read_example(scalar: Scalar, op_name: str) -> Example:
+    excerpt = Excerpt.of(scalar).on_one_line()
+    match excerpt.parse("the example"):
+        case [ast.Expr(ast.Compare(ast.Call(_, arguments, keywords) as call, [ast.Eq()], [value]))]:
+            pass
+        case _:
+            hint = f"write it as `{op_name}(1, 2) == 3`"
+            raise excerpt.mistake(ast.Pass(), "an example must be `call == value`", hint)
+    if as_python_reads(excerpt.text.partition("(")[0].strip()) != op_name:
+        raise excerpt.mistake(call, f"an example of '{op_name}' must call '{op_name}'")
+    named: dict[str, object] = {}
+    for keyword in keywords:
+        if keyword.arg is None or keyword.arg in named:
+            raise excerpt.mistake(keyword, "an example names each argument once, without `**`")
+        named[keyword.arg] = _read_value(keyword.value, excerpt)
+    given = tuple(_read_value(argument, excerpt) for argument in arguments)
+    return Example(excerpt.text, excerpt.where, given, named, _read_value(value, excerpt))

@@ -1,0 +1,195 @@
+"""Reads one entry of `ops`."""
+
+import ast
+import keyword
+from collections.abc import Mapping
+
+from ..dtypes import DTYPES, GROUPS, DType
+from ..errors import DeclarationError, did_you_mean
+from ..model import CBody, Example, Formula, NativeOp, Op, Signature
+from .excerpt import Excerpt
+from .formulas import read_c_body, read_formula
+from .limits import MAX_NAME_LENGTH
+from .literals import as_python_reads, read_example, read_number
+from .nodes import Entry, Node, Pairs, Scalar, as_entries, as_scalar, as_scalars
+from .signatures import read_native_signature, read_signature
+
+BINARY_OPERATORS = "+ - * / // % ** @ & | ^ << >> < <= == != > >=".split()
+UNARY_OPERATORS = ["unary -", "unary +", "unary ~", "abs"]
+
+_BODY_KEYS = ("formula", "c", "native")
+_KERNEL_KEYS = ("dtypes", "types", "grad", "shortcuts")
+_STANDARD_KEYS = ("method", "operator")
+_KEYS = ("signature", *_BODY_KEYS, *_KERNEL_KEYS, "doc", "examples", *_STANDARD_KEYS)
+_DTYPE_WORDS = {name: (dtype,) for name, dtype in DTYPES.items()} | GROUPS
+
+Keys = Mapping[str, Entry]
+
+
+def read_name(scalar: Scalar, what: str, *, dotted: bool = False) -> str:
+    name = as_python_reads(scalar.text)
+    if len(name) > MAX_NAME_LENGTH:
+        cause = f"{what} is longer than the limit of {MAX_NAME_LENGTH} characters"
+        raise DeclarationError(scalar.where, cause)
+    for part in name.split(".") if dotted else [name]:
+        if keyword.iskeyword(part):
+            cause = f"{what} can't be '{part}', which is a keyword of Python"
+            raise DeclarationError(scalar.where, cause, f"write '{part}_'")
+        if not part.isidentifier():
+            hint = "use letters, digits and '_', and don't start with a digit"
+            raise DeclarationError(scalar.where, f"{what} can't be '{scalar.text}'", hint)
+    return name
+
+
+def _named_dtypes(word: Scalar) -> tuple[DType, ...]:
+    if word.text not in _DTYPE_WORDS:
+        usual = {"float": "floating", "int": "integer", "double": "float64", "half": "float16"}
+        suggestion = did_you_mean(usual.get(word.text, word.text), _DTYPE_WORDS)
+        hint = "write a list in brackets" if "," in word.text else ""
+        raise DeclarationError(word.where, f"unknown dtype '{word.text}'{suggestion}", hint)
+    return _DTYPE_WORDS[word.text]
+
+
+def _read_dtypes(node: Node) -> set[DType]:
+    dtypes = {dtype for word in as_scalars(node, "`dtypes`") for dtype in _named_dtypes(word)}
+    if not dtypes:
+        raise DeclarationError(node.where, "`dtypes` is empty")
+    return dtypes
+
+
+def _read_body(node: Node, key: str) -> Formula | CBody:
+    scalar = as_scalar(node, f"`{key}`")
+    return read_c_body(scalar) if key == "c" else read_formula(Excerpt.of(scalar))
+
+
+def _read_bodies(keys: Keys, key: str) -> dict[DType, Formula | CBody]:
+    node = keys[key].value
+    listed = _read_dtypes(keys["dtypes"].value) if "dtypes" in keys else None
+    bodies: dict[DType, Formula | CBody] = {}
+    if isinstance(node, Pairs) and node.children:
+        # Two groups are nested or apart, so the smaller is the more specific.
+        entries = as_entries(node, f"`{key}`").values()
+        for entry in sorted(entries, key=lambda entry: -len(_named_dtypes(entry.key))):
+            bodies |= dict.fromkeys(_named_dtypes(entry.key), _read_body(entry.value, key))
+    else:
+        bodies = dict.fromkeys(listed or GROUPS["floating"], _read_body(node, key))
+    dtypes = [dtype for dtype in DTYPES.values() if dtype in (listed or bodies)]
+    if missing := [dtype.name for dtype in dtypes if dtype not in bodies]:
+        cause = f"`{key}` has no body for {', '.join(missing)}, which `dtypes` lists"
+        raise DeclarationError(keys[key].key.where, cause)
+    return {dtype: bodies[dtype] for dtype in dtypes}
+
+
+def _read_grad(node: Node, signature: Signature) -> Formula:
+    grad = read_formula(Excerpt.of(as_scalar(node, "`grad`")), "the gradient")
+    match grad.statements:
+        case [ast.Return(ast.expr())]:
+            names = ", ".join(f"d_{argument.name}" for argument in signature.inputs)
+            cause = f"`grad` must assign the gradient of each input: {names}"
+            raise DeclarationError(grad.where, cause)
+    return grad
+
+
+def _read_shortcuts(node: Node, signature: Signature) -> tuple[tuple[str, int | float], ...]:
+    elements = [argument.name for argument in signature.inputs if not argument.dims]
+    shortcuts = []
+    for name, entry in as_entries(node, "`shortcuts`", elements).items():
+        for scalar in as_scalars(entry.value, f"the shortcuts of '{name}'"):
+            value = read_number(Excerpt.of(scalar).parse_expression("a number"))
+            if value is None or not abs(value) <= 2**53:
+                raise DeclarationError(scalar.where, "a shortcut must be a number up to 2**53")
+            shortcuts.append((name, +value))
+    return tuple(dict.fromkeys(shortcuts))
+
+
+def _read_examples(keys: Keys, name: str) -> tuple[Example, ...]:
+    scalars = as_scalars(keys["examples"].value, "`examples`") if "examples" in keys else []
+    return tuple(read_example(scalar, name) for scalar in scalars)
+
+
+def _read_doc(keys: Keys) -> str:
+    return as_scalar(keys["doc"].value, "`doc`").text.strip() if "doc" in keys else ""
+
+
+def _read_method(keys: Keys, name: str) -> str | None:
+    if "method" not in keys:
+        return None
+    scalar = as_scalar(keys["method"].value, "`method`")
+    if scalar.text.lower() in ("true", "false"):
+        return name.rpartition(".")[2] if scalar.text.lower() == "true" else None
+    return read_name(scalar, "a method's name")
+
+
+def _read_operator(keys: Keys) -> str | None:
+    if "operator" not in keys:
+        return None
+    scalar = as_scalar(keys["operator"].value, "`operator`")
+    if scalar.text not in (known := BINARY_OPERATORS + UNARY_OPERATORS):
+        hint = f"the operators are {', '.join(known)}"
+        raise DeclarationError(scalar.where, f"unknown operator '{scalar.text}'", hint)
+    return scalar.text
+
+
+def _check_keys(entry: Entry, keys: Keys, is_standard: bool) -> str:
+    """Check which keys the op has, and give that of its body."""
+    name = entry.key.text
+    bodies = [key for key in keys if key in _BODY_KEYS]
+    if "signature" not in keys:
+        cause = f"the op '{name}' has no `signature`"
+        raise DeclarationError(entry.key.where, cause, "add one, as `signature: (x)`")
+    if not bodies:
+        cause = f"the op '{name}' has no body: it needs `formula`, `c` or `native`"
+        raise DeclarationError(entry.key.where, cause)
+    if len(bodies) > 1:
+        cause = f"the op '{name}' has both `{bodies[0]}` and `{bodies[1]}`; it takes exactly one"
+        raise DeclarationError(keys[bodies[1]].key.where, cause)
+    for key, given in keys.items():
+        if key in _STANDARD_KEYS and not is_standard:
+            raise DeclarationError(given.key.where, f"`{key}` is for the standard library only")
+        if key in _KERNEL_KEYS and "native" in keys:
+            raise DeclarationError(given.key.where, f"a native op takes no `{key}`")
+    return bodies[0]
+
+
+def _read_native(entry: Entry, keys: Keys, is_standard: bool) -> NativeOp:
+    name = read_name(entry.key, "an op's name", dotted=is_standard)
+    written = as_scalar(keys["native"].value, "`native`")
+    function = read_name(written, "a native function", dotted=True)
+    if "." not in function:
+        cause = "`native` must be the dotted name of a function"
+        raise DeclarationError(written.where, cause, f"write 'module.{function}'")
+    return NativeOp(
+        name,
+        entry.key.where,
+        read_native_signature(as_scalar(keys["signature"].value, "`signature`")),
+        function,
+        _read_doc(keys),
+        _read_examples(keys, name),
+        _read_method(keys, name),
+        _read_operator(keys),
+    )
+
+
+def read_op(entry: Entry, is_standard: bool) -> Op | NativeOp:
+    keys = as_entries(entry.value, f"the op '{entry.key.text}'", _KEYS)
+    body_key = _check_keys(entry, keys, is_standard)
+    if as_python_reads(entry.key.text) in ("lib", "ffi"):
+        cause = f"an op can't be called '{entry.key.text}': a library has `lib` and `ffi` from cffi"
+        raise DeclarationError(entry.key.where, cause)
+    if body_key == "native":
+        return _read_native(entry, keys, is_standard)
+    name = read_name(entry.key, "an op's name")
+    types = as_entries(keys["types"].value, "`types`") if "types" in keys else {}
+    signature = read_signature(as_scalar(keys["signature"].value, "`signature`"), types)
+    return Op(
+        name,
+        entry.key.where,
+        signature,
+        _read_bodies(keys, body_key),
+        _read_grad(keys["grad"].value, signature) if "grad" in keys else None,
+        _read_shortcuts(keys["shortcuts"].value, signature) if "shortcuts" in keys else (),
+        _read_doc(keys),
+        _read_examples(keys, name),
+        _read_method(keys, name),
+        _read_operator(keys),
+    )
