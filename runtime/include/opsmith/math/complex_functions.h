@@ -1,6 +1,6 @@
 /* Elementary functions of a complex number, with the cuts and special values of C99 Annex G.
  * Method:  the C library's double function where it is accurate, and its long double one where it
- *          isn't. Those that it lacks are built on it. complex64 rounds the complex128 result.
+ *          isn't. Those that it lacks are built on it. complex64 rounds a double result.
  * Error:   within 4 ULP of the result's modulus. For exp2 that holds while |imag z| < 2^53, and
  *          for pow while |w log z| < 1000; past that the error grows in proportion. */
 #ifndef OPSMITH_MATH_COMPLEX_FUNCTIONS_H
@@ -23,35 +23,37 @@ OPSMITH_OUTLINE double _Complex opsmith_sin_complex128(double _Complex z) {
 OPSMITH_OUTLINE double _Complex opsmith_cos_complex128(double _Complex z) {
     return __builtin_ccos(z);
 }
-OPSMITH_OUTLINE double _Complex opsmith_tan_complex128(double _Complex z) {
-    return __builtin_ctan(z);
-}
 OPSMITH_OUTLINE double _Complex opsmith_sinh_complex128(double _Complex z) {
     return __builtin_csinh(z);
 }
 OPSMITH_OUTLINE double _Complex opsmith_cosh_complex128(double _Complex z) {
     return __builtin_ccosh(z);
 }
-OPSMITH_OUTLINE double _Complex opsmith_tanh_complex128(double _Complex z) {
-    return __builtin_ctanh(z);
-}
-OPSMITH_OUTLINE double _Complex opsmith_asin_complex128(double _Complex z) {
-    return __builtin_casin(z);
-}
 OPSMITH_OUTLINE double _Complex opsmith_acos_complex128(double _Complex z) {
     return __builtin_cacos(z);
-}
-OPSMITH_OUTLINE double _Complex opsmith_atan_complex128(double _Complex z) {
-    return __builtin_catan(z);
-}
-OPSMITH_OUTLINE double _Complex opsmith_asinh_complex128(double _Complex z) {
-    return __builtin_casinh(z);
 }
 OPSMITH_OUTLINE double _Complex opsmith_acosh_complex128(double _Complex z) {
     return __builtin_cacosh(z);
 }
+
+/* glibc's double versions of these reach 4 to 5 ULP. */
+OPSMITH_OUTLINE double _Complex opsmith_tan_complex128(double _Complex z) {
+    return (double _Complex)__builtin_ctanl(z);
+}
+OPSMITH_OUTLINE double _Complex opsmith_tanh_complex128(double _Complex z) {
+    return (double _Complex)__builtin_ctanhl(z);
+}
+OPSMITH_OUTLINE double _Complex opsmith_asin_complex128(double _Complex z) {
+    return (double _Complex)__builtin_casinl(z);
+}
+OPSMITH_OUTLINE double _Complex opsmith_asinh_complex128(double _Complex z) {
+    return (double _Complex)__builtin_casinhl(z);
+}
+OPSMITH_OUTLINE double _Complex opsmith_atan_complex128(double _Complex z) {
+    return (double _Complex)__builtin_catanl(z);
+}
 OPSMITH_OUTLINE double _Complex opsmith_atanh_complex128(double _Complex z) {
-    return __builtin_catanh(z);
+    return (double _Complex)__builtin_catanhl(z);
 }
 
 /* 2^z = 2^x cis(y ln 2), with the angle kept as a sum of two doubles. */
@@ -95,24 +97,12 @@ OPSMITH_OUTLINE double _Complex opsmith_log1p_complex128(double _Complex z) {
     return __builtin_complex(__builtin_log1p((double)excess) / 2, __builtin_atan2(y, 1 + x));
 }
 
-/* On the real axis the real function answers, so that powers of the base give whole numbers. */
-OPSMITH_INLINE double _Complex opsmith_log_to_base(double _Complex z, double real_log(double),
-                                                   long double log_of_e) {
-    const double _Complex natural = __builtin_clog(z);
-    const double real = __imag__ z == 0 ? real_log(__builtin_fabs(__real__ z))
-                                        : (double)(__real__ natural * log_of_e);
-    return __builtin_complex(real, (double)(__imag__ natural * log_of_e));
-}
-
-OPSMITH_INLINE double opsmith_library_log2(double x) { return __builtin_log2(x); }
-OPSMITH_INLINE double opsmith_library_log10(double x) { return __builtin_log10(x); }
-
 OPSMITH_OUTLINE double _Complex opsmith_log2_complex128(double _Complex z) {
-    return opsmith_log_to_base(z, opsmith_library_log2, 1.442695040888963407359924681001892137L);
+    return (double _Complex)(__builtin_clogl(z) / __builtin_logl(2));
 }
 
 OPSMITH_OUTLINE double _Complex opsmith_log10_complex128(double _Complex z) {
-    return opsmith_log_to_base(z, opsmith_library_log10, 0.434294481903251827651128918916605082L);
+    return (double _Complex)(__builtin_clogl(z) / __builtin_logl(10));
 }
 
 /* By squaring, so that 1j ** 2 is exactly -1. */
@@ -150,10 +140,10 @@ OPSMITH_OUTLINE float _Complex opsmith_pow_complex64(float _Complex z, float _Co
     return (float _Complex)opsmith_pow_complex128(z, w);
 }
 OPSMITH_OUTLINE float _Complex opsmith_sqrt_complex64(float _Complex z) {
-    return (float _Complex)opsmith_sqrt_complex128(z);
+    return (float _Complex)__builtin_csqrt(z);
 }
 OPSMITH_OUTLINE float _Complex opsmith_exp_complex64(float _Complex z) {
-    return (float _Complex)opsmith_exp_complex128(z);
+    return (float _Complex)__builtin_cexp(z);
 }
 OPSMITH_OUTLINE float _Complex opsmith_exp2_complex64(float _Complex z) {
     return (float _Complex)opsmith_exp2_complex128(z);
@@ -162,52 +152,52 @@ OPSMITH_OUTLINE float _Complex opsmith_expm1_complex64(float _Complex z) {
     return (float _Complex)opsmith_expm1_complex128(z);
 }
 OPSMITH_OUTLINE float _Complex opsmith_log_complex64(float _Complex z) {
-    return (float _Complex)opsmith_log_complex128(z);
+    return (float _Complex)__builtin_clog(z);
 }
 OPSMITH_OUTLINE float _Complex opsmith_log2_complex64(float _Complex z) {
-    return (float _Complex)opsmith_log2_complex128(z);
+    return (float _Complex)(__builtin_clog(z) / __builtin_log(2));
 }
 OPSMITH_OUTLINE float _Complex opsmith_log10_complex64(float _Complex z) {
-    return (float _Complex)opsmith_log10_complex128(z);
+    return (float _Complex)(__builtin_clog(z) / __builtin_log(10));
 }
 OPSMITH_OUTLINE float _Complex opsmith_log1p_complex64(float _Complex z) {
     return (float _Complex)opsmith_log1p_complex128(z);
 }
 OPSMITH_OUTLINE float _Complex opsmith_sin_complex64(float _Complex z) {
-    return (float _Complex)opsmith_sin_complex128(z);
+    return (float _Complex)__builtin_csin(z);
 }
 OPSMITH_OUTLINE float _Complex opsmith_cos_complex64(float _Complex z) {
-    return (float _Complex)opsmith_cos_complex128(z);
+    return (float _Complex)__builtin_ccos(z);
 }
 OPSMITH_OUTLINE float _Complex opsmith_tan_complex64(float _Complex z) {
-    return (float _Complex)opsmith_tan_complex128(z);
+    return (float _Complex)__builtin_ctan(z);
 }
 OPSMITH_OUTLINE float _Complex opsmith_sinh_complex64(float _Complex z) {
-    return (float _Complex)opsmith_sinh_complex128(z);
+    return (float _Complex)__builtin_csinh(z);
 }
 OPSMITH_OUTLINE float _Complex opsmith_cosh_complex64(float _Complex z) {
-    return (float _Complex)opsmith_cosh_complex128(z);
+    return (float _Complex)__builtin_ccosh(z);
 }
 OPSMITH_OUTLINE float _Complex opsmith_tanh_complex64(float _Complex z) {
-    return (float _Complex)opsmith_tanh_complex128(z);
+    return (float _Complex)__builtin_ctanh(z);
 }
 OPSMITH_OUTLINE float _Complex opsmith_asin_complex64(float _Complex z) {
-    return (float _Complex)opsmith_asin_complex128(z);
+    return (float _Complex)__builtin_casin(z);
 }
 OPSMITH_OUTLINE float _Complex opsmith_acos_complex64(float _Complex z) {
-    return (float _Complex)opsmith_acos_complex128(z);
+    return (float _Complex)__builtin_cacos(z);
 }
 OPSMITH_OUTLINE float _Complex opsmith_atan_complex64(float _Complex z) {
-    return (float _Complex)opsmith_atan_complex128(z);
+    return (float _Complex)__builtin_catan(z);
 }
 OPSMITH_OUTLINE float _Complex opsmith_asinh_complex64(float _Complex z) {
-    return (float _Complex)opsmith_asinh_complex128(z);
+    return (float _Complex)__builtin_casinh(z);
 }
 OPSMITH_OUTLINE float _Complex opsmith_acosh_complex64(float _Complex z) {
-    return (float _Complex)opsmith_acosh_complex128(z);
+    return (float _Complex)__builtin_cacosh(z);
 }
 OPSMITH_OUTLINE float _Complex opsmith_atanh_complex64(float _Complex z) {
-    return (float _Complex)opsmith_atanh_complex128(z);
+    return (float _Complex)__builtin_catanh(z);
 }
 
 #endif

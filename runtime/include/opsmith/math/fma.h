@@ -17,6 +17,13 @@ OPSMITH_INLINE double opsmith_sum_to_odd(double x, double y) {
     return opsmith_select_float64(__builtin_fabs(sum.lo) > 0, odd, sum.hi);
 }
 
+/* Cutting a double leaves 27 bits below, too many to square. Rounding it leaves 26 and a sign. */
+OPSMITH_INLINE opsmith_pair64 opsmith_split_evenly(double x) {
+    const double raised = opsmith_from_bits_float64(opsmith_bits_float64(x) + (1 << 26));
+    const double hi = opsmith_split64(raised).hi;
+    return (opsmith_pair64){hi, x - hi};
+}
+
 OPSMITH_INLINE float opsmith_fma_float32(float a, float b, float c) {
     return OPSMITH_HAS_FMA ? __builtin_fmaf(a, b, c) : (float)opsmith_sum_to_odd((double)a * b, c);
 }
@@ -33,9 +40,10 @@ OPSMITH_INLINE double opsmith_fma_fast_float64(double a, double b, double c) {
     if (OPSMITH_HAS_FMA) {
         return __builtin_fma(a, b, c);
     }
-    const opsmith_pair64 product = opsmith_two_product64(a, b);
-    const opsmith_pair64 sum = opsmith_two_sum64(product.hi, c);
-    const double rest = opsmith_sum_to_odd(sum.lo, product.lo);
+    const opsmith_pair64 x = opsmith_split_evenly(a), y = opsmith_split_evenly(b);
+    const double error = x.hi * y.hi - a * b + x.hi * y.lo + x.lo * y.hi + x.lo * y.lo;
+    const opsmith_pair64 sum = opsmith_two_sum64(a * b, c);
+    const double rest = opsmith_sum_to_odd(sum.lo, error);
     /* The rest is NaN beside an infinity, and adding a zero could change the sign of one. */
     return opsmith_select_float64(__builtin_fabs(rest) > 0, sum.hi + rest, sum.hi);
 }

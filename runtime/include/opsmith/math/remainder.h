@@ -6,10 +6,10 @@
 #ifndef OPSMITH_MATH_REMAINDER_H
 #define OPSMITH_MATH_REMAINDER_H
 
-#include "opsmith/math/exact.h"
+#include "opsmith/math/fma.h"
 #include "opsmith/math/rounding.h"
 
-#define OPSMITH_DEFINE_DIVMOD(bits, type, f, exact_below, splits_below)                            \
+#define OPSMITH_DEFINE_DIVMOD(bits, type, f, fused, exact_below, splits_below)                     \
     typedef struct {                                                                               \
         type quotient, remainder;                                                                  \
     } opsmith_divmod##bits;                                                                        \
@@ -18,11 +18,6 @@
         const type a = __builtin_fabs##f(x), b = __builtin_fabs##f(y);                             \
         const bool overflows = !OPSMITH_HAS_FMA & (a > splits_below);                              \
         return ((a / b >= exact_below) | overflows) & (a < __builtin_inf##f()) & (b > 0);          \
-    }                                                                                              \
-    /* a - q * b, for a q that makes this exact. */                                                \
-    OPSMITH_INLINE type opsmith_left_over##bits(type a, type q, type b) {                          \
-        const opsmith_pair##bits product = opsmith_two_product##bits(q, b);                        \
-        return OPSMITH_HAS_FMA ? __builtin_fma##f(-q, b, a) : (a - product.hi) - product.lo;       \
     }                                                                                              \
     /* Turns the results for |x| and |y| into those for x and y. */                                \
     OPSMITH_INLINE opsmith_divmod##bits opsmith_divmod_signs##bits(type q, type r, type x,         \
@@ -37,7 +32,7 @@
     OPSMITH_INLINE opsmith_divmod##bits opsmith_divmod_quick##bits(type x, type y) {               \
         const type a = __builtin_fabs##f(x), b = __builtin_fabs##f(y);                             \
         const type q = opsmith_floor_float##bits(a / b);                                           \
-        const type r = opsmith_select_float##bits(q == 0, a, opsmith_left_over##bits(a, q, b));    \
+        const type r = opsmith_select_float##bits(q == 0, a, fused(-q, b, a));                     \
         return opsmith_divmod_signs##bits(q - opsmith_select_float##bits(r < 0, 1, 0),             \
                                           r + opsmith_select_float##bits(r < 0, b, 0), x, y);      \
     }                                                                                              \
@@ -55,8 +50,8 @@
         return opsmith_divmod_signs##bits(q, r, x, y);                                             \
     }
 
-OPSMITH_DEFINE_DIVMOD(32, float, f, 0x1p24f, 0x1p100f)
-OPSMITH_DEFINE_DIVMOD(64, double, , 0x1p53, 0x1p980)
+OPSMITH_DEFINE_DIVMOD(32, float, f, opsmith_fma_float32, 0x1p24f, 0x1p100f)
+OPSMITH_DEFINE_DIVMOD(64, double, , opsmith_fma_fast_float64, 0x1p53, 0x1p980)
 
 OPSMITH_INLINE bool opsmith_remainder_is_hard_float32(float x, float y) {
     return opsmith_divmod_is_hard32(x, y);

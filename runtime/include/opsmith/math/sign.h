@@ -8,8 +8,8 @@ OPSMITH_INLINE bool opsmith_signbit_float32(float x) {
     return (int32_t)opsmith_bits_float32(x) < 0;
 }
 
-/* SSE2 can't compare 64-bit integers. */
-OPSMITH_INLINE bool opsmith_signbit_float64(double x) { return __builtin_copysign(1, x) < 0; }
+/* Narrowing keeps the sign, and SSE2 can't compare 64-bit integers. */
+OPSMITH_INLINE bool opsmith_signbit_float64(double x) { return opsmith_signbit_float32((float)x); }
 
 OPSMITH_INLINE float opsmith_copysign_float32(float size, float sign) {
     return __builtin_copysignf(size, sign);
