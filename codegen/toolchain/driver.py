@@ -1,7 +1,6 @@
 """The compile driver: parallel, and incremental through a cache of objects named by content."""
 
 import os
-import re
 import signal
 import subprocess
 import tempfile
@@ -15,7 +14,7 @@ from pathlib import Path
 
 from .cache import digest, locked, prune, writing_to
 from .compiler import ARITHMETIC_FLAGS, LANGUAGE_FLAGS, STRICT_FLAGS, Compiler
-from .errors import BuildError, CompileError
+from .errors import BuildError, ToolError
 from .includes import IncludeScanner
 from .progress import Progress
 
@@ -23,7 +22,6 @@ OBJECT_CACHE_NBYTES = 512 << 20
 _MESSAGE_LINES = 12
 # With fast math in CFLAGS, the linker would add code that turns on flush-to-zero at load.
 _KEEP_FLOATING_POINT_MODE = ("-O2", "-fno-fast-math", "-fno-unsafe-math-optimizations")
-_UNDEFINED = re.compile(r"undefined (?:hidden )?(?:reference to|symbol:?) [`']?(\w+)")
 
 
 @dataclass(frozen=True)
@@ -174,13 +172,8 @@ class _Job:
     def link(self, objects: Sequence[Path]) -> Path:
         linked, label = self._scratch / "linked.so", self._shared.label
         status, output = self._processes.run(self._shared.link_command(objects, linked))
-        if missing := sorted(set(_UNDEFINED.findall(output))) if status else []:
-            raise BuildError(
-                f"cannot link {label}: nothing defines {', '.join(map(repr, missing))}; "
-                "name the source or library that does under 'extern'"
-            )
         if status or not linked.exists():
-            raise BuildError(_summary(f"cannot link {label}", status, output))
+            raise ToolError(_summary(f"cannot link {label}", status, output), output)
         return linked
 
     def _provide(self, unit: Unit, output: Path) -> None:
@@ -204,7 +197,7 @@ class _Job:
         status, printed = self._processes.run(self._shared.compile_command(unit, output))
         if status or not output.exists():
             what = f"'{self._shared.compiler.command[0]}' cannot compile {unit.source.name}"
-            raise CompileError(_summary(what, status, printed), printed)
+            raise ToolError(_summary(what, status, printed), printed)
         return output.read_bytes()
 
 

@@ -14,11 +14,10 @@ from typing import Self
 
 from .cache import cache_folder, digest, digest_folder
 from .compiler import GENERATED_INCLUDE, ROOT, RUNTIME_INCLUDE, Compiler
-from .errors import BuildError
 from .externs import Externs
 
 CHECKSUM_FILE = "checksum"
-MAX_FILE_NBYTES = 4 << 20
+_MAX_FILE_BYTES = 4 * 2**20  # as in the loader, which is too slow to import here
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Declaration:
     def from_file(cls, file: str) -> Self:
         with open(file, "rb") as stream:
             # One byte past the limit is enough for the loader to refuse the file.
-            return cls(stream.read(MAX_FILE_NBYTES + 1), file, Path(file).parent.resolve())
+            return cls(stream.read(_MAX_FILE_BYTES + 1), file, Path(file).parent.resolve())
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ def checksum(package: Path) -> str:
 
 def find_entry(request: Request) -> Entry | None:
     """A whole entry, or None. Loading a damaged library would crash the process."""
-    with suppress(OSError, ValueError, TypeError, BuildError):
+    with suppress(OSError, ValueError, TypeError):
         fields = dict(json.loads(request.note.read_bytes()))
         externs = Externs(request.declaration.folder, **{k: tuple(v) for k, v in fields.items()})
         entry = request.entry(externs)

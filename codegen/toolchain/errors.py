@@ -5,8 +5,8 @@ class BuildError(RuntimeError):
     """A library could not be compiled, linked or stored."""
 
 
-class CompileError(BuildError):
-    """The compiler refused a source. `output` is all that it printed."""
+class ToolError(BuildError):
+    """The compiler or the linker refused its input. `output` is all that it printed."""
 
     def __init__(self, message: str, output: str) -> None:
         super().__init__(message, output)

@@ -4,7 +4,6 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from .errors import BuildError
 from .includes import IncludeScanner
 
 
@@ -33,11 +32,7 @@ class Externs:
         return (*flags, *(f"-l{name}" for name in self.libraries))
 
     def source_paths(self) -> list[Path]:
-        paths = [self.folder / name for name in self.sources]
-        for path in paths:
-            if not path.is_file():
-                raise BuildError(f"the extern source {path} doesn't exist")
-        return paths
+        return [self.folder / name for name in self.sources]
 
     def read_files(self, more_include_dirs: tuple[Path, ...]) -> dict[Path, bytes]:
         """The sources, the headers that they or the bodies include, and the libraries."""

@@ -1,29 +1,30 @@
 """Compiles the rendered files of a library into what its `__init__.py` loads."""
 
 import io
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
-from dataclasses import asdict
 from pathlib import Path
 
 import cffi
 
-from ..errors import DeclarationError, Location
 from ..model import Library
 from .compiler import GENERATED_INCLUDE, RUNTIME_INCLUDE, Compiler
+from .diagnostics import mistake_behind
 from .driver import SharedObject, Unit, build_shared_object
-from .errors import CompileError
+from .errors import ToolError
 from .externs import Externs
 from .targets import once, per_target
 
 KERNELS_FILE = "_kernels.so"
 FFI_FILE = "_ffi.py"
-_DIAGNOSTIC = re.compile(r"^(.+?):(\d+):(\d+): (?:fatal )?(error|note): (.*?)(?: \[-W.*\])?$", re.M)
+
+
+def extern_lists(library: Library) -> dict[str, tuple[str, ...]]:
+    return {name: value for name, value in vars(library.extern).items() if name != "where"}
 
 
 def externs_of(library: Library) -> Externs:
-    return Externs(library.folder.absolute(), **asdict(library.extern))
+    return Externs(library.folder, **extern_lists(library))
 
 
 def plan_kernels(
@@ -74,21 +75,6 @@ def compile_package(
     kernels = plan_kernels(library.name, folder, compiler, targets, externs_of(library))
     try:
         build_shared_object(kernels, folder / KERNELS_FILE, cache)
-    except CompileError as error:
-        raise _mistake_in_c_body(library, error.output) or error from None
+    except ToolError as error:
+        raise mistake_behind(library, error.output) or error from None
     write_ffi_module(files["cdef.h"], folder / FFI_FILE)
-
-
-def _mistake_in_c_body(library: Library, output: str) -> DeclarationError | None:
-    """The first error, if `#line` puts it, or the use of the macro that holds it, in the YAML."""
-    lines = library.text.split("\n")
-    cause = None
-    for file, line, column, kind, message in _DIAGNOSTIC.findall(output):
-        if kind == "error":
-            if cause:
-                break
-            cause = message
-        if cause and Path(file).name == Path(library.file).name and int(line) <= len(lines):
-            text = lines[int(line) - 1].rstrip("\r")
-            return DeclarationError(Location(library.file, int(line), int(column), text), cause)
-    return None
