@@ -9,7 +9,7 @@ from ..definitions import FLOAT32, FLOAT64, Definition, Polynomial
 
 def definitions() -> Iterator[Definition]:
     # In float32 the rough root is cut to 8 bits, which lowers it by up to 2^-7.
-    for dtype, misses, degree in ((FLOAT32, (-0.01, 0.034), 3), (FLOAT64, (-0.01, 0.01), 6)):
+    for dtype, misses, degree in ((FLOAT32, (-0.007, 0.03), 3), (FLOAT64, (-0.006, 0.006), 5)):
         yield Polynomial("cbrt_rough", dtype, "x^(1/3).", mp.cbrt, (8**-0.5, 8**0.5), 4)
         yield Polynomial(
             "cbrt",

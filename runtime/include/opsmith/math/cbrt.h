@@ -24,12 +24,13 @@ OPSMITH_INLINE float opsmith_cbrt_float32(float x) {
     const float e = (w - cube) / cube;
     const float root = opsmith_mul_add_float32(y * e, opsmith_cbrt_poly32(e), y);
     const float finite = root * opsmith_exp_power32(opsmith_bits_float32(q_shifted));
-    return opsmith_select_float32(a + a > a, __builtin_copysignf(finite, x), x); /* not 0, inf or NaN */
+    const bool ordinary = a + a > a; /* not 0, inf or NaN */
+    return opsmith_select_float32(ordinary, __builtin_copysignf(finite, x), x);
 }
 
 /* The cube root of x in float64.
  * Method:  |x| = 8^q w. A rough root y of w is cut to 17 bits, so that y^3 is exact, and then
- *          multiplied by a degree-7 polynomial for (1 + e)^(1/3), where e = (w - y^3) / y^3.
+ *          multiplied by a degree-6 polynomial for (1 + e)^(1/3), where e = (w - y^3) / y^3.
  * Domain:  every double. Zeros and infinities stay as they are.
  * Error:   2 ULP. Exact at cubes.
  * Coefficients: python -m codegen.fit cbrt */
@@ -45,7 +46,8 @@ OPSMITH_INLINE double opsmith_cbrt_float64(double x) {
     const double e = (w - cube) / cube;
     const double root = opsmith_mul_add_float64(y * e, opsmith_cbrt_poly64(e), y);
     const double finite = root * opsmith_exp_power64(opsmith_bits_float64(q_shifted));
-    return opsmith_select_float64(a + a > a, __builtin_copysign(finite, x), x); /* not 0, inf or NaN */
+    const bool ordinary = a + a > a; /* not 0, inf or NaN */
+    return opsmith_select_float64(ordinary, __builtin_copysign(finite, x), x);
 }
 
 #endif

@@ -12,7 +12,8 @@
  * Error:   2 ULP.
  * Coefficients: python -m codegen.fit expm1 */
 OPSMITH_INLINE float opsmith_expm1_float32(float x) {
-    const opsmith_exp_reduced32 t = opsmith_exp_reduce32(opsmith_clamp32(x, -20.0f, 89.0f), 127 - 1);
+    const float limited = opsmith_clamp32(x, -20.0f, 89.0f);
+    const opsmith_exp_reduced32 t = opsmith_exp_reduce32(limited, 127 - 1);
     const float scale = opsmith_exp_power32(t.biased);
     const float head = opsmith_mul_add_float32(scale, t.r_hi, scale - 0.5f);
     const float tail = opsmith_mul_add_float32(t.r * t.r, opsmith_expm1_poly32(t.r), t.r_lo);
@@ -27,7 +28,8 @@ OPSMITH_INLINE float opsmith_expm1_float32(float x) {
  * Error:   2 ULP.
  * Coefficients: python -m codegen.fit expm1 */
 OPSMITH_INLINE double opsmith_expm1_float64(double x) {
-    const opsmith_exp_reduced64 t = opsmith_exp_reduce64(opsmith_clamp64(x, -40.0, 710.0), 1023 - 1);
+    const double limited = opsmith_clamp64(x, -40.0, 710.0);
+    const opsmith_exp_reduced64 t = opsmith_exp_reduce64(limited, 1023 - 1);
     const double scale = opsmith_exp_power64(t.biased);
     const double head = opsmith_mul_add_float64(scale, t.r_hi, scale - 0.5);
     const double tail = opsmith_mul_add_float64(t.r * t.r, opsmith_expm1_poly64(t.r), t.r_lo);

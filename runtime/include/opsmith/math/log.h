@@ -12,21 +12,22 @@ typedef struct {
     uint32_t exponent; /* k, in the place of an exponent field */
 } opsmith_log_reduced32;
 
-/* For a positive normal x. Any other gives some finite k and f. */
-OPSMITH_INLINE opsmith_log_reduced32 opsmith_log_reduce_normal32(float x) {
-    const uint32_t bits = opsmith_bits_float32(x);
-    const uint32_t offset = bits - opsmith_bits_float32(OPSMITH_SQRT_HALF_F32);
-    const uint32_t exponent = offset & (UINT32_MAX << 23);
-    const float k = (float)((int32_t)offset >> 23);
-    return (opsmith_log_reduced32){k, opsmith_from_bits_float32(bits - exponent) - 1.0f, exponent};
+/* Reduces x = scaled / unit, for a positive normal `scaled` and a power of two. Other inputs give
+ * some finite k and f. */
+OPSMITH_INLINE opsmith_log_reduced32 opsmith_log_reduce_scaled32(float scaled, float unit) {
+    const uint32_t bottom = opsmith_bits_float32(OPSMITH_SQRT_HALF_F32);
+    const uint32_t offset = opsmith_bits_float32(scaled) - bottom;
+    const uint32_t fraction = offset & ~(UINT32_MAX << 23);
+    const uint32_t total = offset + opsmith_bits_float32(1.0f) - opsmith_bits_float32(unit);
+    const float k = (float)((int32_t)total >> 23);
+    const float f = opsmith_from_bits_float32(bottom + fraction) - 1.0f;
+    return (opsmith_log_reduced32){k, f, total - fraction};
 }
 
-/* For a subnormal x too; then `exponent` is that of x scaled up. */
 OPSMITH_INLINE opsmith_log_reduced32 opsmith_log_reduce32(float x) {
-    const bool subnormal = x < 0x1p-126f;
-    opsmith_log_reduced32 t = opsmith_log_reduce_normal32(opsmith_select_float32(subnormal, x * 0x1p23f, x));
-    t.k -= opsmith_select_float32(subnormal, opsmith_opaque32(23.0f), 0.0f);
-    return t;
+    const float one = opsmith_opaque32(1.0f);
+    const float unit = opsmith_select_float32(x < __FLT_MIN__, 0x1p23f * one, one);
+    return opsmith_log_reduce_scaled32(x * unit, unit);
 }
 
 /* log(1 + f) - f + addend, for a reduced f and a small addend. */
@@ -36,7 +37,8 @@ OPSMITH_INLINE float opsmith_log_tail32(float f, float addend) {
 
 /* `finite` where x is positive and finite, and the logarithm of x elsewhere. */
 OPSMITH_INLINE float opsmith_log_special32(float x, float finite) {
-    float result = opsmith_select_float32(x < __builtin_inff(), finite, x);
+    const float least = x - __FLT_MAX__; /* below log(x), unless x is inf or NaN */
+    float result = opsmith_select_float32(finite > least, finite, least);
     result = opsmith_select_float32(x == opsmith_opaque32(0.0f), -__builtin_inff(), result);
     return opsmith_select_float32(x < opsmith_opaque32(0.0f), __builtin_nanf(""), result);
 }
@@ -57,21 +59,22 @@ typedef struct {
     uint64_t exponent; /* k, in the place of an exponent field */
 } opsmith_log_reduced64;
 
-OPSMITH_INLINE opsmith_log_reduced64 opsmith_log_reduce_normal64(double x) {
-    const uint64_t bits = opsmith_bits_float64(x);
-    const uint64_t offset = bits - opsmith_bits_float64(OPSMITH_SQRT_HALF_F64);
-    const uint64_t exponent = offset & (UINT64_MAX << 52);
+OPSMITH_INLINE opsmith_log_reduced64 opsmith_log_reduce_scaled64(double scaled, double unit) {
+    const uint64_t bottom = opsmith_bits_float64(OPSMITH_SQRT_HALF_F64);
+    const uint64_t offset = opsmith_bits_float64(scaled) - bottom;
+    const uint64_t fraction = offset & ~(UINT64_MAX << 52);
+    const uint64_t total = offset + opsmith_bits_float64(1.0) - opsmith_bits_float64(unit);
     /* Only AVX-512 converts 64-bit integers, so k + 2048 is put in the low bits of 2^52. */
-    const uint64_t shifted = (offset >> 52) ^ opsmith_bits_float64(0x1p52 + 2048);
-    const double k = opsmith_from_bits_float64(shifted) - (0x1p52 + 2048);
-    return (opsmith_log_reduced64){k, opsmith_from_bits_float64(bits - exponent) - 1.0, exponent};
+    const double shift = 0x1p52 + 2048;
+    const double k = opsmith_from_bits_float64((total >> 52) ^ opsmith_bits_float64(shift)) - shift;
+    const double f = opsmith_from_bits_float64(bottom + fraction) - 1.0;
+    return (opsmith_log_reduced64){k, f, total - fraction};
 }
 
 OPSMITH_INLINE opsmith_log_reduced64 opsmith_log_reduce64(double x) {
-    const bool subnormal = x < 0x1p-1022;
-    opsmith_log_reduced64 t = opsmith_log_reduce_normal64(opsmith_select_float64(subnormal, x * 0x1p52, x));
-    t.k -= opsmith_select_float64(subnormal, opsmith_opaque64(52.0), 0.0);
-    return t;
+    const double one = opsmith_opaque64(1.0);
+    const double unit = opsmith_select_float64(x < __DBL_MIN__, 0x1p52 * one, one);
+    return opsmith_log_reduce_scaled64(x * unit, unit);
 }
 
 /* As in float32, but a division is cheaper here than the 20 terms of a polynomial in f: with
@@ -83,7 +86,8 @@ OPSMITH_INLINE double opsmith_log_tail64(double f, double addend) {
 }
 
 OPSMITH_INLINE double opsmith_log_special64(double x, double finite) {
-    double result = opsmith_select_float64(x < __builtin_inf(), finite, x);
+    const double least = x - __DBL_MAX__; /* below log(x), unless x is inf or NaN */
+    double result = opsmith_select_float64(finite > least, finite, least);
     result = opsmith_select_float64(x == opsmith_opaque64(0.0), -__builtin_inf(), result);
     return opsmith_select_float64(x < opsmith_opaque64(0.0), __builtin_nan(""), result);
 }

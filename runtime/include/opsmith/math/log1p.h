@@ -8,10 +8,12 @@
 /* log(1 + hi + lo) + doublings ln 2, for a finite hi > -1 and lo of about its last place. */
 OPSMITH_INLINE float opsmith_log1p_sum32(float hi, float lo, float doublings) {
     const float sum = 1.0f + hi;
-    const opsmith_log_reduced32 t = opsmith_log_reduce_normal32(sum);
+    const opsmith_log_reduced32 t = opsmith_log_reduce_scaled32(sum, 1.0f);
     /* What the sum lost is divided by 2^k (1 + f). Both are doubled, as 2^-k may be subnormal. */
-    const float lost = (hi - (sum - 1.0f) + lo) * opsmith_from_bits_float32(opsmith_bits_float32(2.0f) - t.exponent);
-    const float reciprocal = opsmith_mul_add_float32(opsmith_mul_add_float32(t.f, 0.42f, -0.52f), t.f, 0.5f);
+    const float scale = opsmith_from_bits_float32(opsmith_bits_float32(2.0f) - t.exponent);
+    const float lost = (hi - (sum - 1.0f) + lo) * scale;
+    const float slope = opsmith_mul_add_float32(t.f, 0.42f, -0.52f);
+    const float reciprocal = opsmith_mul_add_float32(slope, t.f, 0.5f); /* near 1 / (2 + 2 f) */
     const float k = t.k + doublings;
     const float small = opsmith_mul_add_float32(lost, reciprocal, k * OPSMITH_LN2_LO_F32);
     return opsmith_mul_add_float32(k, OPSMITH_LN2_HI_F32, t.f + opsmith_log_tail32(t.f, small));
@@ -23,8 +25,8 @@ OPSMITH_INLINE float opsmith_log1p_sum32(float hi, float lo, float doublings) {
  * Error:   2 ULP.
  * Coefficients: python -m codegen.fit log */
 OPSMITH_INLINE float opsmith_log1p_float32(float x) {
-    const float magnitude = opsmith_log1p_sum32(x, -0.0f, -0.0f);
-    return opsmith_log_special32(1.0f + x, __builtin_copysignf(magnitude, x));
+    const float result = opsmith_log_special32(1.0f + x, opsmith_log1p_sum32(x, -0.0f, -0.0f));
+    return opsmith_select_float32(__builtin_fabsf(x) < 0x1p-24f, x, result);
 }
 
 /* asinh(x) in float32.
@@ -38,7 +40,8 @@ OPSMITH_INLINE float opsmith_asinh_float32(float x) {
     const float b = opsmith_select_float32(huge, zero, a);
     const float root = __builtin_sqrtf(opsmith_mul_add_float32(b, b, 1.0f));
     const opsmith_pair32 sum = opsmith_fast_two_sum32(a, b * b / (1.0f + root));
-    const float finite = opsmith_log1p_sum32(sum.hi, sum.lo, opsmith_select_float32(huge, 1.0f, zero));
+    const float doublings = opsmith_select_float32(huge, 1.0f, zero);
+    const float finite = opsmith_log1p_sum32(sum.hi, sum.lo, doublings);
     return opsmith_select_float32(a < __builtin_inff(), __builtin_copysignf(finite, x), x);
 }
 
@@ -54,11 +57,12 @@ OPSMITH_INLINE float opsmith_acosh_float32(float x) {
     const float b = opsmith_select_float32(huge, zero, d);
     const float root = __builtin_sqrtf(opsmith_mul_add_float32(b, b, b + b));
     const float residual = opsmith_mul_add_float32(b, b, opsmith_residual32(b + b, root, root));
-    const float root_lo = residual / opsmith_mul_add_float32(root, 2.0f, 0x1p-60f); /* never 0 / 0 */
+    const float root_lo = residual / opsmith_mul_add_float32(root, 2.0f, 0x1p-60f); /* not 0/0 */
     const opsmith_pair32 sum = opsmith_fast_two_sum32(root, d);
     const float doublings = opsmith_select_float32(huge, 1.0f, zero);
     const float finite = opsmith_log1p_sum32(sum.hi, sum.lo + root_lo, doublings);
-    return opsmith_select_float32(x < 1.0f, __builtin_nanf(""), opsmith_select_float32(x < __builtin_inff(), finite, x));
+    const float result = opsmith_select_float32(x < __builtin_inff(), finite, x);
+    return opsmith_select_float32(x < 1.0f, __builtin_nanf(""), result);
 }
 
 /* atanh(x) in float32.
@@ -76,10 +80,12 @@ OPSMITH_INLINE float opsmith_atanh_float32(float x) {
 
 OPSMITH_INLINE double opsmith_log1p_sum64(double hi, double lo, double doublings) {
     const double sum = 1.0 + hi;
-    const opsmith_log_reduced64 t = opsmith_log_reduce_normal64(sum);
+    const opsmith_log_reduced64 t = opsmith_log_reduce_scaled64(sum, 1.0);
     /* What the sum lost is divided by 2^k (1 + f). Both are doubled, as 2^-k may be subnormal. */
-    const double lost = (hi - (sum - 1.0) + lo) * opsmith_from_bits_float64(opsmith_bits_float64(2.0) - t.exponent);
-    const double reciprocal = opsmith_mul_add_float64(opsmith_mul_add_float64(t.f, 0.42, -0.52), t.f, 0.5);
+    const double scale = opsmith_from_bits_float64(opsmith_bits_float64(2.0) - t.exponent);
+    const double lost = (hi - (sum - 1.0) + lo) * scale;
+    const double slope = opsmith_mul_add_float64(t.f, 0.42, -0.52);
+    const double reciprocal = opsmith_mul_add_float64(slope, t.f, 0.5); /* near 1 / (2 + 2 f) */
     const double k = t.k + doublings;
     const double small = opsmith_mul_add_float64(lost, reciprocal, k * OPSMITH_LN2_LO_F64);
     return opsmith_mul_add_float64(k, OPSMITH_LN2_HI_F64, t.f + opsmith_log_tail64(t.f, small));
@@ -91,8 +97,8 @@ OPSMITH_INLINE double opsmith_log1p_sum64(double hi, double lo, double doublings
  * Error:   2 ULP.
  * Coefficients: python -m codegen.fit log */
 OPSMITH_INLINE double opsmith_log1p_float64(double x) {
-    const double magnitude = opsmith_log1p_sum64(x, -0.0, -0.0);
-    return opsmith_log_special64(1.0 + x, __builtin_copysign(magnitude, x));
+    const double result = opsmith_log_special64(1.0 + x, opsmith_log1p_sum64(x, -0.0, -0.0));
+    return opsmith_select_float64(__builtin_fabs(x) < 0x1p-53, x, result);
 }
 
 /* asinh(x) in float64.
@@ -106,7 +112,8 @@ OPSMITH_INLINE double opsmith_asinh_float64(double x) {
     const double b = opsmith_select_float64(huge, zero, a);
     const double root = __builtin_sqrt(opsmith_mul_add_float64(b, b, 1.0));
     const opsmith_pair64 sum = opsmith_fast_two_sum64(a, b * b / (1.0 + root));
-    const double finite = opsmith_log1p_sum64(sum.hi, sum.lo, opsmith_select_float64(huge, 1.0, zero));
+    const double doublings = opsmith_select_float64(huge, 1.0, zero);
+    const double finite = opsmith_log1p_sum64(sum.hi, sum.lo, doublings);
     return opsmith_select_float64(a < __builtin_inf(), __builtin_copysign(finite, x), x);
 }
 
@@ -122,11 +129,12 @@ OPSMITH_INLINE double opsmith_acosh_float64(double x) {
     const double b = opsmith_select_float64(huge, zero, d);
     const double root = __builtin_sqrt(opsmith_mul_add_float64(b, b, b + b));
     const double residual = opsmith_mul_add_float64(b, b, opsmith_residual64(b + b, root, root));
-    const double root_lo = residual / opsmith_mul_add_float64(root, 2.0, 0x1p-60); /* never 0 / 0 */
+    const double root_lo = residual / opsmith_mul_add_float64(root, 2.0, 0x1p-60); /* not 0/0 */
     const opsmith_pair64 sum = opsmith_fast_two_sum64(root, d);
     const double doublings = opsmith_select_float64(huge, 1.0, zero);
     const double finite = opsmith_log1p_sum64(sum.hi, sum.lo + root_lo, doublings);
-    return opsmith_select_float64(x < 1.0, __builtin_nan(""), opsmith_select_float64(x < __builtin_inf(), finite, x));
+    const double result = opsmith_select_float64(x < __builtin_inf(), finite, x);
+    return opsmith_select_float64(x < 1.0, __builtin_nan(""), result);
 }
 
 /* atanh(x) in float64.

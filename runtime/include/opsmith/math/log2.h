@@ -8,8 +8,8 @@
 
 /* (hi + lo) log(1 + f) + addend, for a reduced f and a small addend. */
 OPSMITH_INLINE float opsmith_log_times32(float f, float hi, float lo, float addend) {
-    const float small = opsmith_mul_add_float32(f, lo, addend);
-    return opsmith_product_plus32(f, hi, opsmith_mul_add_float32(opsmith_log_tail32(f, -0.0f), hi, small));
+    const float small = opsmith_mul_add_float32(f, lo, addend), tail = opsmith_log_tail32(f, -0.0f);
+    return opsmith_product_plus32(f, hi, opsmith_mul_add_float32(tail, hi, small));
 }
 
 /* log2(x) in float32.
@@ -36,8 +36,8 @@ OPSMITH_INLINE float opsmith_log10_float32(float x) {
 }
 
 OPSMITH_INLINE double opsmith_log_times64(double f, double hi, double lo, double addend) {
-    const double small = opsmith_mul_add_float64(f, lo, addend);
-    return opsmith_product_plus64(f, hi, opsmith_mul_add_float64(opsmith_log_tail64(f, -0.0), hi, small));
+    const double small = opsmith_mul_add_float64(f, lo, addend), tail = opsmith_log_tail64(f, -0.0);
+    return opsmith_product_plus64(f, hi, opsmith_mul_add_float64(tail, hi, small));
 }
 
 /* log2(x) in float64.

@@ -5,7 +5,8 @@
 #include "opsmith/math/exp.h"
 #include "opsmith/math/fitted/sinh.h"
 
-/* With |x| = k ln 2 + r: e^|x| / 4 = up (1 + even + r + odd), e^-|x| / 4 = down (1 + even - r - odd).
+/* With |x| = k ln 2 + r,   e^|x| / 4  = up (1 + even + r + odd)
+ * and                      e^-|x| / 4 = down (1 + even - r - odd).
  * The results are formed at half size, as 2^(k - 1) may overflow where they don't. */
 typedef struct {
     float up, down, r, even, odd;
@@ -18,7 +19,7 @@ OPSMITH_INLINE opsmith_sinh_parts32 opsmith_sinh_reduce32(float x) {
     const float down = opsmith_exp_power32(2 * (127 - 2) - t.biased);
     return (opsmith_sinh_parts32){
         .up = opsmith_exp_power32(t.biased),
-        .down = opsmith_select_float32(a < 40.0f, down, opsmith_opaque32(0.0f)), /* before its exponent wraps */
+        .down = opsmith_select_float32(a < 40.0f, down, opsmith_opaque32(0.0f)), /* or it wraps */
         .r = t.r_hi,
         .even = square * opsmith_cosh_poly32(square),
         .odd = opsmith_mul_add_float32(t.r * square, opsmith_sinh_poly32(square), t.r_lo),
@@ -33,10 +34,10 @@ OPSMITH_INLINE opsmith_sinh_parts32 opsmith_sinh_reduce32(float x) {
 OPSMITH_INLINE float opsmith_sinh_float32(float x) {
     const opsmith_sinh_parts32 t = opsmith_sinh_reduce32(x);
     const float sum = t.up + t.down, difference = t.up - t.down;
-    const float head = OPSMITH_HAS_FMA ? opsmith_mul_add_float32(sum, t.r, difference)
-                                      : t.up * t.r + difference + t.down * t.r;
+    const float head = opsmith_mul_add_float32(sum, t.r, difference);
     const float half = head + opsmith_mul_add_float32(sum, t.odd, difference * t.even);
-    return opsmith_select_float32(__builtin_fabsf(x) < 0x1p-12f, x, __builtin_copysignf(half + half, x));
+    const float result = __builtin_copysignf(half + half, x);
+    return opsmith_select_float32(__builtin_fabsf(x) < 0x1p-12f, x, result);
 }
 
 /* cosh(x) in float32.
@@ -63,7 +64,7 @@ OPSMITH_INLINE opsmith_sinh_parts64 opsmith_sinh_reduce64(double x) {
     const double down = opsmith_exp_power64(2 * (1023 - 2) - t.biased);
     return (opsmith_sinh_parts64){
         .up = opsmith_exp_power64(t.biased),
-        .down = opsmith_select_float64(a < 40.0, down, opsmith_opaque64(0.0)), /* before its exponent wraps */
+        .down = opsmith_select_float64(a < 40.0, down, opsmith_opaque64(0.0)), /* or it wraps */
         .r = t.r_hi,
         .even = square * opsmith_cosh_poly64(square),
         .odd = opsmith_mul_add_float64(t.r * square, opsmith_sinh_poly64(square), t.r_lo),
@@ -78,10 +79,10 @@ OPSMITH_INLINE opsmith_sinh_parts64 opsmith_sinh_reduce64(double x) {
 OPSMITH_INLINE double opsmith_sinh_float64(double x) {
     const opsmith_sinh_parts64 t = opsmith_sinh_reduce64(x);
     const double sum = t.up + t.down, difference = t.up - t.down;
-    const double head = OPSMITH_HAS_FMA ? opsmith_mul_add_float64(sum, t.r, difference)
-                                      : t.up * t.r + difference + t.down * t.r;
+    const double head = opsmith_mul_add_float64(sum, t.r, difference);
     const double half = head + opsmith_mul_add_float64(sum, t.odd, difference * t.even);
-    return opsmith_select_float64(__builtin_fabs(x) < 0x1p-27, x, __builtin_copysign(half + half, x));
+    const double result = __builtin_copysign(half + half, x);
+    return opsmith_select_float64(__builtin_fabs(x) < 0x1p-27, x, result);
 }
 
 /* cosh(x) in float64.

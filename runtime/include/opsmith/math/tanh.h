@@ -6,15 +6,16 @@
 #include "opsmith/math/fitted/tanh.h"
 
 /* tanh(x) in float32.
- * Method:  |x| = k ln 2 + r with 0 <= r < ln 2. A degree-4 polynomial in r^2 gives h = r coth r - 1,
- *          and e^2r = (1 + h + r) / (1 + h - r). So one division gives what tanh lacks of r when
- *          k = 0, and what it lacks of 1 otherwise.
+ * Method:  |x| = k ln 2 + r with 0 <= r < ln 2. A degree-4 polynomial in r^2 gives
+ *          h = r coth r - 1, and e^2r = (1 + h + r) / (1 + h - r). So one division gives what tanh
+ *          lacks of r when k = 0, and what it lacks of 1 otherwise.
  * Domain:  every float. -0 stays -0.
  * Error:   2 ULP.
  * Coefficients: python -m codegen.fit tanh */
 OPSMITH_INLINE float opsmith_tanh_float32(float x) {
     const float a = opsmith_at_most32(__builtin_fabsf(x), 10.0f);
-    const float shifted = opsmith_mul_add_float32(a, OPSMITH_LOG2E_F32, -0.499f) + OPSMITH_ROUNDER_F32;
+    const float lowered = opsmith_mul_add_float32(a, OPSMITH_LOG2E_F32, -0.499f); /* rounds down */
+    const float shifted = lowered + OPSMITH_ROUNDER_F32;
     const float k = shifted - OPSMITH_ROUNDER_F32;
     const float r = opsmith_mul_add_float32(k, -OPSMITH_TANH_LN2_F32, a);
     const float scale = opsmith_exp_power32(2 * opsmith_bits_float32(shifted) + 127); /* 4^k */
@@ -28,15 +29,16 @@ OPSMITH_INLINE float opsmith_tanh_float32(float x) {
 }
 
 /* tanh(x) in float64.
- * Method:  |x| = k ln 2 + r with 0 <= r < ln 2. A degree-9 polynomial in r^2 gives h = r coth r - 1,
- *          and e^2r = (1 + h + r) / (1 + h - r). So one division gives what tanh lacks of r when
- *          k = 0, and what it lacks of 1 otherwise.
+ * Method:  |x| = k ln 2 + r with 0 <= r < ln 2. A degree-9 polynomial in r^2 gives
+ *          h = r coth r - 1, and e^2r = (1 + h + r) / (1 + h - r). So one division gives what tanh
+ *          lacks of r when k = 0, and what it lacks of 1 otherwise.
  * Domain:  every double. -0 stays -0.
  * Error:   2 ULP.
  * Coefficients: python -m codegen.fit tanh */
 OPSMITH_INLINE double opsmith_tanh_float64(double x) {
     const double a = opsmith_at_most64(__builtin_fabs(x), 20.0);
-    const double shifted = opsmith_mul_add_float64(a, OPSMITH_LOG2E_F64, -0.499) + OPSMITH_ROUNDER_F64;
+    const double lowered = opsmith_mul_add_float64(a, OPSMITH_LOG2E_F64, -0.499); /* rounds down */
+    const double shifted = lowered + OPSMITH_ROUNDER_F64;
     const double k = shifted - OPSMITH_ROUNDER_F64;
     const double r = opsmith_mul_add_float64(k, -OPSMITH_TANH_LN2_F64, a);
     const double scale = opsmith_exp_power64(2 * opsmith_bits_float64(shifted) + 1023); /* 4^k */

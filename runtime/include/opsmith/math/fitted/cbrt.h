@@ -15,10 +15,10 @@ OPSMITH_INLINE float opsmith_cbrt_rough_poly32(float x) {
 }
 
 /* ((1 + x)^(1/3) - 1) / x, weighted for the error of (1 + x)^(1/3).
- * Degree 3 on [-0.01, 0.034]; weighted error 2^-34.3. */
+ * Degree 3 on [-0.007, 0.03]; weighted error 2^-34.4. */
 OPSMITH_INLINE float opsmith_cbrt_poly32(float x) {
-    float p = -0x1.39e51p-5f;
-    p = opsmith_mul_add_float32(p, x, 0x1.f9244p-5f);
+    float p = -0x1.36d30ap-5f;
+    p = opsmith_mul_add_float32(p, x, 0x1.f911dp-5f);
     p = opsmith_mul_add_float32(p, x, -0x1.c71c98p-4f);
     return opsmith_mul_add_float32(p, x, 0x1.555556p-2f);
 }
@@ -34,17 +34,16 @@ OPSMITH_INLINE double opsmith_cbrt_rough_poly64(double x) {
 }
 
 /* ((1 + x)^(1/3) - 1) / x, weighted for the error of (1 + x)^(1/3).
- * Degree 6 on [-0.01, 0.01]; weighted error 2^-64.8. */
+ * Degree 5 on [-0.006, 0.006]; weighted error 2^-63.3. */
 OPSMITH_INLINE double opsmith_cbrt_poly64(double x) {
     const double square = x * x;
-    double odd = -0x1.809b70d77e6aep-6;
-    odd = opsmith_mul_add_float64(odd, square, -0x1.511e8d1ce12a6p-5);
-    odd = opsmith_mul_add_float64(odd, square, -0x1.c71c71c71c74bp-4);
-    double even = 0x1.38a2bf96f403p-6;
-    even = opsmith_mul_add_float64(even, square, 0x1.ee71019a6d09p-6);
-    even = opsmith_mul_add_float64(even, square, 0x1.f9add3c0eeeebp-5);
+    double odd = -0x1.809614dcb88c5p-6;
+    odd = opsmith_mul_add_float64(odd, square, -0x1.511e8d26f30fap-5);
+    odd = opsmith_mul_add_float64(odd, square, -0x1.c71c71c71c72dp-4);
+    double even = 0x1.ee76109f8e73fp-6;
+    even = opsmith_mul_add_float64(even, square, 0x1.f9add3bde1a65p-5);
     odd = opsmith_mul_add_float64(even, x, odd);
-    return opsmith_mul_add_float64(odd, x, 0x1.5555555555555p-2);
+    return opsmith_mul_add_float64(odd, x, 0x1.5555555555557p-2);
 }
 
 #endif
