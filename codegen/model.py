@@ -91,6 +91,10 @@ class Signature:
         return (*self.inputs, *self.parameters, *self.results)
 
     @property
+    def operands(self) -> tuple[Input | Result, ...]:
+        return (*self.inputs, *self.results)
+
+    @property
     def size_names(self) -> tuple[str, ...]:
         dims = (dim for argument in self.inputs for dim in argument.dims)
         return tuple(dict.fromkeys(dim for dim in dims if isinstance(dim, str)))

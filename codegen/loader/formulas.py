@@ -205,6 +205,15 @@ class _Checker:
         return [node.target, *bounds, *node.body]
 
 
+def check_depth(root: ast.AST, excerpt: Excerpt) -> None:
+    """The limit on nesting, for Python that is not a formula."""
+    level = [root]
+    for _ in range(MAX_NESTING):
+        level = [child for node in level for child in ast.iter_child_nodes(node)]
+    if level:
+        raise too_deep(excerpt.where)
+
+
 def read_formula(excerpt: Excerpt, what: str = "the formula") -> Formula:
     statements = excerpt.parse(what)
     match statements:

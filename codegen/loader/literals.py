@@ -42,12 +42,12 @@ def _read_complex(node: ast.expr) -> complex | None:
     return None
 
 
-def _read_value(node: ast.expr, excerpt: Excerpt) -> object:
+def read_value(node: ast.expr, excerpt: Excerpt) -> object:
     match node:
         case ast.List(items):
-            return [_read_value(item, excerpt) for item in items]
+            return [read_value(item, excerpt) for item in items]
         case ast.Tuple(items):
-            return tuple(_read_value(item, excerpt) for item in items)
+            return tuple(read_value(item, excerpt) for item in items)
         case ast.Constant(None | str() as text):
             return text
         case ast.Name(name) if name in DTYPES:
@@ -55,7 +55,7 @@ def _read_value(node: ast.expr, excerpt: Excerpt) -> object:
     for value in (read_number(node), _read_complex(node)):
         if value is not None:
             return value
-    raise excerpt.mistake(node, "an example takes only literal numbers, lists and tuples")
+    raise excerpt.mistake(node, "expected a literal, such as a number, a list or a tuple")
 
 
 def read_example(scalar: Scalar, op_name: str) -> Example:
@@ -72,6 +72,6 @@ def read_example(scalar: Scalar, op_name: str) -> Example:
     for keyword in keywords:
         if keyword.arg is None or keyword.arg in named:
             raise excerpt.mistake(keyword, "an example names each argument once, without `**`")
-        named[keyword.arg] = _read_value(keyword.value, excerpt)
-    given = tuple(_read_value(argument, excerpt) for argument in arguments)
-    return Example(excerpt.text, excerpt.where, given, named, _read_value(value, excerpt))
+        named[keyword.arg] = read_value(keyword.value, excerpt)
+    given = tuple(read_value(argument, excerpt) for argument in arguments)
+    return Example(excerpt.text, excerpt.where, given, named, read_value(value, excerpt))

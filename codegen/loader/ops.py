@@ -14,8 +14,10 @@ from .literals import as_python_reads, read_example, read_number
 from .nodes import Entry, Node, Pairs, Scalar, as_entries, as_scalar, as_scalars
 from .signatures import read_native_signature, read_signature
 
-BINARY_OPERATORS = "+ - * / // % ** @ & | ^ << >> < <= == != > >=".split()
-UNARY_OPERATORS = ["unary -", "unary +", "unary ~", "abs"]
+_OPERATORS = (
+    *("+", "-", "*", "/", "//", "%", "**", "@", "&", "|", "^", "<<", ">>"),
+    *("<", "<=", "==", "!=", ">", ">=", "unary -", "unary +", "unary ~", "abs"),
+)
 
 _BODY_KEYS = ("formula", "c", "native")
 _KERNEL_KEYS = ("dtypes", "types", "grad", "shortcuts")
@@ -124,8 +126,8 @@ def _read_operator(keys: Keys) -> str | None:
     if "operator" not in keys:
         return None
     scalar = as_scalar(keys["operator"].value, "`operator`")
-    if scalar.text not in (known := BINARY_OPERATORS + UNARY_OPERATORS):
-        hint = f"the operators are {', '.join(known)}"
+    if scalar.text not in _OPERATORS:
+        hint = f"the operators are {', '.join(_OPERATORS)}"
         raise DeclarationError(scalar.where, f"unknown operator '{scalar.text}'", hint)
     return scalar.text
 

@@ -10,9 +10,9 @@ from ..dtypes import BOOL, DTYPES, FLOAT64, INT64, DType
 from ..errors import DeclarationError, Location, did_you_mean
 from ..model import Formula, Input, Number, Parameter, Result, Signature, TypeRule
 from .excerpt import Excerpt
-from .formulas import read_formula
+from .formulas import check_depth, read_formula
 from .limits import MAX_DIMS, MAX_OPERANDS, MAX_PARAMETERS, MAX_ROW_LENGTH, MAX_SIZES
-from .literals import as_python_reads, read_number
+from .literals import as_python_reads, read_number, read_value
 from .nodes import Entry, Scalar, as_scalar
 
 _RULES: tuple[TypeRule, ...] = ("T", "real", "accumulated", "dtype")
@@ -122,6 +122,8 @@ class _Reader:
         if name in self.roles and not self.roles[name] == role == "a size":
             cause = f"repeated name '{name}': it is already {self.roles[name]}"
             raise DeclarationError(where, cause)
+        if name == "__debug__":
+            raise DeclarationError(where, f"the name '{name}' is already taken, by Python")
         if name == "out" and role in ("an input", "a parameter"):
             cause = f"{role} can't be called 'out': every op takes `out=` for its results"
             raise DeclarationError(where, cause, "results are named after '->'")
@@ -317,11 +319,26 @@ def read_signature(scalar: Scalar, types: Mapping[str, Entry]) -> Signature:
     return reader.signature
 
 
+def _check_native_arguments(arguments: ast.arguments, excerpt: Excerpt) -> None:
+    """The bindings define a function with these, so nothing in them may fail or run."""
+    for default in filter(None, [*arguments.defaults, *arguments.kw_defaults]):
+        read_value(default, excerpt)
+    seen = set()
+    for node in ast.iter_child_nodes(arguments):
+        if isinstance(node, ast.arg):
+            if node.arg in seen or node.arg == "__debug__":
+                raise excerpt.mistake(node, f"the name '{node.arg}' is already taken")
+            seen.add(node.arg)
+
+
 def read_native_signature(scalar: Scalar) -> str:
     excerpt = Excerpt.of(scalar).on_one_line()
     if excerpt.text.startswith("("):
-        match excerpt.wrapped("def f", ":\n pass").parse("the signature"):
-            case [ast.FunctionDef(body=[ast.Pass()])]:
+        definition = excerpt.wrapped("def f", ":\n pass")
+        match definition.parse("the signature"):
+            case [ast.FunctionDef(args=arguments, body=[ast.Pass()]) as function]:
+                check_depth(function, definition)
+                _check_native_arguments(arguments, definition)
                 return excerpt.text
     cause = "the signature of a native op must be that of a Python function"
     raise DeclarationError(excerpt.where, cause, "write it as `(x, /, *, copy=None)`")

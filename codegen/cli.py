@@ -1,0 +1,95 @@
+"""The `opsmith` command."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from .errors import DeclarationError, did_you_mean
+from .generate import find_stale, generate_op, render_library, write_files
+from .loader import load_file
+from .model import Library, NativeOp
+from .toolchain.errors import BuildError
+
+Command = Callable[[Library, argparse.Namespace], int]
+
+
+def _fail(message: str) -> int:
+    print(f"opsmith: {message}", file=sys.stderr)
+    return 1
+
+
+def _generate(library: Library, options: argparse.Namespace) -> int:
+    files = render_library(library, processes=len(os.sched_getaffinity(0)))
+    if not options.check:
+        write_files(files, options.output)
+        return 0
+    stale = find_stale(files, options.output)
+    for name in stale:
+        print(f"stale: {options.output / name}", file=sys.stderr)
+    return _fail(f"run 'opsmith generate {options.file} -o {options.output}'") if stale else 0
+
+
+def _build(library: Library, options: argparse.Namespace) -> int:
+    from .toolchain.package import build_package
+
+    print(build_package(library, options.output))
+    return 0
+
+
+def _show(library: Library, options: argparse.Namespace) -> int:
+    op = library.ops.get(options.op)
+    if op is None:
+        suggestion = did_you_mean(options.op, library.ops)
+        return _fail(f"{library.file} has no op '{options.op}'{suggestion}")
+    if isinstance(op, NativeOp):
+        return _fail(f"'{op.name}' has no generated C: it is the native function {op.function}")
+    print(*generate_op(op, library).files.values(), sep="\n", end="")
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="opsmith", description="Turn array operators declared in YAML into C kernels."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def add(name: str, run: Command, purpose: str, writes: bool = False) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=purpose, description=f"{name}: {purpose}.")
+        command.set_defaults(run=run)
+        command.add_argument("file", metavar="FILE", help="the declarations, in YAML")
+        if writes:
+            command.add_argument(
+                "-o", "--output", metavar="DIR", type=Path, required=True, help="where to write"
+            )
+        return command
+
+    generate = add("generate", _generate, "write the C, bindings, stubs and reference", writes=True)
+    generate.add_argument(
+        "--check", action="store_true", help="write nothing, and exit 1 if DIR is stale"
+    )
+    add("build", _build, "write a compiled package, DIR/<library>", writes=True)
+    add("show", _show, "print an op's C").add_argument("op", metavar="OP", help="the op's name")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    run: Command = options.run
+    try:
+        status = run(load_file(options.file), options)
+        sys.stdout.flush()
+        return status
+    except DeclarationError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except BrokenPipeError:  # as in `opsmith show ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except BuildError as error:
+        return _fail(str(error))
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,95 @@
+"""Renders a library as files, and keeps a folder of them up to date."""
+
+import multiprocessing
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from .compile import compile_op
+from .deep_stack import with_room_to_recurse
+from .loader.limits import too_long_a_chain
+from .model import Library, Op
+from .render.c_files import RenderedOp, render_c_files, render_op
+from .render.dtype_files import render_casts, render_dtypes_header
+from .render.provenance import MARK
+from .render.python_files import render_bindings
+from .render.reference import render_reference
+from .render.stubs import render_stubs
+
+_OPS_WORTH_A_PROCESS = 12
+_GENERATED_PATTERNS = ("*.py", "*.pyi", "*.md", "*.h", "c/**/*.c", "include/**/*.h")
+_inherited: list[Library] = []  # how a forked worker gets the library, which doesn't pickle
+
+
+def generate_op(op: Op, library: Library) -> RenderedOp:
+    try:
+        return with_room_to_recurse(lambda: render_op(compile_op(op, library), library))
+    except RecursionError:
+        raise too_long_a_chain(op.where) from None
+
+
+def _generate_inherited(name: str) -> RenderedOp:
+    op = _inherited[0].ops[name]
+    assert isinstance(op, Op)
+    return generate_op(op, _inherited[0])
+
+
+def _generate_ops(library: Library, processes: int) -> list[RenderedOp]:
+    ops = [op for op in library.ops.values() if isinstance(op, Op)]
+    processes = min(processes, len(ops) // _OPS_WORTH_A_PROCESS)
+    if processes < 2:
+        return [generate_op(op, library) for op in ops]
+    fork = multiprocessing.get_context("fork")
+    with ProcessPoolExecutor(processes, fork, _inherited.append, (library,)) as pool:
+        return list(pool.map(_generate_inherited, [op.name for op in ops]))
+
+
+def render_library(library: Library, processes: int = 1) -> dict[str, str]:
+    """The text of each file, by its relative path.
+
+    More than one process means a fork, which is for a program that has no threads of its own.
+    """
+    # A user's private ops are compiled only to find their mistakes.
+    generated = _generate_ops(library, processes)
+    ops = {op.name: op for op in generated if library.is_standard or not op.name.startswith("_")}
+    files = {
+        **render_c_files(list(ops.values()), library),
+        **render_bindings(library, ops),
+        **render_stubs(library, ops),
+        "reference.md": render_reference(library, ops),
+    }
+    if library.is_standard:
+        files |= {"include/opsmith/dtypes.h": render_dtypes_header(), "c/casts.c": render_casts()}
+    return dict(sorted(files.items()))
+
+
+def _our_files(folder: Path) -> Iterator[str]:
+    for pattern in _GENERATED_PATTERNS:
+        for path in filter(Path.is_file, folder.glob(pattern)):
+            with path.open("rb") as stream:
+                if MARK.encode() in stream.readline(200):
+                    yield path.relative_to(folder).as_posix()
+
+
+def find_stale(files: Mapping[str, str], folder: Path) -> list[str]:
+    """The files that are missing from the folder, differ there, or are left from earlier."""
+
+    def is_current(name: str) -> bool:
+        path = folder / name
+        return name in files and path.is_file() and path.read_bytes() == files[name].encode()
+
+    return sorted(name for name in {*files, *_our_files(folder)} if not is_current(name))
+
+
+def write_files(files: Mapping[str, str], folder: Path) -> None:
+    """Unchanged files are left alone, so that build tools don't see them as new."""
+    taken = [name for name in files if (folder / name).exists()]
+    if taken and not any(_our_files(folder)):
+        raise FileExistsError(f"{folder / taken[0]} was not written by opsmith, and would be lost")
+    for name in find_stale(files, folder):
+        path = folder / name
+        if name in files:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(files[name].encode())
+        else:
+            path.unlink()

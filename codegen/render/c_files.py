@@ -1,0 +1,93 @@
+"""The C of a library: a kernel file and a describing file for each op, its table and headers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ..compiled import CompiledOp
+from ..errors import DeclarationError
+from ..model import Library, Op
+from .c_names import ascii_name, internal_symbol, prefix
+from .descriptors import TARGETS, describe, descriptor_symbol
+from .flat import FlatFunction, flat_functions
+from .provenance import render_file
+
+
+@dataclass(frozen=True)
+class RenderedOp:
+    """All that the library's other files need of a compiled op. It can cross between processes."""
+
+    name: str
+    files: dict[str, str]
+    descriptor: str
+    functions: tuple[FlatFunction, ...]
+    has_axis: bool
+    has_keepdims: bool
+
+
+def header_name(library: Library) -> str:
+    return "opsmith_ops.h" if library.is_standard else f"{library.name}.h"
+
+
+def render_op(compiled: CompiledOp, library: Library) -> RenderedOp:
+    # A shortcut has its op's operands, and so its sizes.
+    variants = [replace(s.op, resolve_sizes=compiled.resolve_sizes) for s in compiled.shortcuts]
+    functions = flat_functions(compiled, library)
+    description = render_file(
+        "op.c.j2",
+        library,
+        name=compiled.op.name,
+        resolve_sizes=compiled.resolve_sizes.strip(),
+        descriptors=[describe(variant) for variant in (*variants, compiled)],
+        targets=TARGETS,
+        op=descriptor_symbol(compiled),
+        call=internal_symbol(library, "call"),
+        functions=functions,
+    )
+    stem = ascii_name(compiled.op.name)[:200]
+    files = {
+        f"c/kernels/{stem}.c": "\n".join(variant.source for variant in (compiled, *variants)),
+        f"c/ops/{stem}.c": description,
+    }
+    return RenderedOp(
+        compiled.op.name,
+        files,
+        descriptor_symbol(compiled),
+        functions,
+        compiled.has_axis,
+        compiled.has_keepdims,
+    )
+
+
+def _check_distinct(ops: Sequence[RenderedOp], library: Library) -> None:
+    owners: dict[str, str] = {}
+    for op in ops:
+        for name in (*op.files, op.descriptor, *(function.name for function in op.functions)):
+            if owners.setdefault(name, op.name) != op.name:
+                cause = f"in C, the ops '{owners[name]}' and '{op.name}' would share '{name}'"
+                raise DeclarationError(library.ops[op.name].where, cause, "rename one of them")
+
+
+def render_c_files(ops: Sequence[RenderedOp], library: Library) -> dict[str, str]:
+    _check_distinct(ops, library)
+    declared = [library.ops[op.name] for op in ops]
+    context = {
+        "name": library.name,
+        "prefix": prefix(library),
+        "table": internal_symbol(library, "table"),
+        "call": internal_symbol(library, "call"),
+        "error": internal_symbol(library, "error"),
+        "descriptors": [op.descriptor for op in ops],
+        "ops": [
+            (op, rendered.functions)
+            for op, rendered in zip(declared, ops, strict=True)
+            if isinstance(op, Op) and rendered.functions
+        ],
+    }
+    templates = {
+        "c/ops/flat-call.c": "flat_call.c.j2",  # no op's name has a hyphen
+        "c/table.c": "table.c.j2",
+        f"include/{header_name(library)}": "library.h.j2",
+        "cdef.h": "cdef.h.j2",
+    }
+    files = {path: text for op in ops for path, text in op.files.items()}
+    return files | {path: render_file(name, library, **context) for path, name in templates.items()}

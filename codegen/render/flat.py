@@ -1,0 +1,59 @@
+"""The C functions `<library>_<op>_<dtype>`, on contiguous memory."""
+
+from dataclasses import dataclass
+
+from ..compiled import CompiledOp
+from ..dtypes import BOOL, FLOAT64
+from ..model import Library, Parameter
+from .c_names import argument_names, ascii_name, prefix
+
+
+@dataclass(frozen=True)
+class FlatFunction:
+    name: str
+    parameters: tuple[str, ...]  # as declared
+    arguments: tuple[str, ...]  # of the library's one function that calls a kernel
+
+
+def _c_type(parameter: Parameter) -> str:
+    return "bool" if parameter.dtype is BOOL else parameter.dtype.c
+
+
+def _value(parameter: Parameter, name: str) -> str:
+    return f"{{.{'real' if parameter.dtype is FLOAT64 else 'integer'} = {name}}}"
+
+
+def _array(element: str, items: list[str]) -> str:
+    return f"({element}[]){{{', '.join(items)}}}" if items else "NULL"
+
+
+def flat_functions(compiled: CompiledOp, library: Library) -> tuple[FlatFunction, ...]:
+    op, signature = compiled.op, compiled.op.signature
+    if op.is_private:
+        return ()
+    written = [*signature.size_names, *(argument.name for argument in signature.arguments)]
+    *spellings, count = argument_names([*written, "count"], library)
+    names = dict(zip(written, spellings, strict=True))
+    operands = [names[argument.name] for argument in signature.operands]
+    lengths = [count] if compiled.is_elementwise else [names[n] for n in signature.size_names]
+    sizes = [names[s.name] if s.name in signature.size_names else "0" for s in compiled.sizes]
+    arguments = (
+        count if compiled.is_elementwise else "1",
+        _array("const void *", operands),
+        _array("int64_t", sizes),
+        _array("opsmith_value", [_value(p, names[p.name]) for p in signature.parameters]),
+    )
+    functions = []
+    for index, kernel in enumerate(compiled.kernels):
+        if kernel.dtype is None:
+            continue
+        pointers = [f"{d.c} *{name}" for d, name in zip(kernel.operands, operands, strict=True)]
+        parameters = (
+            *(f"int64_t {length}" for length in lengths),
+            *(f"const {pointer}" for pointer in pointers[: len(signature.inputs)]),
+            *(f"{_c_type(p)} {names[p.name]}" for p in signature.parameters),
+            *pointers[len(signature.inputs) :],
+        )
+        name = f"{prefix(library)}_{ascii_name(op.name)}_{kernel.dtype.name}"
+        functions.append(FlatFunction(name, parameters, (str(index), *arguments)))
+    return tuple(functions)
