@@ -49,7 +49,9 @@ def modules_of(library: Library) -> list[Module]:
     return [package, *(Module(name, ops) for name, ops in members.items())]
 
 
-def _bind(name: str, op: Op | NativeOp, library: Library, ops: Mapping[str, RenderedOp]) -> _Binding:
+def _bind(
+    name: str, op: Op | NativeOp, library: Library, ops: Mapping[str, RenderedOp]
+) -> _Binding:
     decorators = [f'method("{op.method}")'] if op.method else []
     decorators += [f'operator("{op.operator}")'] if op.operator else []
     if isinstance(op, Op):

@@ -1,0 +1,74 @@
+"""Array operators declared in YAML, as vectorised and threaded C kernels.
+
+`build` turns your own declarations into ops. The standard library, which the same generator
+makes, follows the Python Array API standard.
+"""
+
+import importlib as _importlib
+import sys as _sys
+import typing as _typing
+from math import e, inf, nan, pi
+
+from opsmith import generated as _generated
+from opsmith.generated import *  # noqa: F403
+from opsmith.generated import ffi, lib
+from opsmith.runtime._core import (
+    DType,
+    Storage,
+    Tensor,
+    cpu_target,
+    get_num_threads,
+    set_num_threads,
+)
+
+__array_api_version__ = "2025.12"
+newaxis = None
+
+__all__ = [
+    "BuildError",
+    "DType",
+    "DeclarationError",
+    "Storage",
+    "Tensor",
+    "build",
+    "cpu_target",
+    "e",
+    "ffi",
+    "get_num_threads",
+    "inf",
+    "lib",
+    "nan",
+    "newaxis",
+    "pi",
+    "set_num_threads",
+]
+
+# These load on first use, to keep `import opsmith` quick.
+_LAZY_MODULES = {
+    "BuildError": "opsmith.codegen.toolchain.errors",
+    "DeclarationError": "opsmith.codegen.errors",
+    "build": "opsmith.runtime.building",
+}
+
+if _typing.TYPE_CHECKING:
+    from opsmith.codegen.errors import DeclarationError
+    from opsmith.codegen.toolchain.errors import BuildError
+    from opsmith.runtime.building import build
+else:
+    __all__ += _generated.__all__
+
+    def __getattr__(name):
+        if name not in _LAZY_MODULES:
+            raise AttributeError(f"module 'opsmith' has no attribute '{name}'")
+        found = globals()[name] = getattr(_importlib.import_module(_LAZY_MODULES[name]), name)
+        return found
+
+    def __dir__():
+        return list({*globals(), *_LAZY_MODULES})
+
+    # So that `import opsmith.linalg` works too.
+    _sys.modules.update(
+        (f"opsmith.{name}", value)
+        for name, value in vars(_generated).items()
+        if name in __all__ and isinstance(value, type(_generated))
+    )
