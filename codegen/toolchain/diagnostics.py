@@ -37,7 +37,7 @@ def _in_extern(library: Library, output: str) -> DeclarationError | None:
     if symbol := _NO_SYMBOL.search(output):
         where = _use_of(symbol[1], library) or extern.where
         hint = "under `extern`, add its file to `sources` or its library to `libraries`"
-        return where and DeclarationError(where, f"nothing defines '{symbol[1]}'", hint)
+        return DeclarationError(where, f"nothing defines '{symbol[1]}'", hint) if where else None
     for pattern, kind, names, folders in (
         (_NO_HEADER, "header", extern.headers, "include_dirs"),
         (_NO_LIBRARY, "library", extern.libraries, "library_dirs"),

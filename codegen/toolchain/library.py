@@ -54,7 +54,7 @@ def write_ffi_module(cdef: str, output: Path) -> None:
     """An out-of-line module, because parsing the declarations at import is 20 times slower."""
     ffi = cffi.FFI()
     ffi.cdef(cdef)
-    ffi.set_source(output.stem, None)  # type: ignore[arg-type]
+    ffi.set_source(output.stem, None)
     with redirect_stdout(io.StringIO()):
         ffi.emit_python_code(str(output))
 
