@@ -1,0 +1,132 @@
+/* Copying one array into another, with broadcasting, casts, overlap and threads. */
+#include <string.h>
+
+#include "pool.h"
+#include "transfer.h"
+
+#define NANOSECONDS_PER_BYTE 0.01
+#define NANOSECONDS_PER_STRIDED_ELEMENT 0.3
+
+typedef struct copy_job {
+    const opsmith_array *to, *from;
+    opsmith_box box;
+    int32_t cut;   /* the dimension that the tasks divide */
+    int64_t piece; /* how much of it each has */
+} copy_job;
+
+static void copy_piece(void *context, int64_t index) {
+    const copy_job *job = context;
+    opsmith_box box;
+    box.ndim = job->box.ndim;
+    memcpy(box.dims, job->box.dims, (size_t)box.ndim * sizeof *box.dims);
+    opsmith_span *cut = &box.dims[job->cut];
+    const int64_t first = index * job->piece;
+    cut->length = opsmith_least(job->piece, cut->length - first);
+    opsmith_transfer(&box, job->to->dtype, (char *)job->to->data + first * cut->to,
+                     job->from->dtype, (const char *)job->from->data + first * cut->from);
+}
+
+static double estimate(const copy_job *job) {
+    const int64_t to_size = opsmith_itemsize(job->to->dtype);
+    const int64_t from_size = opsmith_itemsize(job->from->dtype);
+    const opsmith_span line = job->box.dims[0];
+    const bool strided = line.to != to_size || (line.from && line.from != from_size);
+    const double each = (double)(to_size + from_size) * NANOSECONDS_PER_BYTE +
+                        (strided ? NANOSECONDS_PER_STRIDED_ELEMENT : 0);
+    return each * (double)opsmith_array_size(job->to);
+}
+
+/* Cuts the slowest dimension that has enough indices, or failing that the longest. */
+static void copy_in_tasks(copy_job *job, int64_t tasks, double nanoseconds) {
+    const opsmith_span *dims = job->box.dims;
+    job->cut = 0;
+    for (int32_t d = 1; d < job->box.ndim; d++) {
+        if (dims[d].length >= opsmith_least(tasks, dims[job->cut].length)) job->cut = d;
+    }
+    const int64_t length = dims[job->cut].length;
+    job->piece = opsmith_divide_up(length, tasks);
+    if (job->piece > OPSMITH_CACHE_LINE) job->piece += -job->piece & (OPSMITH_CACHE_LINE - 1);
+    opsmith_run_timed_tasks(copy_piece, job, opsmith_divide_up(length, job->piece), nanoseconds);
+}
+
+/* The arrays are not empty, and don't overlap. */
+static void copy_apart(opsmith_host *host, const opsmith_array *to, const opsmith_array *from) {
+    int64_t strides[OPSMITH_MAX_DIMS];
+    opsmith_broadcast_strides(from, to->ndim, to->shape, strides);
+    copy_job job;
+    job.to = to;
+    job.from = from;
+    job.box.ndim = 0;
+    for (int32_t d = to->ndim - 1; d >= 0; d--) {
+        opsmith_box_add(&job.box, (opsmith_span){to->shape[d], to->strides[d], strides[d]});
+    }
+    opsmith_box_merge(&job.box);
+    const double nanoseconds = estimate(&job);
+    const bool paused = opsmith_pause_for(host, nanoseconds);
+    const int64_t tasks = opsmith_tasks_for(nanoseconds);
+    if (tasks > 1) copy_in_tasks(&job, tasks, nanoseconds);
+    else opsmith_transfer(&job.box, to->dtype, to->data, from->dtype, from->data);
+    if (paused) host->resume(host);
+}
+
+opsmith_status opsmith_tensor_like(const opsmith_array *array, opsmith_dtype dtype,
+                                   opsmith_tensor **result) {
+    int64_t nbytes, strides[OPSMITH_MAX_DIMS];
+    const opsmith_status status = opsmith_check_shape(dtype, array->ndim, array->shape, &nbytes);
+    if (status) return status;
+    opsmith_strides_like(array, dtype, strides);
+    *result = opsmith_tensor_allocate(dtype, array->ndim, array->shape, strides, nbytes);
+    return *result ? OPSMITH_OK : OPSMITH_MEMORY_ERROR;
+}
+
+static opsmith_status copy_overlapping(opsmith_host *host, const opsmith_array *to,
+                                       const opsmith_array *from) {
+    if (to->dtype == from->dtype && opsmith_same_elements(to, from)) return OPSMITH_OK;
+    if (to->dtype == from->dtype && opsmith_same_shape(to, from) &&
+        opsmith_array_is_contiguous(to) && opsmith_array_is_contiguous(from)) {
+        const int64_t nbytes = opsmith_array_size(to) * opsmith_itemsize(to->dtype);
+        const bool paused = opsmith_pause_for(host, 2 * NANOSECONDS_PER_BYTE * (double)nbytes);
+        memmove(to->data, from->data, (size_t)nbytes);
+        if (paused) host->resume(host);
+        return OPSMITH_OK;
+    }
+    opsmith_tensor *saved;
+    const opsmith_status status = opsmith_tensor_like(from, from->dtype, &saved);
+    if (status) return status;
+    copy_apart(host, &saved->array, from);
+    copy_apart(host, to, &saved->array);
+    opsmith_tensor_release(saved);
+    return OPSMITH_OK;
+}
+
+opsmith_status opsmith_host_copy(opsmith_host *host, const opsmith_array *to,
+                                 const opsmith_array *from) {
+    const opsmith_status status = opsmith_check_writable(to, "the destination");
+    if (status) return status;
+    opsmith_array source = *from;
+    while (source.ndim > to->ndim && source.shape[0] == 1) { /* as NumPy's assignment allows */
+        source.ndim--;
+        source.shape++;
+        source.strides++;
+    }
+    int64_t strides[OPSMITH_MAX_DIMS];
+    if (!opsmith_broadcast_strides(&source, to->ndim, to->shape, strides)) {
+        return opsmith_fail(OPSMITH_VALUE_ERROR, "can't broadcast shape %s to %s",
+                            opsmith_shape_text(from->ndim, from->shape).text,
+                            opsmith_shape_text(to->ndim, to->shape).text);
+    }
+    if (opsmith_may_overlap(to, &source)) return copy_overlapping(host, to, &source);
+    if (opsmith_array_size(to)) copy_apart(host, to, &source);
+    return OPSMITH_OK;
+}
+
+opsmith_status opsmith_array_copy(const opsmith_array *to, const opsmith_array *from) {
+    return opsmith_host_copy(NULL, to, from);
+}
+
+opsmith_status opsmith_tensor_copy_of(const opsmith_array *from, opsmith_dtype dtype,
+                                      opsmith_tensor **result) {
+    const opsmith_status status = opsmith_tensor_empty(dtype, from->ndim, from->shape, result);
+    if (!status && opsmith_array_size(from)) copy_apart(NULL, &(*result)->array, from);
+    return status;
+}

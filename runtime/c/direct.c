@@ -1,0 +1,116 @@
+/* The commonest small call: elementwise, on numbers and on contiguous arrays of one shape that
+ * already have the kernel's dtypes. It needs no plan, only one call of the loop. */
+#include "plan.h"
+#include "pool.h"
+#include "transfer.h"
+
+#define NUMBERS_NBYTES 8192
+#define LEAST_NANOSECONDS_EACH 0.1
+
+static bool is_ready(const opsmith_array *array, const opsmith_array *model, opsmith_dtype dtype) {
+    if (array->dtype != dtype || array->ndim != model->ndim) return false;
+    int64_t stride = opsmith_itemsize(dtype);
+    for (int32_t d = array->ndim - 1; d >= 0; d--) {
+        const int64_t length = array->shape[d];
+        if (length != model->shape[d] || (array->strides[d] != stride && length != 1)) return false;
+        stride *= length;
+    }
+    return opsmith_is_aligned((uintptr_t)array->data, dtype);
+}
+
+/* Whether operand k is clear of those before it, or is exactly an input. */
+static bool is_safe_to_write(const opsmith_request *request, void *const *data, int32_t k,
+                             int64_t count) {
+    const uint8_t *dtypes = request->kernel->operands;
+    const uintptr_t start = (uintptr_t)data[k], size = (uintptr_t)opsmith_itemsize(dtypes[k]);
+    for (int32_t j = 0; j < k; j++) {
+        const uintptr_t other = (uintptr_t)data[j];
+        const uintptr_t other_size = (uintptr_t)opsmith_itemsize(dtypes[j]);
+        if (other == start && other_size == size && j < request->op->input_count) continue;
+        if (other && other < start + size * (uintptr_t)count &&
+            start < other + other_size * (uintptr_t)count) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool take_inputs(const opsmith_request *request, const opsmith_array *model, int64_t count,
+                        void **data, char *room) {
+    const char *end = room + NUMBERS_NBYTES;
+    for (int32_t k = 0; k < request->op->input_count; k++) {
+        const opsmith_dtype dtype = request->kernel->operands[k];
+        const char *number = request->numbers[k].bytes;
+        if (request->inputs[k].kind == OPSMITH_ARGUMENT_ARRAY) {
+            const opsmith_array *array = request->inputs[k].array;
+            data[k] = array->data;
+            if (is_ready(array, model, dtype)) continue;
+            if (array->ndim || array->dtype != dtype) return false;
+            number = array->data;
+        }
+        const int64_t itemsize = opsmith_itemsize(dtype);
+        if (count * itemsize > end - room) return false;
+        if (!(request->unread >> k & 1)) opsmith_fill(room, number, itemsize, count);
+        data[k] = room;
+        room += (count * itemsize + OPSMITH_ALIGNMENT - 1) & -OPSMITH_ALIGNMENT;
+    }
+    return true;
+}
+
+static bool take_outs(const opsmith_request *request, const opsmith_array *model, int64_t count,
+                      void **data) {
+    for (int32_t i = 0; i < request->op->result_count; i++) {
+        const int32_t k = request->op->input_count + i;
+        const opsmith_array *out = opsmith_out_of(request, i);
+        data[k] = out ? out->data : NULL;
+        if (out && (request->may_fail || out->readonly ||
+                    !is_ready(out, model, request->kernel->operands[k]) ||
+                    !is_safe_to_write(request, data, k, count))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static opsmith_status allocate_and_run(const opsmith_request *request, const opsmith_array *model,
+                                       int64_t count, void **data) {
+    const opsmith_op *op = request->op;
+    for (int32_t i = 0; i < op->result_count; i++) {
+        const int32_t k = op->input_count + i;
+        if (opsmith_out_of(request, i)) continue;
+        const opsmith_dtype dtype = request->kernel->operands[k];
+        int64_t strides[OPSMITH_MAX_DIMS];
+        opsmith_contiguous_strides(dtype, model->ndim, model->shape, strides);
+        const opsmith_array layout = {NULL, model->shape, strides, model->ndim, dtype, false};
+        const opsmith_status status = request->host->allocate(
+            request->host, i, &layout, count * opsmith_itemsize(dtype), &data[k]);
+        if (status) return status;
+    }
+    opsmith_call call = {.count = count,
+                         .data = data,
+                         .parameters = request->parameters,
+                         .absent = request->absent};
+    const opsmith_status status = request->loops.loop(&call);
+    return status ? opsmith_fail_kernel(status, op->name, &call.failure) : OPSMITH_OK;
+}
+
+bool opsmith_run_direct(const opsmith_request *request, opsmith_status *status) {
+    static const opsmith_array no_dimensions;
+    if (!opsmith_is_elementwise(request->op) || request->dtype != OPSMITH_DTYPE_COUNT ||
+        request->host->dry_run) {
+        return false;
+    }
+    const opsmith_array *model = &no_dimensions;
+    for (int32_t k = 0; k < request->op->input_count && !model->ndim; k++) {
+        if (request->inputs[k].kind == OPSMITH_ARGUMENT_ARRAY) model = request->inputs[k].array;
+    }
+    const int64_t count = opsmith_array_size(model);
+    const double nanoseconds = (double)count * (request->kernel->cost + LEAST_NANOSECONDS_EACH);
+    if (!count || nanoseconds >= OPSMITH_BRIEF_NANOSECONDS) return false;
+    void *data[OPSMITH_MAX_OPERANDS];
+    _Alignas(OPSMITH_ALIGNMENT) char room[NUMBERS_NBYTES];
+    if (!take_inputs(request, model, count, data, room)) return false;
+    if (!take_outs(request, model, count, data)) return false;
+    *status = allocate_and_run(request, model, count, data);
+    return true;
+}
