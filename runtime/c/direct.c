@@ -86,10 +86,8 @@ static opsmith_status allocate_and_run(const opsmith_request *request, const ops
             request->host, i, &layout, count * opsmith_itemsize(dtype), &data[k]);
         if (status) return status;
     }
-    opsmith_call call = {.count = count,
-                         .data = data,
-                         .parameters = request->parameters,
-                         .absent = request->absent};
+    opsmith_call call = {
+        .count = count, .data = data, .parameters = request->parameters, .absent = request->absent};
     const opsmith_status status = request->loops.loop(&call);
     return status ? opsmith_fail_kernel(status, op->name, &call.failure) : OPSMITH_OK;
 }

@@ -1,9 +1,9 @@
 /* Tensors to and from DLPack, without a copy. */
 #include <stdlib.h>
 
+#include "allocator.h"
 #include "dlpack_structs.h"
 #include "layout.h"
-#include "memory.h"
 
 /* One allocation holds all that a consumer reads. */
 typedef struct exported {

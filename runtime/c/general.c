@@ -19,8 +19,10 @@ static opsmith_dtype result_dtype(const opsmith_request *request, int32_t k) {
 
 /* NumPy's same_kind rule, which puts unsigned integers below signed ones. */
 static bool casts_within_kind(opsmith_dtype from, opsmith_dtype to) {
-    static const int level[] = {[OPSMITH_KIND_BOOL] = 0,     [OPSMITH_KIND_UNSIGNED] = 1,
-                                [OPSMITH_KIND_SIGNED] = 2,   [OPSMITH_KIND_FLOATING] = 3,
+    static const int level[] = {[OPSMITH_KIND_BOOL] = 0,
+                                [OPSMITH_KIND_UNSIGNED] = 1,
+                                [OPSMITH_KIND_SIGNED] = 2,
+                                [OPSMITH_KIND_FLOATING] = 3,
                                 [OPSMITH_KIND_COMPLEX] = 4};
     return level[opsmith_facts(from)->kind] <= level[opsmith_facts(to)->kind];
 }

@@ -103,7 +103,8 @@ void opsmith_order_dims(int32_t ndim, int32_t count, const int64_t *strides, int
         const int32_t d = ndim - 1 - placed;
         int32_t place = placed;
         for (int32_t i = placed - 1; i >= 0; i--) {
-            const int verdict = compare_dims(count, &strides[d * count], &strides[order[i] * count]);
+            const int verdict =
+                compare_dims(count, &strides[d * count], &strides[order[i] * count]);
             if (verdict > 0) break;
             if (verdict < 0) place = i;
         }

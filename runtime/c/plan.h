@@ -47,8 +47,8 @@ typedef struct opsmith_plan {
     int64_t shape[OPSMITH_MAX_DIMS];
     int64_t sizes[OPSMITH_MAX_SIZES];
     opsmith_bound operands[OPSMITH_MAX_OPERANDS];
-    int64_t filled_shapes[OPSMITH_MAX_OPERANDS][2];       /* of rows that a default fills */
-    int64_t sorted_dims[2][OPSMITH_MAX_DIMS];             /* of a row read in memory order */
+    int64_t filled_shapes[OPSMITH_MAX_OPERANDS][2]; /* of rows that a default fills */
+    int64_t sorted_dims[2][OPSMITH_MAX_DIMS];       /* of a row read in memory order */
 } opsmith_plan;
 
 /* The number that an input stands for, given or by default. False for an array and for None. */

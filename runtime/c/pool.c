@@ -200,7 +200,8 @@ static bool start_worker(seat *self) {
 /* Waking a worker costs the caller time, which a long job repays, or a quick run of short ones. */
 static int32_t gather_seats(int32_t wanted, double nanoseconds) {
     const bool in_a_run = now() - pool.last_finish < SPIN_NANOSECONDS;
-    const int32_t count = in_a_run ? wanted : (int32_t)pieces(nanoseconds, WAKE_NANOSECONDS, wanted);
+    const int32_t count =
+        in_a_run ? wanted : (int32_t)pieces(nanoseconds, WAKE_NANOSECONDS, wanted);
     while (pool.worker_count + 1 < count && start_worker(&seats[pool.worker_count + 1])) {
         pool.worker_count++;
     }

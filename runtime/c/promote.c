@@ -84,8 +84,9 @@ static int32_t choose_widest(const opsmith_op *op, const opsmith_argument *input
 static int32_t choose_for_scalars(const opsmith_op *op, const opsmith_argument *inputs,
                                   opsmith_scalar_kind kind) {
     const int32_t usual = choose_listed(op, dtype_of_scalar[kind]);
-    const bool usable = usual != NO_KERNEL && (kind != OPSMITH_SCALAR_UINT ||
-                                               holds_integers(op, inputs, op->kernels[usual].dtype));
+    const bool usable =
+        usual != NO_KERNEL &&
+        (kind != OPSMITH_SCALAR_UINT || holds_integers(op, inputs, op->kernels[usual].dtype));
     return usable ? usual : choose_widest(op, inputs, kind);
 }
 
@@ -122,8 +123,8 @@ static opsmith_status refuse_dtype(const opsmith_op *op, opsmith_dtype promoted)
     int used = 0;
     for (int32_t i = 0; i < op->kernel_count; i++) {
         if (op->kernels[i].dtype == OPSMITH_DTYPE_COUNT) continue;
-        used += sprintf(listed + used, used ? ", %s" : "%s",
-                        opsmith_facts(op->kernels[i].dtype)->name);
+        used +=
+            sprintf(listed + used, used ? ", %s" : "%s", opsmith_facts(op->kernels[i].dtype)->name);
     }
     return opsmith_fail(OPSMITH_TYPE_ERROR, "%s: %s is not supported; it takes %s", op->name,
                         opsmith_facts(promoted)->name, listed);
@@ -141,8 +142,8 @@ static opsmith_status check_named_types(const opsmith_op *op, const opsmith_argu
         }
         if (!opsmith_can_cast(given, wanted)) {
             return opsmith_fail(OPSMITH_TYPE_ERROR,
-                                "%s: '%s' must be %s, and %s can't be cast to that safely", op->name,
-                                op->operands[k].name, opsmith_facts(wanted)->name,
+                                "%s: '%s' must be %s, and %s can't be cast to that safely",
+                                op->name, op->operands[k].name, opsmith_facts(wanted)->name,
                                 opsmith_facts(given)->name);
         }
     }

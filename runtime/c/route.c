@@ -1,11 +1,11 @@
 #include "route.h"
 
+#include "allocator.h"
 #include "layout.h"
-#include "memory.h"
 
-#define BLOCK_NBYTES 8192       /* all of a block's buffers, which share L1 with what streams by */
+#define BLOCK_NBYTES 8192 /* all of a block's buffers, which share L1 with what streams by */
 #define LEAST_BLOCK_ELEMENTS 256
-#define SHORT_RUN_ELEMENTS 64   /* fewer don't repay a call, so further dimensions join the run */
+#define SHORT_RUN_ELEMENTS 64 /* fewer don't repay a call, so further dimensions join the run */
 #define TRANSPOSED_RUN_ITEMS 256
 #define ADJACENT_ROWS_NBYTES (1 << 20)
 #define LEAST_ACROSS_ITEMS 4
@@ -53,7 +53,8 @@ static void find_dims(opsmith_route *route) {
     for (int32_t i = 0; i < plan->ndim; i++) {
         const int64_t length = plan->shape[order[i]], *along = &strides[order[i] * count];
         if (length == 1) continue;
-        if (route->ndim && continues_last_dim(route, along)) route->shape[route->ndim - 1] *= length;
+        if (route->ndim && continues_last_dim(route, along))
+            route->shape[route->ndim - 1] *= length;
         else append_dim(route, length, along);
     }
 }
@@ -80,7 +81,8 @@ static void describe_operand(opsmith_route *route, int32_t k) {
 
 static bool has_contiguous_core(const opsmith_route *route, int32_t k) {
     const opsmith_lane *lane = &route->lanes[k];
-    return lane->even && lane->core_stride == opsmith_itemsize(route->plan->operands[k].array.dtype);
+    return lane->even &&
+           lane->core_stride == opsmith_itemsize(route->plan->operands[k].array.dtype);
 }
 
 /* Whether the rows are strided but lie side by side, like the columns of a matrix. */
@@ -241,7 +243,8 @@ static int64_t buffered_items(const opsmith_route *route) {
         }
     }
     if (!nbytes) return INT64_MAX;
-    const int64_t adjacent = opsmith_least(sharing_a_line, (int64_t)(ADJACENT_ROWS_NBYTES / nbytes));
+    const int64_t adjacent =
+        opsmith_least(sharing_a_line, (int64_t)(ADJACENT_ROWS_NBYTES / nbytes));
     const int64_t least = LEAST_BLOCK_ELEMENTS / (route->across ? 1 : largest_core(route));
     const int64_t fitting = (int64_t)((route->transposes ? 4 : 1) * BLOCK_NBYTES / nbytes);
     return opsmith_most(opsmith_most(fitting, adjacent), opsmith_most(least, 1));

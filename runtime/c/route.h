@@ -23,13 +23,13 @@ typedef struct opsmith_route {
     const opsmith_plan *plan;
     opsmith_loop loop;
     bool across;
-    bool transposes; /* a block is a tile, so that it uses whole cache lines of every operand */
+    bool transposes;     /* a block is a tile, so that it uses whole cache lines of every operand */
     bool kernel_threads; /* the kernel, not the walk, shares the work among threads */
     int32_t count;       /* of operands */
     int32_t ndim, cut;
     int64_t shape[OPSMITH_MAX_DIMS + 2];
-    int64_t *strides; /* of operand k along dimension d at [d * count + k] */
-    int64_t inner;    /* items in the dimensions before `cut` */
+    int64_t *strides;    /* of operand k along dimension d at [d * count + k] */
+    int64_t inner;       /* items in the dimensions before `cut` */
     int64_t piece, runs; /* a full block's lengths along `cut` and `cut + 1` */
     double nanoseconds;
     size_t buffer_nbytes;

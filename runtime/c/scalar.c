@@ -90,8 +90,8 @@ static opsmith_dtype unpack(const opsmith_scalar *scalar, opsmith_dtype target, 
         value->integer = scalar->integer;
         return scalar->kind == OPSMITH_SCALAR_UINT ? OPSMITH_UINT64 : OPSMITH_INT64;
     }
-    const bool rounds_again = scalar->kind == OPSMITH_SCALAR_BIG_INT &&
-                              opsmith_facts(target)->real != OPSMITH_FLOAT64;
+    const bool rounds_again =
+        scalar->kind == OPSMITH_SCALAR_BIG_INT && opsmith_facts(target)->real != OPSMITH_FLOAT64;
     value->parts[0] = rounds_again ? round_to_odd(scalar) : scalar->real;
     value->parts[1] = scalar->imag;
     return scalar->kind == OPSMITH_SCALAR_COMPLEX ? OPSMITH_COMPLEX128 : OPSMITH_FLOAT64;

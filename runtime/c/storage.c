@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "memory.h"
+#include "allocator.h"
 
 /* Data this small shares the struct's allocation, and so lasts until the last weak reference. */
 #define MOST_EMBEDDED 16384

@@ -1,8 +1,8 @@
 /* Making and releasing tensors. */
 #include <stdlib.h>
 
+#include "allocator.h"
 #include "layout.h"
-#include "memory.h"
 
 static size_t struct_nbytes(int32_t ndim) {
     return sizeof(opsmith_tensor) + 2 * (size_t)ndim * sizeof(int64_t);
@@ -32,10 +32,9 @@ static opsmith_tensor *allocate(opsmith_dtype dtype, int32_t ndim, const int64_t
     opsmith_storage *storage =
         opsmith_storage_allocate((size_t)nbytes, struct_nbytes(ndim), zeroed);
     if (!storage) {
-        opsmith_fail(OPSMITH_MEMORY_ERROR,
-                     "out of memory: can't allocate %lld bytes for shape %s of %s",
-                     (long long)nbytes, opsmith_shape_text(ndim, shape).text,
-                     opsmith_facts(dtype)->name);
+        opsmith_fail(
+            OPSMITH_MEMORY_ERROR, "out of memory: can't allocate %lld bytes for shape %s of %s",
+            (long long)nbytes, opsmith_shape_text(ndim, shape).text, opsmith_facts(dtype)->name);
         return NULL;
     }
     opsmith_tensor *tensor = (opsmith_tensor *)(storage + 1);
@@ -132,8 +131,8 @@ opsmith_status opsmith_tensor_wrap(const opsmith_array *array, opsmith_finalizer
     if (status) return status;
     opsmith_storage *storage;
     char *first = array->data ? (char *)array->data + low : NULL;
-    status = opsmith_storage_wrap(first, (size_t)(high - low), array->readonly, NULL, context,
-                                  &storage);
+    status =
+        opsmith_storage_wrap(first, (size_t)(high - low), array->readonly, NULL, context, &storage);
     if (status) return status;
     status = opsmith_tensor_from_storage(storage, array->dtype, array->ndim, array->shape,
                                          array->strides, -low, result);

@@ -1,5 +1,5 @@
 /* Runs a kernel over the blocks of a route, on as many threads as they repay. */
-#include "memory.h"
+#include "allocator.h"
 #include "pool.h"
 #include "route.h"
 #include "transfer.h"
@@ -29,8 +29,10 @@ typedef struct walker {
     window held[OPSMITH_MAX_OPERANDS]; /* what each buffer has in it */
 } walker;
 
-static void add_span(opsmith_box *box, int64_t length, int64_t packed, int64_t stride, bool gather) {
-    opsmith_box_add(box, (opsmith_span){length, gather ? packed : stride, gather ? stride : packed});
+static void add_span(opsmith_box *box, int64_t length, int64_t packed, int64_t stride,
+                     bool gather) {
+    opsmith_box_add(box,
+                    (opsmith_span){length, gather ? packed : stride, gather ? stride : packed});
 }
 
 static void stage(const walker *self, int32_t k, window block, bool gather) {
@@ -76,7 +78,8 @@ static opsmith_status run_block(walker *self, char *const *origins, int64_t piec
     for (int32_t k = 0; k < route->count; k++) {
         const opsmith_lane *lane = &route->lanes[k];
         self->data[k] = lane->staged ? self->buffers + lane->offset : origins[k];
-        if (lane->staged && k < input_count) gather_input(self, k, (window){origins[k], piece, runs});
+        if (lane->staged && k < input_count)
+            gather_input(self, k, (window){origins[k], piece, runs});
     }
     self->call.count = route->inner * piece;
     for (int64_t run = 1;; run++) {
@@ -156,8 +159,8 @@ static void take_part(void *context, opsmith_share *share) {
     self.route = route;
     self.buffers = nbytes <= sizeof on_stack ? on_stack : opsmith_allocate(nbytes);
     if (!self.buffers) {
-        const opsmith_failure failure = {"out of memory", "can't allocate %lld bytes for its rows",
-                                         {(long long)nbytes}};
+        const opsmith_failure failure = {
+            "out of memory", "can't allocate %lld bytes for its rows", {(long long)nbytes}};
         record_failure(job, OPSMITH_MEMORY_ERROR, failure);
         return;
     }

@@ -3,7 +3,7 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
-#include "memory.h"
+#include "allocator.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,8 +41,8 @@ static size_t size_class(size_t nbytes) {
 }
 
 static void *map_huge_pages(size_t nbytes) {
-    char *start = mmap(NULL, nbytes + HUGE_PAGE, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *start =
+        mmap(NULL, nbytes + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED) return NULL;
     const size_t lead = opsmith_align_up((uintptr_t)start, HUGE_PAGE) - (uintptr_t)start;
     if (lead) munmap(start, lead);

@@ -1,6 +1,6 @@
 /* The runtime's own allocator, and the reference counts of storages and tensors. */
-#ifndef OPSMITH_MEMORY_H
-#define OPSMITH_MEMORY_H
+#ifndef OPSMITH_ALLOCATOR_H
+#define OPSMITH_ALLOCATOR_H
 
 #include "host.h"
 
