@@ -1,0 +1,122 @@
+"""Argument checks and small steps that many native ops share."""
+
+import functools
+import operator
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any, ParamSpec, TypeVar, cast
+
+import numpy as np
+
+from opsmith.runtime._core import (
+    DType,
+    Tensor,
+    asarray,
+    astype,
+    copy_into,
+    dtypes,
+    empty,
+    permute_dims,
+)
+from opsmith.runtime.native.types import ArrayLike, ShapeLike
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+BOOL, INT64, UINT64 = dtypes["bool"], dtypes["int64"], dtypes["uint64"]
+FLOAT32, FLOAT64 = dtypes["float32"], dtypes["float64"]
+HALVES = (dtypes["float16"], dtypes["bfloat16"])
+INTEGER_KINDS = ("signed", "unsigned")
+EVERYTHING = slice(None)
+
+
+def returns_like_inputs(function: Callable[P, R]) -> Callable[P, R]:
+    """Give results the array type that a kernel op's would have for these arguments."""
+
+    @functools.wraps(function)
+    def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
+        result = function(*args, **kwargs)
+        if len(args) == 1 and type(args[0]) is Tensor:
+            return result
+        convert = _converter(args)
+        return result if convert is None else cast(R, _map_results(convert, result))
+
+    return wrapper
+
+
+def _map_results(convert: Callable[[Any], Any], result: Any) -> Any:
+    """Convert one array, or each of a plain or named tuple of them."""
+    if not isinstance(result, tuple):
+        return convert(result)
+    return getattr(result, "_make", tuple)(map(convert, result))
+
+
+def _converter(args: tuple[Any, ...]) -> Callable[[Tensor], Any] | None:
+    arrays = [x for arg in args for x in (arg if isinstance(arg, list | tuple) else (arg,))]
+    types = set(map(type, arrays))
+    torch = sys.modules.get("torch")
+    if torch and any(issubclass(kind, torch.Tensor) for kind in types):
+        # torch has neither negative strides nor read-only tensors.
+        return lambda x: torch.from_dlpack(x if min(x.strides, default=1) > 0 else copied(x))
+    if Tensor not in types and any(issubclass(kind, np.ndarray) for kind in types):
+        return np.asarray
+    return None
+
+
+def copied(source: Tensor, dtype: DType | None = None) -> Tensor:
+    """A C-contiguous copy."""
+    return filled(source.shape, source, dtype or source.dtype)
+
+
+def filled(shape: ShapeLike, value: ArrayLike, dtype: DType) -> Tensor:
+    result = empty(shape, dtype=dtype)
+    copy_into(result, value)
+    return result
+
+
+def as_dtype(x: Tensor, dtype: DType) -> Tensor:
+    return x if x.dtype is dtype else cast(Tensor, astype(x, dtype))
+
+
+def without_halves(x: Tensor) -> Tensor:
+    """The half types as float32, in which they compute."""
+    return as_dtype(x, FLOAT32) if x.dtype in HALVES else x
+
+
+def along(axis: int, index: slice | int | None) -> tuple[Any, ...]:
+    """The key that applies an index to one axis."""
+    return (EVERYTHING,) * axis + (index,)
+
+
+def with_axis_last(x: Tensor, axis: int) -> Tensor:
+    return permute_dims(x, [*range(axis), *range(axis + 1, x.ndim), axis])
+
+
+def read_integers(values: ShapeLike) -> tuple[int, ...]:
+    if isinstance(values, Iterable) and getattr(values, "ndim", 1):
+        return tuple(map(operator.index, values))
+    return (operator.index(cast(int, values)),)
+
+
+def read_count(op: str, name: str, value: int) -> int:
+    count = operator.index(value)
+    if count < 0:
+        raise ValueError(f"{op}: {name} must not be negative, but is {count}")
+    return count
+
+
+def read_matrices(op: str, x: ArrayLike) -> Tensor:
+    x = asarray(x)
+    if x.ndim < 2:
+        raise ValueError(f"{op}: needs at least 2 dimensions, but the shape is {x.shape}")
+    return x
+
+
+def check_device(op: str, device: str | None) -> None:
+    if device not in (None, "cpu"):
+        raise ValueError(f"{op}: the only device is 'cpu', not {device!r}")
+
+
+def check_choice(op: str, name: str, value: object, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise ValueError(f"{op}: {name} must be {' or '.join(map(repr, choices))}, not {value!r}")

@@ -1,0 +1,231 @@
+"""Functions that make a new tensor."""
+
+import math
+import operator
+import sys
+from typing import Any, Literal
+
+from opsmith.runtime._core import (
+    DType,
+    Tensor,
+    asarray,
+    copy_into,
+    empty,
+    reshape,
+    zeros,
+)
+from opsmith.runtime.library import standard
+from opsmith.runtime.native.common import (
+    FLOAT64,
+    INT64,
+    INTEGER_KINDS,
+    as_dtype,
+    check_choice,
+    check_device,
+    copied,
+    filled,
+    read_count,
+    read_matrices,
+    returns_like_inputs,
+)
+from opsmith.runtime.native.datatypes import iinfo
+from opsmith.runtime.native.types import ArrayLike, DTypeLike, ShapeLike
+from opsmith.runtime.native.views import broadcast_arrays, diagonal
+
+
+def _read_dtype(dtype: DTypeLike | None, default: DType) -> DType:
+    return default if dtype is None else DType(dtype)
+
+
+def _read_number(value: Any) -> Any:
+    """A Python number, also from a NumPy scalar or a 0-dim array."""
+    return value if type(value) in (int, float, complex) else asarray(value).item()
+
+
+def full(
+    shape: ShapeLike,
+    fill_value: ArrayLike,
+    *,
+    dtype: DTypeLike | None = None,
+    device: str | None = None,
+) -> Tensor:
+    check_device("full", device)
+    return filled(shape, fill_value, asarray(fill_value).dtype if dtype is None else DType(dtype))
+
+
+def ones(shape: ShapeLike, *, dtype: DTypeLike | None = None, device: str | None = None) -> Tensor:
+    result = empty(shape, dtype=dtype, device=device)
+    result[...] = 1
+    return result
+
+
+@returns_like_inputs
+def empty_like(
+    x: ArrayLike, /, *, dtype: DTypeLike | None = None, device: str | None = None
+) -> Tensor:
+    x = asarray(x)
+    return empty(x.shape, dtype=x.dtype if dtype is None else dtype, device=device)
+
+
+@returns_like_inputs
+def zeros_like(
+    x: ArrayLike, /, *, dtype: DTypeLike | None = None, device: str | None = None
+) -> Tensor:
+    x = asarray(x)
+    return zeros(x.shape, dtype=x.dtype if dtype is None else dtype, device=device)
+
+
+def ones_like(
+    x: ArrayLike, /, *, dtype: DTypeLike | None = None, device: str | None = None
+) -> Tensor:
+    return full_like(x, 1, dtype=dtype, device=device)
+
+
+def full_like(
+    x: ArrayLike,
+    /,
+    fill_value: ArrayLike,
+    *,
+    dtype: DTypeLike | None = None,
+    device: str | None = None,
+) -> Tensor:
+    result = empty_like(x, dtype=dtype, device=device)
+    copy_into(result, fill_value)
+    return result
+
+
+def _progression(start: float, step: float, count: int, dtype: DType) -> Tensor:
+    result = empty(count, dtype=dtype)
+    standard._progression(asarray(start, dtype=dtype), step, count=count, out=result)
+    return result
+
+
+def _signed(value: int) -> int:
+    return (value + 2**63) % 2**64 - 2**63
+
+
+def _integer_range(values: range, dtype: DType) -> Tensor:
+    count = max(0, -((values.start - values.stop) // values.step))
+    ends = (values[0], values[-1]) if count else (0,)
+    if dtype.kind in INTEGER_KINDS:
+        limits = iinfo(dtype)
+        if outside := [end for end in ends if not limits.min <= end <= limits.max]:
+            raise OverflowError(f"arange: {outside[0]} is out of range for {dtype.name}")
+    elif any(end != _signed(end) for end in ends):
+        return _progression(values.start, float(values.step), count, FLOAT64)
+    # Integers wrap, so int64 arithmetic is right for every integer dtype.
+    return _progression(_signed(values.start), _signed(values.step), count, INT64)
+
+
+def arange(
+    start: float,
+    /,
+    stop: float | None = None,
+    step: float = 1,
+    *,
+    dtype: DTypeLike | None = None,
+    device: str | None = None,
+) -> Tensor:
+    check_device("arange", device)
+    bounds = (0, start, step) if stop is None else (start, stop, step)
+    first, last, stride = bounds = tuple(map(_read_number, bounds))
+    if stride == 0:
+        raise ZeroDivisionError("arange: step is 0")
+    if all(isinstance(bound, int) for bound in bounds):
+        dtype = _read_dtype(dtype, INT64)
+        return as_dtype(_integer_range(range(first, last, stride), dtype), dtype)
+    span = last - first
+    steps = span / stride if math.isfinite(span) else last / stride - first / stride
+    if not steps < 2**63:
+        raise ValueError(f"arange: can't count from {first} to {last} in steps of {stride}")
+    # The quotient may underflow to 0 though the start is in range.
+    count = math.ceil(max(steps, span != 0 and (span > 0) == (stride > 0)))
+    values = _spaced(first, stride, count) if count > 1 else filled(count, first, FLOAT64)
+    return as_dtype(values, _read_dtype(dtype, FLOAT64))
+
+
+def _spaced(start: float, step: float, count: int) -> Tensor:
+    if math.isfinite(step * float(count)):
+        return _progression(start, float(step), count, FLOAT64)
+    return _progression(start / 2, step / 2, count, FLOAT64) * 2
+
+
+def _real_linspace(start: float, stop: float, num: int, intervals: int) -> Tensor:
+    step = (stop - start) / intervals
+    if not math.isfinite(step):
+        return _spaced(start, stop / intervals - start / intervals, num)
+    if abs(step) < sys.float_info.min:  # a subnormal step has too few bits to be multiplied
+        return _spaced(0, 1 / intervals, num) * (stop - start) + start
+    return _spaced(start, step, num)
+
+
+def linspace(
+    start: complex,
+    stop: complex,
+    /,
+    num: int,
+    *,
+    dtype: DTypeLike | None = None,
+    device: str | None = None,
+    endpoint: bool = True,
+) -> Tensor:
+    check_device("linspace", device)
+    start, stop = _read_number(start) * 1.0, _read_number(stop) * 1.0
+    num = read_count("linspace", "num", num)
+    intervals = max(1, num - 1 if endpoint else num)
+    points = _real_linspace(start.real, stop.real, num, intervals)
+    if isinstance(start + stop, complex):
+        points = points + 1j * _real_linspace(start.imag, stop.imag, num, intervals)
+    if endpoint:
+        points[-1:] = stop
+    points[:1] = start
+    dtype = _read_dtype(dtype, points.dtype)
+    return as_dtype(standard.floor(points) if dtype.kind in INTEGER_KINDS else points, dtype)
+
+
+def eye(
+    n_rows: int,
+    n_cols: int | None = None,
+    /,
+    *,
+    k: int = 0,
+    dtype: DTypeLike | None = None,
+    device: str | None = None,
+) -> Tensor:
+    result = zeros((n_rows, n_rows if n_cols is None else n_cols), dtype=dtype, device=device)
+    diagonal(result, offset=k)[...] = 1
+    return result
+
+
+@returns_like_inputs
+def meshgrid(*arrays: ArrayLike, indexing: Literal["xy", "ij"] = "xy") -> tuple[Tensor, ...]:
+    check_choice("meshgrid", "indexing", indexing, ("xy", "ij"))
+    axes = list(range(len(arrays)))
+    if indexing == "xy":
+        axes[:2] = reversed(axes[:2])
+    lines = [
+        reshape(asarray(x), (asarray(x).size,) + (1,) * (len(arrays) - 1 - axis))
+        for x, axis in zip(arrays, axes)
+    ]
+    return tuple(map(copied, broadcast_arrays(*lines)))
+
+
+def _triangle(op: str, x: ArrayLike, k: int, keeps: Any) -> Tensor:
+    x = read_matrices(op, x)
+    rows, columns = x.shape[-2:]
+    if x.size == 0:
+        return copied(x)
+    k = max(-rows, min(operator.index(k), columns))
+    kept = keeps(arange(columns), arange(k, k + rows)[:, None])
+    result: Tensor = standard.where(kept, x, zeros((), dtype=x.dtype))
+    return result
+
+
+@returns_like_inputs
+def tril(x: ArrayLike, /, *, k: int = 0) -> Tensor:
+    return _triangle("tril", x, k, operator.le)
+
+
+@returns_like_inputs
+def triu(x: ArrayLike, /, *, k: int = 0) -> Tensor:
+    return _triangle("triu", x, k, operator.ge)

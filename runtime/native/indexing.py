@@ -1,0 +1,166 @@
+"""Indexing with masks and integer arrays, by NumPy's rules."""
+
+import operator
+from types import EllipsisType
+from typing import Any, TypeAlias
+
+from numpy.lib.array_utils import normalize_axis_index
+
+from opsmith.runtime._core import Tensor, asarray, empty, permute_dims, reshape
+from opsmith.runtime.library import standard
+from opsmith.runtime.native.common import (
+    BOOL,
+    EVERYTHING,
+    INT64,
+    INTEGER_KINDS,
+    along,
+    as_dtype,
+    filled,
+    returns_like_inputs,
+)
+from opsmith.runtime.native.moving import (
+    Selection,
+    as_bits,
+    compress,
+    take_from_rows,
+    true_positions,
+)
+from opsmith.runtime.native.types import ArrayLike
+from opsmith.runtime.native.views import broadcast_shapes
+
+_Item: TypeAlias = Tensor | slice | EllipsisType | None
+
+
+def read_indices(op: str, value: ArrayLike) -> Tensor:
+    indices = _read_array(value)
+    if indices.dtype.kind not in INTEGER_KINDS:
+        raise TypeError(f"{op}: needs integers, not {indices.dtype.name}")
+    return indices
+
+
+def _read_array(value: Any) -> Tensor:
+    array = asarray(value)
+    is_empty_list = array.size == 0 and isinstance(value, list | tuple | range)
+    return as_dtype(array, INT64) if is_empty_list else array
+
+
+def _read_item(item: Any) -> _Item:
+    if item is None or item is Ellipsis or isinstance(item, slice):
+        return item
+    if hasattr(item, "__index__") and not hasattr(item, "shape") and not isinstance(item, bool):
+        item = operator.index(item)
+    try:
+        array = _read_array(item)
+    except (TypeError, OverflowError) as error:
+        raise IndexError(f"can't index with this {type(item).__name__}: {error}") from None
+    if array.dtype.kind not in ("bool", *INTEGER_KINDS):
+        raise IndexError(f"an index array must hold integers or bools, not {array.dtype.name}")
+    return array
+
+
+def _axes_used(item: _Item) -> int:
+    if isinstance(item, Tensor):
+        return item.ndim if item.dtype is BOOL else 1
+    return int(isinstance(item, slice))
+
+
+def true_indices(mask: Tensor) -> list[Tensor]:
+    """For each axis, the indices of the true elements."""
+    positions, later = true_positions(mask), []
+    for length in reversed(mask.shape[1:]):
+        earlier = positions // length
+        later.append(positions - earlier * length)
+        positions = earlier
+    return [positions, *reversed(later)]
+
+
+def _check_mask(mask: Tensor, x: Tensor, axis: int) -> None:
+    lengths = x.shape[axis : axis + mask.ndim]
+    if any(length not in (0, wanted) for length, wanted in zip(mask.shape, lengths)):
+        raise IndexError(f"a mask of shape {mask.shape} doesn't match axes of lengths {lengths}")
+
+
+def _select(x: Tensor, items: list[_Item]) -> Selection:
+    spare = x.ndim - sum(map(_axes_used, items))
+    if spare < 0:
+        raise IndexError(f"too many indices for the shape {x.shape}")
+    if sum(item is Ellipsis for item in items) > 1:
+        raise IndexError("an index may hold only one '...'")
+    basic: list[slice | None] = []
+    picked: list[int] = []  # the axes of x[basic] that arrays index
+    named_axes: list[int] = []
+    indices: list[Tensor] = []
+    for item in items:
+        axis = len(basic) - basic.count(None)
+        if not isinstance(item, Tensor):
+            basic += [EVERYTHING] * spare if item is Ellipsis else [item]
+            continue
+        if item.dtype is BOOL:
+            _check_mask(item, x, axis)
+        arrays = true_indices(item) if item.dtype is BOOL else [item]
+        indices += arrays
+        picked += range(len(basic), len(basic) + len(arrays))
+        named_axes += range(axis, axis + len(arrays))
+        basic += [EVERYTHING] * _axes_used(item) or [None]  # a lone bool masks a new axis
+    view = x[tuple(basic)]
+    # The arrays' axes stay in place if they are adjacent in the key, and come first otherwise.
+    places = [place for place, item in enumerate(items) if isinstance(item, Tensor)]
+    first = picked[0] if places[-1] - places[0] < len(places) else 0
+    others = [axis for axis in range(view.ndim) if axis not in picked]
+    view = permute_dims(view, others[:first] + picked + others[first:])
+    return Selection(view, first, indices, _index_shape(indices), named_axes)
+
+
+def _index_shape(indices: list[Tensor]) -> tuple[int, ...]:
+    shapes = [each.shape for each in indices]
+    try:
+        return broadcast_shapes(*shapes)
+    except ValueError:
+        listed = ", ".join(map(str, shapes))
+        raise IndexError(f"index arrays of shapes {listed} don't broadcast") from None
+
+
+def _whole_mask(x: Tensor, items: list[_Item]) -> Tensor | None:
+    match items:
+        case [Tensor() as mask] if mask.dtype is BOOL and mask.shape == x.shape:
+            return mask
+    return None
+
+
+def get(x: Tensor, key: tuple[Any, ...]) -> Tensor:
+    items = [_read_item(item) for item in key]
+    mask = _whole_mask(x, items)
+    return _select(x, items).read() if mask is None else compress(x, mask)
+
+
+def put(x: Tensor, key: tuple[Any, ...], value: Any) -> None:
+    x[None][:0] = x[None][:0]  # raises if x is read-only, which a view of its bytes may not be
+    items = [_read_item(item) for item in key]
+    mask = _whole_mask(x, items)
+    if mask is not None and isinstance(value, int | float | complex):
+        bits = as_bits(x)
+        standard.where(mask, as_bits(filled((), value, x.dtype)), bits, out=bits)
+    else:
+        _select(x, items).write(value)
+
+
+@returns_like_inputs
+def take(x: ArrayLike, indices: ArrayLike, /, *, axis: int | None = None) -> Tensor:
+    x, indices = asarray(x), read_indices("take", indices)
+    if axis is None:
+        x, axis = reshape(x, x.size), 0
+    axis = normalize_axis_index(axis, x.ndim, "take")
+    return Selection(x, axis, [indices], indices.shape, [axis]).read()
+
+
+@returns_like_inputs
+def take_along_axis(x: ArrayLike, indices: ArrayLike, /, *, axis: int = -1) -> Tensor:
+    x, indices = asarray(x), read_indices("take_along_axis", indices)
+    axis = normalize_axis_index(axis, x.ndim, "take_along_axis")
+    if x.ndim != indices.ndim:
+        cause = f"the shapes {x.shape} and {indices.shape} differ in their number of dimensions"
+        raise ValueError(f"take_along_axis: {cause}")
+    shape = _index_shape([x[along(axis, slice(0))], indices[along(axis, slice(0))]])
+    result = empty((*shape[:axis], indices.shape[axis], *shape[axis + 1 :]), dtype=x.dtype)
+    take_from_rows(x, indices, result, axis, axis)
+    return result

@@ -1,0 +1,151 @@
+"""The `linalg` extension. NumPy's LAPACK does the work, on the tensors' own memory."""
+
+from typing import Any, Literal, cast
+
+import numpy as np
+
+from opsmith.runtime._core import Tensor, asarray, result_type
+from opsmith.runtime.library import standard
+from opsmith.runtime.native.common import (
+    as_dtype,
+    check_choice,
+    returns_like_inputs,
+    without_halves,
+)
+from opsmith.runtime.native.delegation import call_numpy, call_numpy_for_several
+from opsmith.runtime.native.types import (
+    ArrayLike,
+    DTypeLike,
+    EigResult,
+    QRResult,
+    SlogdetResult,
+    SVDResult,
+)
+from opsmith.runtime.native.views import diagonal
+
+
+def _as_complex(x: Tensor) -> Tensor:
+    """NumPy makes eigenvalues real when they happen to be; the standard doesn't."""
+    return as_dtype(x, result_type(x, 1j))
+
+
+def _tolerance(rtol: ArrayLike | None) -> Any:
+    return None if rtol is None else np.asarray(without_halves(asarray(rtol)))
+
+
+@returns_like_inputs
+def cholesky(x: ArrayLike, /, *, upper: bool = False) -> Tensor:
+    return call_numpy(np.linalg.cholesky, x, upper=upper)
+
+
+@returns_like_inputs
+def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Tensor:
+    return call_numpy(np.linalg.cross, x1, x2, axis=axis)
+
+
+@returns_like_inputs
+def det(x: ArrayLike, /) -> Tensor:
+    return call_numpy(np.linalg.det, x)
+
+
+@returns_like_inputs
+def eig(x: ArrayLike, /) -> EigResult:
+    return EigResult(*map(_as_complex, call_numpy_for_several(np.linalg.eig, x)))
+
+
+@returns_like_inputs
+def eigh(x: ArrayLike, /) -> EigResult:
+    return EigResult(*call_numpy_for_several(np.linalg.eigh, x))
+
+
+@returns_like_inputs
+def eigvals(x: ArrayLike, /) -> Tensor:
+    return _as_complex(call_numpy(np.linalg.eigvals, x))
+
+
+@returns_like_inputs
+def eigvalsh(x: ArrayLike, /) -> Tensor:
+    return call_numpy(np.linalg.eigvalsh, x)
+
+
+@returns_like_inputs
+def inv(x: ArrayLike, /) -> Tensor:
+    return call_numpy(np.linalg.inv, x)
+
+
+@returns_like_inputs
+def matrix_norm(
+    x: ArrayLike, /, *, keepdims: bool = False, ord: float | Literal["fro", "nuc"] | None = "fro"
+) -> Tensor:
+    return call_numpy(np.linalg.matrix_norm, x, keepdims=keepdims, ord=ord)
+
+
+@returns_like_inputs
+def matrix_power(x: ArrayLike, n: int, /) -> Tensor:
+    return call_numpy(np.linalg.matrix_power, x, n=n)
+
+
+@returns_like_inputs
+def matrix_rank(x: ArrayLike, /, *, rtol: ArrayLike | None = None) -> Tensor:
+    return call_numpy(np.linalg.matrix_rank, x, rtol=_tolerance(rtol))
+
+
+@returns_like_inputs
+def outer(x1: ArrayLike, x2: ArrayLike, /) -> Tensor:
+    a, b = asarray(x1), asarray(x2)
+    if a.ndim != 1 or b.ndim != 1:
+        raise ValueError(f"outer: needs two vectors, not the shapes {a.shape} and {b.shape}")
+    return a[:, None] * b
+
+
+@returns_like_inputs
+def pinv(x: ArrayLike, /, *, rtol: ArrayLike | None = None) -> Tensor:
+    return call_numpy(np.linalg.pinv, x, rtol=_tolerance(rtol))
+
+
+@returns_like_inputs
+def qr(x: ArrayLike, /, *, mode: Literal["reduced", "complete"] = "reduced") -> QRResult:
+    check_choice("qr", "mode", mode, ("reduced", "complete"))
+    return QRResult(*call_numpy_for_several(np.linalg.qr, x, mode=mode))
+
+
+@returns_like_inputs
+def slogdet(x: ArrayLike, /) -> SlogdetResult:
+    return SlogdetResult(*call_numpy_for_several(np.linalg.slogdet, x))
+
+
+@returns_like_inputs
+def solve(x1: ArrayLike, x2: ArrayLike, /) -> Tensor:
+    return call_numpy(np.linalg.solve, x1, x2)
+
+
+@returns_like_inputs
+def svd(x: ArrayLike, /, *, full_matrices: bool = True) -> SVDResult:
+    return SVDResult(*call_numpy_for_several(np.linalg.svd, x, full_matrices=full_matrices))
+
+
+@returns_like_inputs
+def svdvals(x: ArrayLike, /) -> Tensor:
+    return call_numpy(np.linalg.svdvals, x)
+
+
+@returns_like_inputs
+def trace(x: ArrayLike, /, *, offset: int = 0, dtype: DTypeLike | None = None) -> Tensor:
+    return cast(Tensor, standard.sum(diagonal(asarray(x), offset=offset), axis=-1, dtype=dtype))
+
+
+@returns_like_inputs
+def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Tensor:
+    return cast(Tensor, standard.vecdot(asarray(x1), asarray(x2), axis=axis))
+
+
+@returns_like_inputs
+def vector_norm(
+    x: ArrayLike,
+    /,
+    *,
+    axis: int | tuple[int, ...] | None = None,
+    keepdims: bool = False,
+    ord: float = 2,
+) -> Tensor:
+    return call_numpy(np.linalg.vector_norm, x, axis=axis, keepdims=keepdims, ord=ord)
