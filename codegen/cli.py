@@ -38,6 +38,19 @@ def _build(library: Library, options: argparse.Namespace) -> int:
     return 0
 
 
+def _export(library: Library, options: argparse.Namespace) -> int:
+    from .export import export_library
+
+    export_library(library, options.output, options.only, options.dtypes)
+    return 0
+
+
+def _names(text: str) -> list[str]:
+    if names := text.replace(",", " ").split():
+        return names
+    raise argparse.ArgumentTypeError("the list is empty")
+
+
 def _show(library: Library, options: argparse.Namespace) -> int:
     op = library.ops.get(options.op)
     if op is None:
@@ -70,6 +83,12 @@ def _parser() -> argparse.ArgumentParser:
         "--check", action="store_true", help="write nothing, and exit 1 if DIR is stale"
     )
     add("build", _build, "write a compiled package, DIR/<library>", writes=True)
+    export = add("export", _export, "write standalone C and a Makefile", writes=True)
+    for flag, metavar, purpose in (
+        ("--only", "OP,...", "the ops to export; default all"),
+        ("--dtypes", "DTYPE,...", "the dtypes or groups to export; default all"),
+    ):
+        export.add_argument(flag, metavar=metavar, type=_names, action="extend", help=purpose)
     add("show", _show, "print an op's C").add_argument("op", metavar="OP", help="the op's name")
     return parser
 

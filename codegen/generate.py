@@ -1,7 +1,7 @@
 """Renders a library as files, and keeps a folder of them up to date."""
 
 import multiprocessing
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -18,7 +18,8 @@ from .render.stubs import render_stubs
 
 _OPS_WORTH_A_PROCESS = 12
 _GENERATED_PATTERNS = ("*.py", "*.pyi", "*.md", "*.h", "c/**/*.c", "include/**/*.h")
-_inherited: list[Library] = []  # how a forked worker gets the library, which doesn't pickle
+# How a forked worker gets the ops and their library, which don't pickle.
+_inherited: list[tuple[Sequence[Op], Library]] = []
 
 
 def generate_op(op: Op, library: Library) -> RenderedOp:
@@ -28,20 +29,18 @@ def generate_op(op: Op, library: Library) -> RenderedOp:
         raise too_long_a_chain(op.where) from None
 
 
-def _generate_inherited(name: str) -> RenderedOp:
-    op = _inherited[0].ops[name]
-    assert isinstance(op, Op)
-    return generate_op(op, _inherited[0])
+def _generate_inherited(index: int) -> RenderedOp:
+    ops, library = _inherited[0]
+    return generate_op(ops[index], library)
 
 
-def _generate_ops(library: Library, processes: int) -> list[RenderedOp]:
-    ops = [op for op in library.ops.values() if isinstance(op, Op)]
+def generate_ops(ops: Sequence[Op], library: Library, processes: int) -> list[RenderedOp]:
     processes = min(processes, len(ops) // _OPS_WORTH_A_PROCESS)
     if processes < 2:
         return [generate_op(op, library) for op in ops]
     fork = multiprocessing.get_context("fork")
-    with ProcessPoolExecutor(processes, fork, _inherited.append, (library,)) as pool:
-        return list(pool.map(_generate_inherited, [op.name for op in ops]))
+    with ProcessPoolExecutor(processes, fork, _inherited.append, ((ops, library),)) as pool:
+        return list(pool.map(_generate_inherited, range(len(ops))))
 
 
 def render_library(library: Library, processes: int = 1) -> dict[str, str]:
@@ -50,7 +49,8 @@ def render_library(library: Library, processes: int = 1) -> dict[str, str]:
     More than one process means a fork, which is for a program that has no threads of its own.
     """
     # A user's private ops are compiled only to find their mistakes.
-    generated = _generate_ops(library, processes)
+    declared = [op for op in library.ops.values() if isinstance(op, Op)]
+    generated = generate_ops(declared, library, processes)
     ops = {op.name: op for op in generated if library.is_standard or not op.name.startswith("_")}
     files = {
         **render_c_files(list(ops.values()), library),

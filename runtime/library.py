@@ -50,6 +50,8 @@ class Library:
             raise ImportError(f"cannot load the kernels of {module}: {error}") from None
         table = self.ffi.cast("uintptr_t", getattr(self.lib, table_symbol))
         self.ops = _core.load_ops(int(table), self.lib)
+        bridge_symbol = table_symbol.removesuffix("table") + "bridge"
+        setattr(self.lib, bridge_symbol, self.ffi.cast("void *", _core.runtime_address()))
 
     def kernel(self, declaration: Function) -> _core.Op:
         op = self.ops[declaration.__name__]

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 from ..compiled import CompiledOp
 from ..errors import DeclarationError
-from ..model import Library, Op
+from ..model import Library
 from .c_names import ascii_name, internal_symbol, prefix
 from .descriptors import TARGETS, describe, descriptor_symbol
 from .flat import FlatFunction, flat_functions
 from .provenance import render_file
+from .tensor_calls import TensorFunction, tensor_function
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class RenderedOp:
     files: dict[str, str]
     descriptor: str
     functions: tuple[FlatFunction, ...]
+    tensor_function: TensorFunction | None
     has_axis: bool
     has_keepdims: bool
 
@@ -53,6 +55,7 @@ def render_op(compiled: CompiledOp, library: Library) -> RenderedOp:
         files,
         descriptor_symbol(compiled),
         functions,
+        tensor_function(compiled, library),
         compiled.has_axis,
         compiled.has_keepdims,
     )
@@ -67,24 +70,28 @@ def _check_distinct(ops: Sequence[RenderedOp], library: Library) -> None:
                 raise DeclarationError(library.ops[op.name].where, cause, "rename one of them")
 
 
-def render_c_files(ops: Sequence[RenderedOp], library: Library) -> dict[str, str]:
+def c_context(ops: Sequence[RenderedOp], library: Library) -> dict[str, object]:
+    """What the templates of a library's shared C files are given."""
     _check_distinct(ops, library)
-    declared = [library.ops[op.name] for op in ops]
-    context = {
+    public = [op for op in ops if op.tensor_function]
+    roles = ("table", "call", "error", "report", "apply", "bridge")
+    return {
         "name": library.name,
         "prefix": prefix(library),
-        "table": internal_symbol(library, "table"),
-        "call": internal_symbol(library, "call"),
-        "error": internal_symbol(library, "error"),
+        **{role: internal_symbol(library, role) for role in roles},
         "descriptors": [op.descriptor for op in ops],
-        "ops": [
-            (op, rendered.functions)
-            for op, rendered in zip(declared, ops, strict=True)
-            if isinstance(op, Op) and rendered.functions
-        ],
+        "ops": [(library.ops[op.name], [*op.functions, op.tensor_function]) for op in public],
+        "functions": [op.tensor_function for op in public],
+        "has_own_runtime": False,
     }
+
+
+def render_c_files(ops: Sequence[RenderedOp], library: Library) -> dict[str, str]:
+    context = c_context(ops, library)
     templates = {
         "c/ops/flat-call.c": "flat_call.c.j2",  # no op's name has a hyphen
+        "c/ops/tensor-bridge.c": "bridge.c.j2",
+        "c/ops/tensor-calls.c": "tensor_calls.c.j2",
         "c/table.c": "table.c.j2",
         f"include/{header_name(library)}": "library.h.j2",
         "cdef.h": "cdef.h.j2",

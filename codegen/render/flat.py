@@ -15,15 +15,16 @@ class FlatFunction:
     arguments: tuple[str, ...]  # of the library's one function that calls a kernel
 
 
-def _c_type(parameter: Parameter) -> str:
-    return "bool" if parameter.dtype is BOOL else parameter.dtype.c
+def declare_parameter(parameter: Parameter, names: dict[str, str]) -> str:
+    return f"{'bool' if parameter.dtype is BOOL else parameter.dtype.c} {names[parameter.name]}"
 
 
-def _value(parameter: Parameter, name: str) -> str:
-    return f"{{.{'real' if parameter.dtype is FLOAT64 else 'integer'} = {name}}}"
+def parameter_values(parameters: tuple[Parameter, ...], names: dict[str, str]) -> str:
+    fields = [("real" if p.dtype is FLOAT64 else "integer", names[p.name]) for p in parameters]
+    return c_array("opsmith_value", [f"{{.{field} = {name}}}" for field, name in fields])
 
 
-def _array(element: str, items: list[str]) -> str:
+def c_array(element: str, items: list[str]) -> str:
     return f"({element}[]){{{', '.join(items)}}}" if items else "NULL"
 
 
@@ -39,9 +40,9 @@ def flat_functions(compiled: CompiledOp, library: Library) -> tuple[FlatFunction
     sizes = [names[s.name] if s.name in signature.size_names else "0" for s in compiled.sizes]
     arguments = (
         count if compiled.is_elementwise else "1",
-        _array("const void *", operands),
-        _array("int64_t", sizes),
-        _array("opsmith_value", [_value(p, names[p.name]) for p in signature.parameters]),
+        c_array("const void *", operands),
+        c_array("int64_t", sizes),
+        parameter_values(signature.parameters, names),
     )
     functions = []
     for index, kernel in enumerate(compiled.kernels):
@@ -51,7 +52,7 @@ def flat_functions(compiled: CompiledOp, library: Library) -> tuple[FlatFunction
         parameters = (
             *(f"int64_t {length}" for length in lengths),
             *(f"const {pointer}" for pointer in pointers[: len(signature.inputs)]),
-            *(f"{_c_type(p)} {names[p.name]}" for p in signature.parameters),
+            *(declare_parameter(p, names) for p in signature.parameters),
             *pointers[len(signature.inputs) :],
         )
         name = f"{prefix(library)}_{ascii_name(op.name)}_{kernel.dtype.name}"

@@ -41,8 +41,7 @@ def plan_kernels(
         *once([*sorted(sources.glob("ops/*.c")), sources / "table.c"], "-O1", targets),
         *(Unit(source, "-O2", ("-std=gnu11",)) for source in externs.source_paths()),
     )
-    # The library's own header may share its name with one of the user's, who means theirs.
-    includes = (RUNTIME_INCLUDE, GENERATED_INCLUDE, *externs.search_path, rendered / "include")
+    includes = (RUNTIME_INCLUDE, GENERATED_INCLUDE, *externs.search_path)
     # A sanitizer's functions are supplied by the program that loads the library.
     is_sanitized = any(flag.startswith("-fsanitize") for flag in compiler.cflags)
     checks = () if is_sanitized else ("-Wl,--no-undefined",)

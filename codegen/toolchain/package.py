@@ -1,11 +1,13 @@
 """`opsmith build`: a package for every CPU target, which imports with no compiler."""
 
+import os
 import shutil
 import tempfile
 from pathlib import Path
 
 from ..generate import render_library
 from ..model import Library
+from ..shipped_names import check_shipped_name
 from .cache import cache_folder
 from .compiler import Compiler
 from .errors import BuildError
@@ -15,13 +17,16 @@ from .targets import shipped_targets
 
 def build_package(library: Library, out_dir: Path) -> Path:
     """Write `out_dir/<library>`. An earlier build there is replaced only on success."""
+    check_shipped_name(library)
+    if library.is_standard:
+        raise BuildError("the standard library is built with opsmith itself, by pip or make")
     package = out_dir.absolute() / library.name
     if package.exists() and not _is_replaceable(package):
         raise BuildError(
             f"{package} exists and was not written by 'opsmith build'; "
             "remove it, or choose another folder"
         )
-    files = render_library(library)
+    files = render_library(library, processes=len(os.sched_getaffinity(0)))
     compiler = Compiler.from_environment()
     package.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".opsmith-", dir=package.parent) as scratch:

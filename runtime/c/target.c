@@ -3,8 +3,7 @@
 #include "opsmith/cpu.h"
 
 typedef const opsmith_cast cast_table[OPSMITH_DTYPE_COUNT][OPSMITH_DTYPE_COUNT];
-extern cast_table opsmith_casts_baseline, opsmith_casts_avx2, opsmith_casts_avx512,
-    opsmith_casts_neon;
+extern cast_table opsmith_casts_baseline, opsmith_casts_avx2, opsmith_casts_avx512;
 
 static cast_table *const casts[OPSMITH_TARGET_COUNT] = {
 #ifdef OPSMITH_WITH_BASELINE
@@ -16,8 +15,8 @@ static cast_table *const casts[OPSMITH_TARGET_COUNT] = {
 #ifdef OPSMITH_WITH_AVX512
     [OPSMITH_TARGET_AVX512] = &opsmith_casts_avx512,
 #endif
-#ifdef OPSMITH_WITH_NEON
-    [OPSMITH_TARGET_NEON] = &opsmith_casts_neon,
+#if defined(__aarch64__) /* where the baseline is the NEON code, and is built once */
+    [OPSMITH_TARGET_NEON] = &opsmith_casts_baseline,
 #endif
 };
 
