@@ -34,6 +34,7 @@ __all__ = [
     "cpu_target",
     "e",
     "ffi",
+    "from_pointer",
     "get_num_threads",
     "inf",
     "lib",
@@ -41,6 +42,7 @@ __all__ = [
     "newaxis",
     "pi",
     "set_num_threads",
+    "to_pointer",
 ]
 
 # These load on first use, to keep `import opsmith` quick.
@@ -48,12 +50,15 @@ _LAZY_MODULES = {
     "BuildError": "opsmith.codegen.toolchain.errors",
     "DeclarationError": "opsmith.codegen.errors",
     "build": "opsmith.runtime.building",
+    "from_pointer": "opsmith.runtime.pointers",
+    "to_pointer": "opsmith.runtime.pointers",
 }
 
 if _typing.TYPE_CHECKING:
     from opsmith.codegen.errors import DeclarationError
     from opsmith.codegen.toolchain.errors import BuildError
     from opsmith.runtime.building import build
+    from opsmith.runtime.pointers import from_pointer, to_pointer
 else:
     __all__ += _generated.__all__
 

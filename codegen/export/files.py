@@ -32,8 +32,13 @@ class _CopiedExterns:
 def exported_files(library: Library, ops: Sequence[Op]) -> dict[str, bytes]:
     rendered = generate_ops(ops, library, processes=len(os.sched_getaffinity(0)))
     texts = _library_sources(library, rendered) | runtime_copy.runtime_sources()
-    texts["runtime/casts.c"] = render_casts()
-    texts |= runtime_copy.headers(library, texts.values())
+    # Vector casts between all dtypes take 150 KiB for each target, and plain ones 15 KiB in all.
+    has_vector_casts = len({dtype for op in ops for dtype in op.dtypes}) > 1
+    if has_vector_casts:
+        texts["kernels/dtype-casts.c"] = render_casts()
+    else:
+        texts["runtime/casts.c"] = render_file("plain_casts.c.j2", library, casts=render_casts())
+    texts |= runtime_copy.headers(library, texts.values(), has_vector_casts)
     externs = _copy_externs(library)
     texts["Makefile"] = _makefile(library, sorted(texts), externs)
     return {name: text.encode() for name, text in texts.items()} | externs.files

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..model import Library
 from ..render.c_names import prefix
 from ..render.provenance import render_file
-from ..toolchain.compiler import GENERATED_INCLUDE, ROOT, RUNTIME_INCLUDE
+from ..toolchain.compiler import GENERATED_INCLUDE, ROOT, RUNTIME_INCLUDE, TARGET_FLAGS
 
 _INCLUDE = re.compile(r'^#include "(opsmith/.+)"', re.M)
 # A definition that starts a line and isn't static.
@@ -19,7 +19,7 @@ def runtime_sources() -> dict[str, str]:
     return {f"runtime/{path.name}": path.read_text(encoding="utf-8") for path in paths}
 
 
-def headers(library: Library, sources: Iterable[str]) -> dict[str, str]:
+def headers(library: Library, sources: Iterable[str], has_vector_casts: bool) -> dict[str, str]:
     """Those that the sources need, and one that gives the runtime's symbols a prefix."""
     found: dict[str, str] = {}
     pending = list(sources)
@@ -34,7 +34,7 @@ def headers(library: Library, sources: Iterable[str]) -> dict[str, str]:
     for name in ("opsmith/abi.h", "opsmith/opsmith.h"):
         # So that a program can include the library's header by its path, with no -I.
         found[name] = found[name].replace('#include "opsmith/', '#include "')
-    return found | {"opsmith/names.h": _names_header(library)}
+    return found | {"opsmith/names.h": _names_header(library, has_vector_casts)}
 
 
 def _header_path(name: str) -> Path:
@@ -42,11 +42,13 @@ def _header_path(name: str) -> Path:
     return generated if generated.exists() else RUNTIME_INCLUDE / name
 
 
-def _names_header(library: Library) -> str:
+def _names_header(library: Library, has_vector_casts: bool) -> str:
     sources = (text for name, text in runtime_sources().items() if name.endswith(".c"))
     symbols = {symbol for text in sources for symbol in _GLOBAL.findall(text)}
-    renamed = {
-        symbol: f"{prefix(library)}_runtime_{symbol.removeprefix('opsmith_')}"
-        for symbol in sorted(symbols | {"opsmith_casts_baseline"})
-    }
+    stem = f"{prefix(library)}_runtime_"
+    renamed = {symbol: stem + symbol.removeprefix("opsmith_") for symbol in sorted(symbols)}
+    for target in TARGET_FLAGS:
+        renamed[f"opsmith_casts_{target}"] = (
+            f"{stem}casts_{target if has_vector_casts else 'plain'}"
+        )
     return render_file("names.h.j2", library, renamed=renamed)

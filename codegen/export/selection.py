@@ -12,7 +12,9 @@ from ..toolchain.errors import BuildError
 def select_ops(
     library: Library, only: Sequence[str] | None, dtypes: Sequence[str] | None
 ) -> list[Op]:
-    public = {op.name: op for op in library.ops.values() if isinstance(op, Op) and not op.is_private}
+    public = {
+        op.name: op for op in library.ops.values() if isinstance(op, Op) and not op.is_private
+    }
     for name in only or ():
         if name in library.ops and name not in public:
             raise BuildError(f"'{name}' is private or native, so it has no C function to export")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..compiled import CompiledOp
+from ..dtypes import DTYPES
 from ..errors import DeclarationError
 from ..model import Library
 from .c_names import ascii_name, internal_symbol, prefix
@@ -82,6 +83,7 @@ def c_context(ops: Sequence[RenderedOp], library: Library) -> dict[str, object]:
         "descriptors": [op.descriptor for op in ops],
         "ops": [(library.ops[op.name], [*op.functions, op.tensor_function]) for op in public],
         "functions": [op.tensor_function for op in public],
+        "dtypes": list(DTYPES),
         "has_own_runtime": False,
     }
 

@@ -14,6 +14,7 @@ def render_dtypes_header() -> str:
     return render(
         "dtypes.h.j2",
         dtypes=dtypes,
+        name_nbytes=1 + max(len(name) for d in dtypes for name in (d.name, d.numpy)),
         kinds=get_args(Kind),
         promotions=[[f"{dtypes.index(promote(a, b)):2}" for b in dtypes] for a in dtypes],
         safe_casts=[[int(can_cast(a, b)) for b in dtypes] for a in dtypes],
