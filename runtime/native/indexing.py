@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from numpy.lib.array_utils import normalize_axis_index
 
-from opsmith.runtime._core import Tensor, asarray, empty, permute_dims, reshape
+from opsmith.runtime._core import Tensor, asarray, permute_dims, reshape
 from opsmith.runtime.library import standard
 from opsmith.runtime.native.common import (
     BOOL,
@@ -160,7 +160,5 @@ def take_along_axis(x: ArrayLike, indices: ArrayLike, /, *, axis: int = -1) -> T
     if x.ndim != indices.ndim:
         cause = f"the shapes {x.shape} and {indices.shape} differ in their number of dimensions"
         raise ValueError(f"take_along_axis: {cause}")
-    shape = _index_shape([x[along(axis, slice(0))], indices[along(axis, slice(0))]])
-    result = empty((*shape[:axis], indices.shape[axis], *shape[axis + 1 :]), dtype=x.dtype)
-    take_from_rows(x, indices, result, axis, axis)
-    return result
+    _index_shape([x[along(axis, slice(0))], indices[along(axis, slice(0))]])
+    return take_from_rows(x, indices, axis, axis)

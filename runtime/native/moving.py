@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from opsmith.runtime._core import Tensor, dtypes, empty, reshape
+from opsmith.runtime._core import DType, Tensor, dtypes, empty, reshape
 from opsmith.runtime.library import standard
 from opsmith.runtime.native.common import INT64, UINT64, as_dtype, filled
 from opsmith.runtime.native.types import ArrayLike
@@ -11,11 +11,15 @@ _BYTE = dtypes["uint8"]
 _BITS = {dtype.itemsize: dtype for dtype in dtypes.values() if dtype.kind == "unsigned"}
 
 
+def _viewed_as(x: Tensor, dtype: DType) -> Tensor:
+    if x.dtype is dtype:
+        return x
+    return Tensor.from_storage(x.storage, dtype, x.shape, x.strides, x.offset)
+
+
 def as_bits(x: Tensor) -> Tensor:
     """A view as unsigned integers. Complex dtypes stay, since they are aligned as their parts."""
-    if x.dtype.kind in ("unsigned", "complex"):
-        return x
-    return Tensor.from_storage(x.storage, _BITS[x.dtype.itemsize], x.shape, x.strides, x.offset)
+    return x if x.dtype.kind == "complex" else _viewed_as(x, _BITS[x.dtype.itemsize])
 
 
 def _memory(x: Tensor) -> Tensor:
@@ -25,7 +29,9 @@ def _memory(x: Tensor) -> Tensor:
 def check_bounds(indices: Tensor, length: int, axis: int) -> None:
     for extreme in (standard.max, standard.min) if indices.size else ():
         if not -length <= (index := int(extreme(indices))) < length:
-            raise IndexError(f"index {index} is out of range for axis {axis} of length {length}")
+            raise IndexError(
+                f"index {index} is out of range for axis {axis} of length {length}"
+            ) from None
 
 
 def count_true(mask: Tensor) -> int:
@@ -40,24 +46,19 @@ def true_positions(mask: Tensor) -> Tensor:
 
 def compress(x: Tensor, mask: Tensor) -> Tensor:
     """The elements under a mask of the same shape."""
-    result = empty(count_true(mask), dtype=x.dtype)
     row, flags = as_bits(reshape(x, x.size)), reshape(mask, x.size)
-    standard._compress(row, flags, count=result.size, out=as_bits(result))
-    return result
+    return _viewed_as(standard._compress(row, flags, count=count_true(flags)), x.dtype)
 
 
-def take_from_rows(x: Tensor, indices: Tensor, result: Tensor, axis: int, named_axis: int) -> None:
-    """Fill `result` with the elements of each row of `x` at the indices of that row."""
-    if indices.dtype is UINT64 or result.size == 0:  # the kernel would miss these
+def take_from_rows(x: Tensor, indices: Tensor, axis: int, named_axis: int) -> Tensor:
+    """From each row of `x`, the elements at the indices of that row."""
+    if indices.dtype is UINT64 or x.size == 0:  # the kernel would miss these
         check_bounds(indices, x.shape[axis], named_axis)
     try:
-        standard._take(as_bits(x), as_dtype(indices, INT64), axis=axis, out=as_bits(result))
+        return _viewed_as(standard._take(as_bits(x), as_dtype(indices, INT64), axis=axis), x.dtype)
     except IndexError:
-        pass
-    else:
-        return
-    check_bounds(indices, x.shape[axis], named_axis)
-    raise IndexError("the indices changed while they were in use")
+        check_bounds(indices, x.shape[axis], named_axis)  # for a message in the caller's terms
+        raise
 
 
 class Selection:
@@ -81,12 +82,11 @@ class Selection:
 
     def read(self) -> Tensor:
         x = self.x
-        result = empty(self.shape, dtype=x.dtype)
         if self.first == x.ndim - 1 and self._rows_are_cheap():
             indices = reshape(self.indices[0], self.indices[0].size)
-            rows = reshape(result, (*x.shape[:-1], indices.size))
-            take_from_rows(x, indices, rows, -1, self.named_axes[0])
-        elif self._check():
+            return reshape(take_from_rows(x, indices, -1, self.named_axes[0]), self.shape)
+        result = empty(self.shape, dtype=x.dtype)
+        if self._check():
             offsets, width = self._runs()
             standard._gather(_memory(x), offsets, width=width, out=_memory(result))
         return result
