@@ -45,7 +45,7 @@ def _converted(value: str, source: DType, target: DType) -> str:
     if target is BFLOAT16:
         if can_cast(source, FLOAT32):
             return f"opsmith_bfloat16_from_float32({value})"
-        return f"opsmith_bfloat16_from_{source if source.bits == 64 else FLOAT64}({value})"
+        return f"opsmith_bfloat16_from_{source}({value})"
     if source.is_inexact and target.is_integer:
         return f"opsmith_{target}_from_{source}({value})"
     if source.is_integer and source.bits == 64 and target.is_inexact:
