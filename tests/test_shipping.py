@@ -86,7 +86,8 @@ def test_the_example_program_gets_the_bits_of_python(geo):
 ONE_OP = {
     "flat": "return opsmith_exp_float32(1, &x, &x) || x != 1;",
     "tensor": """opsmith_tensor *t = NULL;
-        if (opsmith_tensor_zeros(OPSMITH_FLOAT32, 0, NULL, &t) || opsmith_exp_tensor(t, &t)) return 1;
+        if (opsmith_tensor_zeros(OPSMITH_FLOAT32, 0, NULL, &t)) return 1;
+        if (opsmith_exp_tensor(t, &t)) return 1;
         return *(float *)opsmith_tensor_array(t)->data != x + 1;""",
 }
 
