@@ -13,7 +13,7 @@ BFLOAT16_LIMIT = 13.8  # a * Phi(-a) rounds to 0 in bfloat16 from here on
 
 def _tail_weight(a: Real) -> Real:
     """Relative error counts up to 1; then absolute error, keeping 9 good bits for bfloat16."""
-    return a * mp.ln2 * (1 if a < 1 else max(0.7 * a * mp.ncdf(-a), 2.5e-5))
+    return a * mp.ln2 * (1 if a < 1 else max(0.7 * a * mp.ncdf(-a), 4e-5))
 
 
 def definitions() -> Iterator[Definition]:
@@ -24,7 +24,7 @@ def definitions() -> Iterator[Definition]:
         "log2(2 Phi(-x)) / x, weighted for the error that gelu allows.",
         lambda a: mp.log(2 * mp.ncdf(-a), 2) / a,
         (0, BFLOAT16_LIMIT),
-        10,
+        11,
         weight=_tail_weight,
     )
     yield from tail_factor(

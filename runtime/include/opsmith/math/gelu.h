@@ -7,7 +7,7 @@
 #include "opsmith/math/fitted/gelu.h"
 
 /* gelu(x) in float32.
- * Method:  max(x, 0) - a Phi(-a) with a = |x|; a degree-11 polynomial gives log2(Phi(-a)).
+ * Method:  max(x, 0) - a Phi(-a) with a = |x|; a degree-12 polynomial gives log2(Phi(-a)).
  * Domain:  every float. -0 far below zero, and at -inf.
  * Error:   4 ULP.
  *          Below -1 the error is absolute, under one epsilon, but 9 bits are right for bfloat16.

@@ -7,19 +7,20 @@
 #define OPSMITH_GELU_LIMIT_F32 0x1.dp+3f
 
 /* log2(2 Phi(-x)) / x, weighted for the error that gelu allows.
- * Degree 10 on [0.0, 13.8]; weighted error 2^-24.1. */
+ * Degree 11 on [0.0, 13.8]; weighted error 2^-25.3. */
 OPSMITH_INLINE float opsmith_gelu_poly32(float x) {
-    float p = 0x1.ef0af2p-33f;
-    p = opsmith_mul_add_float32(p, x, -0x1.eea398p-27f);
-    p = opsmith_mul_add_float32(p, x, 0x1.9cadfap-22f);
-    p = opsmith_mul_add_float32(p, x, -0x1.71ec8ep-18f);
-    p = opsmith_mul_add_float32(p, x, 0x1.76b97p-15f);
-    p = opsmith_mul_add_float32(p, x, -0x1.7231bp-13f);
-    p = opsmith_mul_add_float32(p, x, -0x1.914cf8p-13f);
-    p = opsmith_mul_add_float32(p, x, 0x1.d46f8p-8f);
-    p = opsmith_mul_add_float32(p, x, -0x1.ae876ap-5f);
-    p = opsmith_mul_add_float32(p, x, -0x1.d636p-2f);
-    return opsmith_mul_add_float32(p, x, -0x1.26aef2p+0f);
+    float p = -0x1.842126p-36f;
+    p = opsmith_mul_add_float32(p, x, 0x1.be605ap-30f);
+    p = opsmith_mul_add_float32(p, x, -0x1.b9a376p-25f);
+    p = opsmith_mul_add_float32(p, x, 0x1.eb12e4p-21f);
+    p = opsmith_mul_add_float32(p, x, -0x1.4efddep-17f);
+    p = opsmith_mul_add_float32(p, x, 0x1.1a89d2p-14f);
+    p = opsmith_mul_add_float32(p, x, -0x1.01615cp-12f);
+    p = opsmith_mul_add_float32(p, x, -0x1.1d397ep-14f);
+    p = opsmith_mul_add_float32(p, x, 0x1.cc2cbap-8f);
+    p = opsmith_mul_add_float32(p, x, -0x1.adf63ap-5f);
+    p = opsmith_mul_add_float32(p, x, -0x1.d63ab2p-2f);
+    return opsmith_mul_add_float32(p, x, -0x1.26aed8p+0f);
 }
 
 #define OPSMITH_GELU_PIVOT_F64 0x1.8p+2
