@@ -38,9 +38,12 @@ __all__ = [
     "get_num_threads",
     "inf",
     "lib",
+    "load",
     "nan",
     "newaxis",
     "pi",
+    "records",
+    "save",
     "set_num_threads",
     "to_pointer",
 ]
@@ -50,6 +53,9 @@ _LAZY_MODULES = {
     "BuildError": "opsmith.codegen.toolchain.errors",
     "DeclarationError": "opsmith.codegen.errors",
     "build": "opsmith.runtime.building",
+    "load": "opsmith.runtime.container",
+    "records": "opsmith.runtime.container",
+    "save": "opsmith.runtime.container",
     "from_pointer": "opsmith.runtime.pointers",
     "to_pointer": "opsmith.runtime.pointers",
 }
@@ -58,6 +64,7 @@ if _typing.TYPE_CHECKING:
     from opsmith.codegen.errors import DeclarationError
     from opsmith.codegen.toolchain.errors import BuildError
     from opsmith.runtime.building import build
+    from opsmith.runtime.container import load, records, save
     from opsmith.runtime.pointers import from_pointer, to_pointer
 else:
     __all__ += _generated.__all__
