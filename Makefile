@@ -14,7 +14,7 @@ GENERATOR_INPUTS := ops.yaml $(shell find codegen templates runtime/include -nam
 	-o -path codegen/toolchain -prune -o -type f -print)
 GENERATE := "$(BIN)/python" -m codegen generate ops.yaml -o generated
 
-.PHONY: demo test dev compile build/dev generate lint format clean
+.PHONY: demo test sanitize dev compile build/dev generate lint format clean
 .NOTPARALLEL:
 
 demo: compile $(call extra,demo)
@@ -23,6 +23,9 @@ demo: compile $(call extra,demo)
 # This doesn't generate first, so that the tests can tell when generated/ is stale.
 test: compile $(call extra,test)
 	$(RUN) -m pytest $(TESTS)
+
+sanitize: compile $(call extra,test)
+	tools/sanitize.sh "$(BIN)/python" $(TESTS)
 
 # After an edit: generate and compile what changed, into the package build/dev/opsmith.
 dev: build/generated.stamp compile

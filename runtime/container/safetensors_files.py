@@ -86,6 +86,8 @@ def _read_at(file: IO[bytes], offset: int, memory: memoryview) -> None:
 
 def _saved_order(metadata: Mapping[str, str]) -> dict[str, int]:
     try:
-        return {name: index for index, name in enumerate(json.loads(metadata.get(_ORDER_KEY, "[]")))}
+        return {
+            name: index for index, name in enumerate(json.loads(metadata.get(_ORDER_KEY, "[]")))
+        }
     except (ValueError, TypeError, RecursionError):
         raise ValueError(f"its metadata '{_ORDER_KEY}' is not a list of names") from None
