@@ -14,7 +14,7 @@ GENERATOR_INPUTS := ops.yaml $(shell find codegen templates runtime/include -nam
 	-o -path codegen/toolchain -prune -o -type f -print)
 GENERATE := "$(BIN)/python" -m codegen generate ops.yaml -o generated
 
-.PHONY: demo test sanitize dev compile build/dev generate lint format clean
+.PHONY: demo test sanitize accuracy dev compile build/dev generate lint format clean
 .NOTPARALLEL:
 
 demo: compile $(call extra,demo)
@@ -26,6 +26,10 @@ test: compile $(call extra,test)
 
 sanitize: compile $(call extra,test)
 	tools/sanitize.sh "$(BIN)/python" $(TESTS)
+
+# Otherwise malloc hands each temporary array back to the system, and page faults take half the time.
+accuracy: compile $(call extra,test)
+	MALLOC_TOP_PAD_=100000000 $(RUN) -m accuracy $(ACCURACY)
 
 # After an edit: generate and compile what changed, into the package build/dev/opsmith.
 dev: build/generated.stamp compile

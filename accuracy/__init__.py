@@ -1,0 +1,1 @@
+"""Measures the standard library's real functions against mpmath: `make accuracy`."""

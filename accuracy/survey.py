@@ -1,0 +1,97 @@
+"""The worst errors of one function in one dtype, on each target."""
+
+import math
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from . import samples
+from .functions import Array, Function
+from .measure import Truth, Worst, true_values
+from .targets import RUN_LENGTH, Target, consecutive_floats
+
+Findings: TypeAlias = dict[str, dict[str, Worst]]  # by target, then "relative" or "absolute"
+
+BLOCK_LENGTH = 1 << 16  # stays in cache, and within one binade
+PROBES = np.linspace(0, BLOCK_LENGTH - 1, 14).astype(np.intp)
+
+
+@np.errstate(all="ignore")
+def sample(function: Function, dtype: np.dtype, count: int, targets: Sequence[Target]) -> Findings:
+    """`count` seeded arguments against mpmath."""
+    arguments = samples.arguments(function, dtype, count)
+    truth = Truth(function, arguments, true_values(function, arguments))
+    return {target.name: truth.worst(target.call(function, arguments)) for target in targets}
+
+
+@np.errstate(all="ignore")
+def sweep_half(function: Function, dtype: np.dtype, targets: Sequence[Target]) -> Findings:
+    """Every 16-bit argument against float64, and the worst of them against mpmath."""
+    x = samples.every_value(dtype)
+    truth = Truth(function, [x], function.fast(x.astype(np.float64)))
+    found = {target.name: truth.worst(target.call(function, [x])) for target in targets}
+    return _confirmed(function, dtype, found, targets)
+
+
+@np.errstate(all="ignore")
+def sweep_float32(function: Function, targets: Sequence[Target]) -> Findings:
+    """Every float32 argument against float64, and the worst of them against mpmath."""
+    found: Findings = {target.name: {} for target in targets}
+    for start in range(0, 1 << 32, RUN_LENGTH):
+        runs = [target.call_on_run(function, start) for target in targets]
+        for offset in range(0, RUN_LENGTH, BLOCK_LENGTH):
+            x = consecutive_floats(start + offset, BLOCK_LENGTH)
+            blocks = [run[offset : offset + BLOCK_LENGTH] for run in runs]
+            if _is_settled(function, x, blocks):
+                continue
+            values = function.fast(x.astype(np.float64))
+            plain = not (function.zone and function.zone.holds(values, x).any())
+            for so_far, block in zip(found.values(), blocks):
+                if so_far and plain and _is_within(block, values, so_far["relative"].error):
+                    continue
+                for kind, worst in Truth(function, [x], values).worst(block).items():
+                    so_far[kind] = max(worst, so_far.get(kind, worst), key=lambda w: w.error)
+    return _confirmed(function, np.dtype(np.float32), found, targets)
+
+
+def _is_settled(function: Function, x: Array, blocks: Sequence[Array]) -> bool:
+    """Whether the function rounds to NaN, to one value or to x all along, and every result does.
+
+    That is so for most floats, and spares the reference its slowest arguments.
+    """
+    probed = function.fast(x[PROBES].astype(np.float64)).astype(np.float32)
+    if np.isnan(probed).all():
+        return all(np.isnan(block).all() for block in blocks)
+    bits = probed.view(np.uint32)
+    if (bits == bits[0]).all():
+        return all((block.view(np.uint32) == bits[0]).all() for block in blocks)
+    return np.array_equal(probed, x[PROBES]) and all(
+        np.array_equal(block.view(np.uint32), x.view(np.uint32)) for block in blocks
+    )
+
+
+def _is_within(results: Array, values: Array, error: float) -> bool:
+    """A quick test that holds all to the ULP of the least value. It may wrongly say no."""
+    least = max(values.min(), -values.max())
+    if not 0 < least < math.inf:
+        return False
+    allowed = error * 2.0 ** max(math.frexp(least)[1] - 24, -149)
+    differences = results - values
+    return bool(differences.max() <= allowed and differences.min() >= -allowed)
+
+
+def _confirmed(
+    function: Function, dtype: np.dtype, found: Findings, targets: Sequence[Target]
+) -> Findings:
+    for target in targets:
+        for worst in found[target.name].values():
+            arguments = [np.array([x], dtype) for x in worst.arguments]
+            truth = Truth(function, arguments, true_values(function, arguments))
+            error = float(truth.errors(target.call(function, arguments))[0])
+            if not np.isclose(error, worst.error, rtol=1e-3, atol=1e-3):
+                raise ArithmeticError(
+                    f"{function.name}{worst.arguments} in {dtype} on {target.name} is off by"
+                    f" {worst.error} according to float64, but by {error} according to mpmath"
+                )
+    return found

@@ -1,0 +1,88 @@
+"""The library on each CPU target. It picks one as it loads, so each runs in its own process."""
+
+import ctypes
+import multiprocessing
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+
+from .functions import Array, Function
+
+RUN_LENGTH = 1 << 22
+LOWER_TARGETS = {"avx512": ["avx2", "baseline"], "avx2": ["baseline"]}
+
+_STEPS = np.arange(RUN_LENGTH, dtype=np.uint32)
+_shared_results: Array  # in a worker
+
+
+def consecutive_floats(start: int, count: int) -> Array:
+    """The float32 values whose bits count up from `start`."""
+    return (_STEPS[:count] + np.uint32(start)).view(np.float32)
+
+
+class Target:
+    def __init__(self, setting: str | None) -> None:
+        context = multiprocessing.get_context("spawn")
+        memory = context.RawArray(ctypes.c_float, RUN_LENGTH)
+        self._results: Array = np.ctypeslib.as_array(memory)
+        self._worker = ProcessPoolExecutor(1, context, _start, (setting, memory))
+        self.name = self._worker.submit(_target_name).result()
+
+    def call(self, function: Function, arguments: Sequence[Array]) -> Array:
+        op, parameters = function.op or function.name, function.parameters
+        return self._worker.submit(_call, op, arguments, parameters).result()
+
+    def call_on_run(self, function: Function, start: int) -> Array:
+        """Results for RUN_LENGTH consecutive floats, valid until the next call."""
+        op, parameters = function.op or function.name, function.parameters
+        self._worker.submit(_call_on_run, op, start, parameters).result()
+        return self._results
+
+    def close(self) -> None:
+        self._worker.shutdown()
+
+
+@contextmanager
+def every_target() -> Iterator[list[Target]]:
+    """Those that were built and that this CPU can run, best first."""
+    with ExitStack() as stack:
+        targets = [Target(None)]
+        stack.callback(targets[0].close)
+        for name in _built_below(targets[0].name):
+            targets.append(Target(name))
+            stack.callback(targets[-1].close)
+        yield targets
+
+
+def _built_below(best: str) -> list[str]:
+    chosen = os.environ.get("OPSMITH_TARGETS", "").lower()
+    return [name for name in LOWER_TARGETS.get(best, []) if name in chosen or not chosen]
+
+
+def _start(setting: str | None, memory: Any) -> None:
+    global _shared_results
+    _shared_results = np.ctypeslib.as_array(memory)
+    os.environ["OPSMITH_NUM_THREADS"] = "1"
+    if setting:
+        os.environ["OPSMITH_CPU"] = setting
+
+
+def _target_name() -> str:
+    import opsmith
+
+    return opsmith.cpu_target()
+
+
+def _call(op: str, arguments: Sequence[Array], parameters: Any, out: Array | None = None) -> Array:
+    import opsmith
+
+    result: Array = getattr(opsmith, op)(*arguments, **parameters, out=out)
+    return result
+
+
+def _call_on_run(op: str, start: int, parameters: Any) -> None:
+    _call(op, [consecutive_floats(start, RUN_LENGTH)], parameters, _shared_results)
