@@ -62,19 +62,22 @@ def log1p_seams(inverse: Callable[[float], float]) -> Callable[[Limits], list[fl
 
 def trig_seams(_: Limits) -> list[float]:
     eighths = [*range(1, 17), *(2 * 3**k for k in range(2, 32))]
-    return [*(k * math.pi / 4 for k in eighths), *(2.0**k for k in range(8, 32, 2)), 1e22]
+    hard_from = [2.0**18, 2.0**20, 2.0**40]
+    near_right_angles = [45.553093477052, 6381956970095103 * 2.0**797]
+    return [*(k * math.pi / 4 for k in eighths), *hard_from, *near_right_angles, 1e22]
 
 
 def arc_seams(_: Limits) -> list[float]:
-    return [0.5, 1.0, *(math.tan(k * math.pi / 16) for k in range(1, 8)), math.sqrt(0.5)]
+    return [0.5, math.sqrt(0.5), math.sin(1), 1, math.tan(1), 2]
 
 
 def erf_seams(_: Limits) -> list[float]:
-    return [*(k / 4 for k in range(1, 25)), 9.19, 10.05, 26.54, 27.22]
+    return [0.5, 1, 2, 4, 6, 8, 9.2, 10.06, 13.8, 21.2, 26.55, 27.23, 38.6]
 
 
 def lgamma_seams(_: Limits) -> list[float]:
-    return [1, 2, 3, 4, 8, 20, 1.4616, 2.4570247382208006, 2.7476826467274127, 3.14358088834998]
+    negative_zeros = [2.4570247382208006, 2.7476826467274127, 3.14358088834998, 3.955294284858598]
+    return [0.5, 1, 1.4616, 2, 3, 4, 6, math.e**2, 20, *negative_zeros]
 
 
 def _sigmoid(x: Any) -> Any:

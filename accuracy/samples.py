@@ -35,6 +35,7 @@ def _spread(function: Function, limits: Limits, count: int, random: np.random.Ge
             random.uniform(0, 1.1 * math.log(limits.max), share),
             random.uniform(0, 8, share),
             random.uniform(0, 1, 2 * share),
+            function.seams(limits),
             seams * (1 + nearness * random.choice([-1, 1], len(seams))),
         ]
     )
