@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from typing_extensions import Buffer, CapsuleType
 
+from opsmith.generated.methods import TensorMethods
+
 _Number: TypeAlias = bool | int | float | complex
 _Operand: TypeAlias = Tensor | NDArray[Any] | np.generic | _Number | Sequence[Any]
 _DTypeLike: TypeAlias = DType | DTypeLike
@@ -58,7 +60,7 @@ class WeakStorage:
     def lock(self) -> Storage | None: ...
 
 @final
-class Tensor:
+class Tensor(TensorMethods):
     """A strided view of a storage."""
 
     @staticmethod
@@ -89,6 +91,8 @@ class Tensor:
     def strides(self) -> tuple[int, ...]: ...
     @property
     def offset(self) -> int: ...
+    @property
+    def readonly(self) -> builtins.bool: ...
     def item(self) -> Any: ...
     def tolist(self) -> Any: ...
     def to_device(self, device: str, /, *, stream: None = None) -> Tensor: ...
@@ -221,6 +225,12 @@ def load_ops(address: int, owner: object = None, /) -> dict[str, Op]:
 def runtime_address() -> int:
     """The address of the table through which a library's functions on tensors reach us."""
 
+def tensor_address(tensor: Tensor, /) -> int:
+    """The address of its `opsmith_tensor`, which is borrowed."""
+
+def adopt_tensor(address: int, /) -> Tensor:
+    """The tensor of an `opsmith_tensor`, taking over one reference."""
+
 def bind_method(name: str, function: Callable[..., Any], /) -> None:
     """Make `tensor.name(...)` call `function(tensor, ...)`."""
 
@@ -275,7 +285,7 @@ def copy_into(target: Tensor | NDArray[Any], source: _Operand, /) -> None:
 def result_type(*arrays_and_dtypes: object) -> DType:
     """NumPy 2's promotion, in which Python numbers are weak."""
 
-def can_cast(source: _DTypeLike, target: _DTypeLike, /) -> bool: ...
+def can_cast(from_: Tensor | _DTypeLike, to: _DTypeLike, /) -> bool: ...
 def set_num_threads(n: SupportsIndex, /) -> None: ...
 def get_num_threads() -> int: ...
 def cpu_target() -> Literal["baseline", "avx2", "avx512", "neon"]: ...

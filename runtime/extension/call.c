@@ -1,0 +1,270 @@
+/* Calling an op: from Python's arguments to opsmith_host_apply, and back. */
+#include "extension.h"
+
+/* Large, so only the parts that a call uses are ever written. */
+typedef struct Call {
+    Op *op;
+    const opsmith_op *entry;
+    PyObject *slots[MAX_ARGUMENTS];
+    PyObject *const *outs; /* one for each result, each an array or None; NULL without `out` */
+    opsmith_options options;
+    opsmith_value parameters[OPSMITH_MAX_PARAMETERS];
+    Integers axes;
+    opsmith_argument inputs[OPSMITH_MAX_OPERANDS];
+    const opsmith_array *targets[OPSMITH_MAX_OPERANDS];
+    Borrowed operands[OPSMITH_MAX_OPERANDS];
+    int32_t operand_count; /* how many of `operands` hold something to release */
+    bool has_tensor, has_numpy, has_list;
+} Call;
+
+static PyObject *slot_at(const Call *call, int32_t slot) {
+    return slot < 0 ? NULL : call->slots[slot];
+}
+
+static bool blame(const char *argument) { return raise_in(argument) != NULL; }
+
+/* ---- Parameters, axis, keepdims and dtype ---- */
+
+static bool read_real(PyObject *object, double *value) {
+    if (PyObject_TypeCheck(object, &PyComplexFloatingArrType_Type)) {
+        return refuse(PyExc_TypeError, "must be real number, not %s", Py_TYPE(object)->tp_name);
+    }
+    *value = PyFloat_AsDouble(object);
+    return *value != -1 || !PyErr_Occurred();
+}
+
+/* The runtime checks the range of the narrower types. */
+static bool read_whole(PyObject *object, opsmith_dtype dtype, int64_t *value) {
+    if (PyObject_TypeCheck(object, &PyBoolArrType_Type)) {
+        *value = PyObject_IsTrue(object);
+        return true;
+    }
+    PyObject *number = PyNumber_Index(object);
+    const opsmith_dtype wide = dtype == OPSMITH_UINT64 ? OPSMITH_UINT64 : OPSMITH_INT64;
+    const bool read = number && store_number(number, wide, value);
+    Py_XDECREF(number);
+    return read;
+}
+
+static bool read_parameter(const opsmith_parameter *parameter, PyObject *object,
+                           opsmith_value *value) {
+    if (!object) {
+        *value = parameter->fallback_value;
+        return !parameter->required ||
+               refuse(PyExc_TypeError, "the parameter '%s' is missing", parameter->name);
+    }
+    const bool read = parameter->dtype == OPSMITH_FLOAT64
+                          ? read_real(object, &value->real)
+                          : read_whole(object, parameter->dtype, &value->integer);
+    return read || blame(parameter->name);
+}
+
+static bool read_axis(Call *call, PyObject *axis) {
+    opsmith_options *options = &call->options;
+    if (axis == Py_None) {
+        options->axis_kind = OPSMITH_AXIS_ALL;
+        return true;
+    }
+    if (PyBool_Check(axis)) return refuse(PyExc_TypeError, "expected an integer, not a bool");
+    if (!is_list(axis)) {
+        options->axis_kind = OPSMITH_AXIS_SINGLE;
+        return read_integer(axis, &options->axis);
+    }
+    if (!read_integers(axis, "the tuple", &call->axes)) return false;
+    options->axis_kind = OPSMITH_AXIS_TUPLE;
+    options->axis_count = call->axes.count;
+    options->axes = call->axes.values;
+    return true;
+}
+
+static bool read_options(Call *call) {
+    const opsmith_op *entry = call->entry;
+    opsmith_options *options = &call->options;
+    *options = (opsmith_options){.parameters = call->parameters, .dtype = NO_DTYPE};
+    for (int32_t i = 0; i < entry->parameter_count; i++) {
+        PyObject *object = call->slots[entry->input_count + i];
+        if (!read_parameter(&entry->parameters[i], object, &call->parameters[i])) return false;
+    }
+    PyObject *axis = slot_at(call, call->op->axis_slot);
+    if (axis && !read_axis(call, axis)) return blame("axis");
+    PyObject *keepdims = slot_at(call, call->op->keepdims_slot);
+    const int keeps = keepdims ? PyObject_IsTrue(keepdims) : 0;
+    if (keeps < 0) return blame("keepdims");
+    options->keepdims = keeps;
+    PyObject *dtype = slot_at(call, call->op->dtype_slot);
+    options->has_dtype = is_given(dtype);
+    return !options->has_dtype || read_dtype(dtype, &options->dtype) || blame("dtype");
+}
+
+/* ---- Inputs and outs ---- */
+
+static bool read_input(Call *call, int32_t index) {
+    opsmith_argument *input = &call->inputs[index];
+    Borrowed *borrowed = &call->operands[call->operand_count++];
+    PyObject *object = call->slots[index];
+    borrowed->temporary = NULL;
+    input->kind = OPSMITH_ARGUMENT_ARRAY;
+    if (!object) {
+        input->kind = OPSMITH_ARGUMENT_OMITTED;
+        return true;
+    }
+    if (is_tensor(object)) {
+        call->has_tensor = true;
+        input->array = array_of(object);
+        return true;
+    }
+    if (object == Py_None) {
+        input->kind = OPSMITH_ARGUMENT_NONE;
+        return true;
+    }
+    if (!PyArray_CheckExact(object) && is_number(object)) {
+        input->kind = OPSMITH_ARGUMENT_SCALAR;
+        return read_number(object, &input->scalar);
+    }
+    call->has_numpy |= is_numpy_operand(object);
+    call->has_list |= is_list(object);
+    input->array = &borrowed->array;
+    return borrow(object, NO_DTYPE, borrowed) || blame(call->entry->operands[index].name);
+}
+
+static opsmith_scalar weak_zero(opsmith_dtype dtype) {
+    switch (opsmith_facts(dtype)->kind) {
+    case OPSMITH_KIND_BOOL: return opsmith_scalar_bool(false);
+    case OPSMITH_KIND_FLOATING: return opsmith_scalar_float(0);
+    case OPSMITH_KIND_COMPLEX: return opsmith_scalar_complex(0, 0);
+    default: return opsmith_scalar_int(0);
+    }
+}
+
+static bool is_list_input(const Call *call, int32_t index) {
+    return call->slots[index] && is_list(call->slots[index]);
+}
+
+/* Lists are float64 or int64, as in NumPy. Where no kernel takes that, they go by the rule for the
+ * Python numbers in them, so that an op of float32 or uint64 alone can be called on literals. */
+static bool fit_lists(Call *call) {
+    const opsmith_op *entry = call->entry;
+    int32_t kernel;
+    if (!opsmith_choose_kernel(entry, call->inputs, call->options.dtype, &kernel)) return true;
+    opsmith_argument weak[OPSMITH_MAX_OPERANDS];
+    for (int32_t i = 0; i < entry->input_count; i++) {
+        weak[i] = is_list_input(call, i)
+                      ? opsmith_pass_scalar(weak_zero(call->inputs[i].array->dtype))
+                      : call->inputs[i];
+    }
+    if (opsmith_choose_kernel(entry, weak, call->options.dtype, &kernel)) return true;
+    for (int32_t i = 0; i < entry->input_count; i++) {
+        if (!is_list_input(call, i)) continue;
+        Py_CLEAR(call->operands[i].temporary);
+        if (!borrow(call->slots[i], entry->kernels[kernel].operands[i], &call->operands[i])) {
+            return blame(entry->operands[i].name);
+        }
+    }
+    return true;
+}
+
+static bool find_outs(Call *call) {
+    PyObject *const *out = &call->slots[call->op->out_slot];
+    call->outs = NULL;
+    if (!is_given(*out)) return true;
+    const bool is_tuple = PyTuple_Check(*out);
+    if ((is_tuple ? PyTuple_GET_SIZE(*out) : 1) != call->entry->result_count) {
+        return refuse(is_tuple ? PyExc_ValueError : PyExc_TypeError,
+                      "out must be a tuple with one entry for each of the %d results",
+                      call->entry->result_count);
+    }
+    call->outs = is_tuple ? PySequence_Fast_ITEMS(*out) : out;
+    return true;
+}
+
+static bool read_operands(Call *call) {
+    call->has_tensor = call->has_numpy = call->has_list = false;
+    for (int32_t i = 0; i < call->entry->input_count; i++) {
+        if (!read_input(call, i)) return false;
+    }
+    if (call->has_list && !fit_lists(call)) return false;
+    for (int32_t i = 0; call->outs && i < call->entry->result_count; i++) {
+        Borrowed *borrowed = &call->operands[call->operand_count++];
+        borrowed->temporary = NULL;
+        call->targets[i] = call->outs[i] == Py_None ? NULL : &borrowed->array;
+        if (call->targets[i] && !borrow_target(call->outs[i], borrowed)) return blame("out");
+    }
+    return true;
+}
+
+/* ---- The call ---- */
+
+static bool deliver_outs(const Call *call, PyObject **results) {
+    for (int32_t i = 0; call->outs && i < call->entry->result_count; i++) {
+        if (!call->targets[i]) continue;
+        if (!write_back(call->outs[i], &call->operands[call->entry->input_count + i])) return false;
+        results[i] = Py_NewRef(call->outs[i]);
+    }
+    return true;
+}
+
+static PyObject *apply(Call *call) {
+    const int32_t count = call->entry->result_count;
+    PyObject *results[OPSMITH_MAX_OPERANDS];
+    results[0] = NULL;
+    for (int32_t i = 1; i < count; i++) results[i] = NULL;
+    Host host = new_host(call->has_numpy && !call->has_tensor, results);
+    const opsmith_status status = opsmith_host_apply(
+        &host.hooks, call->entry, call->inputs, &call->options, call->outs ? call->targets : NULL);
+    const bool done = succeeded(status) && deliver_outs(call, results);
+    if (done && count == 1) return results[0];
+    PyObject *packed = done ? pack_results(call->op, results) : NULL;
+    for (int32_t i = 0; i < count; i++) Py_XDECREF(results[i]);
+    return packed;
+}
+
+static PyObject *run(Call *call) {
+    call->operand_count = 0;
+    PyObject *result = read_options(call) && read_operands(call) ? apply(call) : NULL;
+    for (int32_t i = 0; i < call->operand_count; i++) Py_XDECREF(call->operands[i].temporary);
+    return result ? result : raise_in(call->entry->name);
+}
+
+static bool begin(Call *call, PyObject *self, PyObject *const *args, Py_ssize_t count,
+                  PyObject *keywords) {
+    call->op = (Op *)self;
+    call->entry = call->op->entry;
+    return bind_arguments(&call->op->signature, args, count, keywords, call->slots) &&
+           (find_outs(call) || blame(call->entry->name));
+}
+
+static bool are_plain(PyObject *const *objects, int32_t count) {
+    for (int32_t i = 0; i < count; i++) {
+        PyObject *object = objects[i];
+        if (is_given(object) && !is_tensor(object) && !is_plain_operand(object)) return false;
+    }
+    return true;
+}
+
+static PyObject *dispatch(PyObject *op, PyObject *const *args, Py_ssize_t count,
+                          PyObject *keywords) {
+    static PyObject *hook;
+    if (!hook && !(hook = imported("opsmith.runtime.dispatch", "call"))) return NULL;
+    PyObject *positional = PyTuple_New(count), *named = PyDict_New();
+    for (Py_ssize_t i = 0; positional && i < count; i++) {
+        PyTuple_SET_ITEM(positional, i, Py_NewRef(args[i]));
+    }
+    for (Py_ssize_t i = 0; named && keywords && i < PyTuple_GET_SIZE(keywords); i++) {
+        if (PyDict_SetItem(named, PyTuple_GET_ITEM(keywords, i), args[count + i])) Py_CLEAR(named);
+    }
+    return PyObject_CallFunction(hook, "ONN", op, positional, named);
+}
+
+PyObject *call_op(PyObject *self, PyObject *const *args, size_t count, PyObject *keywords) {
+    Call call;
+    if (!begin(&call, self, args, PyVectorcall_NARGS(count), keywords)) return NULL;
+    const bool is_plain = are_plain(call.slots, call.entry->input_count) &&
+                          (!call.outs || are_plain(call.outs, call.entry->result_count));
+    return is_plain ? run(&call) : dispatch(self, args, PyVectorcall_NARGS(count), keywords);
+}
+
+PyObject *call_op_directly(PyObject *self, PyObject *const *args, Py_ssize_t count,
+                           PyObject *keywords) {
+    Call call;
+    return begin(&call, self, args, count, keywords) ? run(&call) : NULL;
+}

@@ -1,0 +1,139 @@
+/* Tensor's operators and methods. Each calls whatever the generated bindings have bound to it. */
+#include "extension.h"
+
+/* X(name of the slot, symbol) */
+#define FOR_EACH_ARITHMETIC(X)                                                                     \
+    X(add, "+") X(subtract, "-") X(multiply, "*") X(true_divide, "/") X(floor_divide, "//")        \
+    X(remainder, "%") X(matrix_multiply, "@") X(and, "&") X(or, "|") X(xor, "^") X(lshift, "<<")   \
+    X(rshift, ">>")
+#define FOR_EACH_UNARY(X) X(negative, "-") X(positive, "+") X(invert, "~") X(absolute, "abs")
+
+#define ENUMERATE(name, symbol) OPERATOR_##name,
+#define SPELL(name, symbol) symbol,
+
+/* The comparisons come first, at Python's own numbers for them. */
+typedef enum Operator {
+    OPERATOR_power = Py_GE + 1,
+    FOR_EACH_ARITHMETIC(ENUMERATE) FOR_EACH_UNARY(ENUMERATE) OPERATOR_COUNT,
+    FIRST_UNARY = OPERATOR_negative,
+} Operator;
+
+static const char *const symbols[OPERATOR_COUNT] = {
+    "<", "<=", "==", "!=", ">", ">=", "**", FOR_EACH_ARITHMETIC(SPELL) FOR_EACH_UNARY(SPELL)};
+
+static PyObject *bound[OPERATOR_COUNT];
+static PyObject *out_keyword; /* ("out",) */
+
+/* Another library's array, unless it has opted out of array operators as NumPy defines that. */
+static bool is_other_array(PyObject *object) {
+    PyObject *type = (PyObject *)Py_TYPE(object);
+    PyObject *override = PyObject_GetAttrString(type, "__array_ufunc__");
+    if (!override) PyErr_Clear();
+    const bool opted_out = override == Py_None;
+    Py_XDECREF(override);
+    return !opted_out && (PyObject_HasAttrString(type, "__array__") ||
+                          PyObject_HasAttrString(type, "__dlpack__"));
+}
+
+static bool applies(Operator operator, PyObject *left, PyObject *right) {
+    PyObject *other = is_tensor(left) ? right : left;
+    return bound[operator] && (is_plain_operand(other) || is_other_array(other));
+}
+
+static PyObject *binary(Operator operator, PyObject *left, PyObject *right) {
+    if (!applies(operator, left, right)) Py_RETURN_NOTIMPLEMENTED;
+    return PyObject_Vectorcall(bound[operator], (PyObject *[]){left, right}, 2, NULL);
+}
+
+static PyObject *in_place(Operator operator, PyObject *self, PyObject *other) {
+    if (!applies(operator, self, other)) Py_RETURN_NOTIMPLEMENTED;
+    PyObject *function = bound[operator], *args[] = {self, other, self};
+    const bool takes_out = Py_IS_TYPE(function, OpType);
+    PyObject *result = PyObject_Vectorcall(function, args, 2, takes_out ? out_keyword : NULL);
+    const bool stored = result && (result == self || store_result(array_of(self), result));
+    Py_XDECREF(result);
+    return stored ? Py_NewRef(self) : NULL;
+}
+
+static PyObject *unary(Operator operator, PyObject *self) {
+    if (bound[operator]) return PyObject_CallOneArg(bound[operator], self);
+    return PyErr_Format(PyExc_TypeError, "no op is bound to unary %s", symbols[operator]);
+}
+
+#define DEFINE_ARITHMETIC(name, symbol)                                                            \
+    static PyObject *slot_##name(PyObject *left, PyObject *right) {                                \
+        return binary(OPERATOR_##name, left, right);                                               \
+    }                                                                                              \
+    static PyObject *slot_inplace_##name(PyObject *self, PyObject *other) {                        \
+        return in_place(OPERATOR_##name, self, other);                                             \
+    }
+#define DEFINE_UNARY(name, symbol)                                                                 \
+    static PyObject *slot_##name(PyObject *self) { return unary(OPERATOR_##name, self); }
+
+FOR_EACH_ARITHMETIC(DEFINE_ARITHMETIC)
+FOR_EACH_UNARY(DEFINE_UNARY)
+
+static PyObject *slot_power(PyObject *left, PyObject *right, PyObject *modulus) {
+    if (modulus != Py_None) Py_RETURN_NOTIMPLEMENTED;
+    return binary(OPERATOR_power, left, right);
+}
+
+static PyObject *slot_inplace_power(PyObject *self, PyObject *other, PyObject *modulus) {
+    if (modulus != Py_None) Py_RETURN_NOTIMPLEMENTED;
+    return in_place(OPERATOR_power, self, other);
+}
+
+static PyObject *slot_divmod(PyObject *left, PyObject *right) {
+    PyObject *quotient = slot_floor_divide(left, right);
+    if (!quotient || quotient == Py_NotImplemented) return quotient;
+    return Py_BuildValue("NN", quotient, slot_remainder(left, right));
+}
+
+static PyObject *compare(PyObject *self, PyObject *other, int comparison) {
+    return binary((Operator)comparison, self, other);
+}
+
+#define SLOT(name, symbol) {Py_nb_##name, slot_##name},
+#define INPLACE_SLOT(name, symbol) {Py_nb_inplace_##name, slot_inplace_##name},
+
+void list_operator_slots(PyType_Slot slots[MAX_OPERATOR_SLOTS]) {
+    static const PyType_Slot all[MAX_OPERATOR_SLOTS] = {
+        {Py_tp_richcompare, compare},
+        {Py_nb_power, slot_power},
+        {Py_nb_inplace_power, slot_inplace_power},
+        {Py_nb_divmod, slot_divmod},
+        FOR_EACH_ARITHMETIC(SLOT) FOR_EACH_ARITHMETIC(INPLACE_SLOT) FOR_EACH_UNARY(SLOT)};
+    memcpy(slots, all, sizeof all);
+}
+
+static PyObject *bind_operator(PyObject *Py_UNUSED(module), PyObject *args) {
+    const char *symbol;
+    PyObject *function;
+    if (!PyArg_ParseTuple(args, "sO:bind_operator", &symbol, &function)) return NULL;
+    if (!out_keyword && !(out_keyword = Py_BuildValue("(N)", PyUnicode_InternFromString("out")))) {
+        return NULL;
+    }
+    const bool is_unary = Py_IS_TYPE(function, OpType) && ((Op *)function)->entry->input_count == 1;
+    for (int i = is_unary ? FIRST_UNARY : 0; i < (is_unary ? OPERATOR_COUNT : FIRST_UNARY); i++) {
+        if (strcmp(symbols[i], symbol)) continue;
+        Py_XSETREF(bound[i], Py_NewRef(function));
+        Py_RETURN_NONE;
+    }
+    return PyErr_Format(PyExc_ValueError, "'%s' is not a %s operator", symbol,
+                        is_unary ? "unary" : "binary");
+}
+
+static PyObject *bind_method(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *name, *function;
+    if (!PyArg_ParseTuple(args, "UO:bind_method", &name, &function)) return NULL;
+    PyObject *method = PyInstanceMethod_New(function);
+    const bool set = method && PyObject_SetAttr((PyObject *)TensorType, name, method) == 0;
+    Py_XDECREF(method);
+    return set ? Py_NewRef(Py_None) : NULL;
+}
+
+PyMethodDef operator_functions[] = {
+    {"bind_operator", bind_operator, METH_VARARGS, NULL},
+    {"bind_method", bind_method, METH_VARARGS, NULL},
+    {0},
+};

@@ -1,0 +1,18 @@
+"""The named tuples in which an op returns several results."""
+
+from collections import namedtuple
+from functools import cache
+from typing import Any
+
+
+@cache
+def tuple_type(op_name: str, fields: tuple[str, ...]) -> Any:
+    """One class for each op name and list of fields, which pickles without its op."""
+    name = f"{op_name}_result"
+    cls: Any = namedtuple(name, fields, rename=True, module="opsmith")  # type: ignore[misc]  # noqa: PYI024
+    cls.__reduce__ = lambda self: (restore, (op_name, fields, tuple(self)))
+    return cls
+
+
+def restore(op_name: str, fields: tuple[str, ...], values: tuple[Any, ...]) -> Any:
+    return tuple_type(op_name, fields)(*values)
