@@ -14,7 +14,10 @@ LENGTHS = [0, 1, 1, 2, 3, 3, 4, 7, 16, 33, 70, 300, 1100, 9000]
 
 DECLARATIONS = """
 ops:
-  split: {signature: "(a, b) -> (total, gap)", dtypes: float64, formula: "total, gap = a + b, a - b"}
+  split:
+    signature: (a, b) -> (total, gap)
+    dtypes: float64
+    formula: total, gap = a + b, a - b
   narrow: {signature: (x), dtypes: [int16, float32], formula: x + x}
   repeat:
     signature: (x, count, *, extra=0)

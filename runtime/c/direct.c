@@ -7,7 +7,8 @@
 #define NUMBERS_NBYTES 8192
 #define LEAST_NANOSECONDS_EACH 0.1
 
-static bool is_ready(const opsmith_array *array, const opsmith_array *model, opsmith_dtype dtype) {
+static inline bool is_ready(const opsmith_array *array, const opsmith_array *model,
+                            opsmith_dtype dtype) {
     if (array->dtype != dtype || array->ndim != model->ndim) return false;
     int64_t stride = opsmith_itemsize(dtype);
     for (int32_t d = array->ndim - 1; d >= 0; d--) {
@@ -108,7 +109,7 @@ bool opsmith_run_direct(const opsmith_request *request, opsmith_status *status) 
     void *data[OPSMITH_MAX_OPERANDS];
     _Alignas(OPSMITH_ALIGNMENT) char room[NUMBERS_NBYTES];
     if (!take_inputs(request, model, count, data, room)) return false;
-    if (!take_outs(request, model, count, data)) return false;
+    if (request->outs && !take_outs(request, model, count, data)) return false;
     *status = allocate_and_run(request, model, count, data);
     return true;
 }

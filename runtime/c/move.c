@@ -7,9 +7,14 @@
 #include "transfer.h"
 
 #define EXPANDED static inline __attribute__((always_inline))
+#define PREFETCH_ITEMS 1024
+#define TILE_SIDE 64
 #define SHORT_LINE 8 /* below this, it is faster to run along the next dimension */
 
 typedef uint8_t vector __attribute__((vector_size(16)));
+typedef uint16_t by2 __attribute__((vector_size(16)));
+typedef uint32_t by4 __attribute__((vector_size(16)));
+typedef uint64_t by8 __attribute__((vector_size(16)));
 
 #if defined(__clang__)
 #define SHUFFLE(type, a, b, ...) (vector) __builtin_shufflevector((type)a, (type)b, __VA_ARGS__)
@@ -19,9 +24,6 @@ typedef uint8_t vector __attribute__((vector_size(16)));
 
 /* Alternates the items of `a` and `b`, across two vectors. */
 EXPANDED void interleave(size_t size, vector a, vector b, vector *pair) {
-    typedef uint16_t by2 __attribute__((vector_size(16)));
-    typedef uint32_t by4 __attribute__((vector_size(16)));
-    typedef uint64_t by8 __attribute__((vector_size(16)));
     if (size == 1) {
         pair[0] = SHUFFLE(vector, a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
         pair[1] =
@@ -69,14 +71,52 @@ EXPANDED void step_along(size_t size, int64_t count, char *restrict to, int64_t 
     for (int64_t i = 0; i < count; i++) memcpy(to + i * to_stride, from + i * from_stride, size);
 }
 
+EXPANDED uint64_t load(size_t size, const char *from) {
+    uint64_t item = 0;
+    memcpy(&item, from, size);
+    return item;
+}
+
+/* A CPU loads more often than it stores, so wide items are stored a vector at a time. */
+EXPANDED void gather_vector(size_t size, char *restrict to, const char *restrict from,
+                            int64_t stride) {
+    vector items;
+    if (size == 8) {
+        items = (vector)(by8){load(8, from), load(8, from + stride)};
+    } else if (size == 4 && stride == 8) {
+        vector low, high; /* the second starts early, so as not to read past the last item */
+        memcpy(&low, from, sizeof low);
+        memcpy(&high, from + 12, sizeof high);
+        items = SHUFFLE(by4, low, high, 0, 2, 5, 7);
+    } else {
+        items = (vector)(by4){load(4, from), load(4, from + stride), load(4, from + 2 * stride),
+                              load(4, from + 3 * stride)};
+    }
+    memcpy(to, &items, sizeof items);
+}
+
+/* Gathering reads one stream at a time, which leaves memory idle unless it asks far ahead. */
+EXPANDED void gather(size_t size, int64_t count, char *restrict to, const char *restrict from,
+                     int64_t stride) {
+    const int64_t item = (int64_t)size, side = (int64_t)sizeof(vector) / item;
+    int64_t i = 0;
+    for (; (size == 4 || size == 8) && i + 2 * side <= count; i += 2 * side) {
+        __builtin_prefetch(
+            (const void *)((uintptr_t)from + (uintptr_t)((i + PREFETCH_ITEMS) * stride)));
+        gather_vector(size, to + i * item, from + i * stride, stride);
+        gather_vector(size, to + (i + side) * item, from + (i + side) * stride, stride);
+    }
+    step_along(size, count - i, to + i * item, item, from + i * stride, stride);
+}
+
 EXPANDED void move_line(size_t size, opsmith_span line, char *to, const char *from) {
     const int64_t item = (int64_t)size, count = line.length;
     if (line.to != item) step_along(size, count, to, line.to, from, line.from);
     else if (line.from == item) memcpy(to, from, (size_t)count * size);
     else if (line.from == 0) fill(size, to, from, count);
     else if (line.from == -item) step_along(size, count, to, item, from, -item);
-    else if (line.from == 2 * item) step_along(size, count, to, item, from, 2 * item);
-    else step_along(size, count, to, item, from, line.from);
+    else if (line.from == 2 * item) gather(size, count, to, from, 2 * item);
+    else gather(size, count, to, from, line.from);
 }
 
 EXPANDED void move_lines(size_t size, opsmith_span line, opsmith_span next, char *to,
@@ -93,12 +133,18 @@ typedef void (*plane_mover)(opsmith_span line, opsmith_span next, char *to, cons
 EXPANDED void move_squares(size_t size, opsmith_span line, opsmith_span next, char *to,
                            const char *from) {
     const int64_t item = (int64_t)size, side = (int64_t)sizeof(vector) / item;
-    for (int64_t across = 0; across < next.length; across += side) {
-        const int64_t j = opsmith_least(across, next.length - side);
-        for (int64_t along = 0; along < line.length; along += side) {
-            const int64_t i = opsmith_least(along, line.length - side);
-            transpose_square(size, to + i * item + j * next.to, next.to,
-                             from + i * line.from + j * item, line.from);
+    /* Finishing each cache line of `to` at once matters when the pitches are powers of two, for
+     * the lines then evict one another. */
+    const int64_t strip = OPSMITH_CACHE_LINE / item;
+    for (int64_t first = 0; first < line.length; first += strip) {
+        const int64_t end = opsmith_least(first + strip, line.length);
+        for (int64_t across = 0; across < next.length; across += side) {
+            const int64_t j = opsmith_least(across, next.length - side);
+            for (int64_t along = first; along < end; along += side) {
+                const int64_t i = opsmith_least(along, line.length - side);
+                transpose_square(size, to + i * item + j * next.to, next.to,
+                                 from + i * line.from + j * item, line.from);
+            }
         }
     }
 }
@@ -148,7 +194,7 @@ static void move_tile(int64_t itemsize, opsmith_span line, opsmith_span next, ch
 /* Tiles stay in cache while each of their cache lines is used in full, on both sides. */
 static void move_tiles(int64_t itemsize, opsmith_span line, opsmith_span next, char *to,
                        const char *from) {
-    const int64_t side = itemsize < 4 ? 64 : 32, area = side * side;
+    const int64_t side = TILE_SIDE, area = side * side;
     const int64_t width = next.length < side ? area / next.length : side;
     const int64_t height = line.length < side ? area / line.length : side;
     for (int64_t j = 0; j < next.length; j += height) {

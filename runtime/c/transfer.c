@@ -74,6 +74,10 @@ static opsmith_span *dimension_to_cut(const conversion *job) {
     return cut;
 }
 
+static int64_t power_of_two_below(int64_t length) {
+    return INT64_C(1) << (63 - __builtin_clzll((unsigned long long)length - 1));
+}
+
 static void convert(const conversion *job, int64_t count, char *to, const char *from) {
     if (job->by_lines && count == job->box->dims[0].length) {
         job->cast(count, from, to);
@@ -83,7 +87,7 @@ static void convert(const conversion *job, int64_t count, char *to, const char *
         opsmith_span *cut = dimension_to_cut(job);
         const int64_t length = cut->length, slice = count / length;
         const int64_t piece = job->by_lines     ? 1
-                              : job->transposes ? (length + 1) / 2
+                              : job->transposes ? power_of_two_below(length)
                                                 : opsmith_most(job->buffer_length / slice, 1);
         for (int64_t i = 0; i < length; i += piece) {
             cut->length = opsmith_least(piece, length - i);
