@@ -47,6 +47,11 @@ def assert_refused(path, cause, mmap=False):
     assert str(path) in str(caught.value)
 
 
+def write_anew(path, data):
+    path.unlink()  # some file systems flush a file that is truncated and written again
+    path.write_bytes(data)
+
+
 def rewrite(path, member, change):
     with zipfile.ZipFile(path) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
@@ -239,12 +244,12 @@ def test_every_truncation_and_changed_byte_is_refused_or_harmless(path):
     opsmith.save(path, saved)
     whole = path.read_bytes()
     for position in range(len(whole)):
-        path.write_bytes(whole[:position])
+        write_anew(path, whole[:position])
         assert_refused(path, "truncated")
         for flip in (0x01, 0x90):
             changed = bytearray(whole)
             changed[position] ^= flip
-            path.write_bytes(changed)
+            write_anew(path, changed)
             try:
                 assert_same(opsmith.load(path), saved)
             except ValueError as error:
@@ -327,7 +332,7 @@ def test_the_first_version_always_opens(mmap):
     assert loaded["grid"].storage.address == loaded["column"].storage.address
 
 
-@pytest.mark.slow
+@pytest.mark.skipif("OPSMITH_TEST_HUGE" not in os.environ, reason="needs 5 GB of disk and memory")
 def test_a_record_over_4_gib(path):
     column = opsmith.asarray(np.arange(1025, dtype=np.int32))[:, None]
     before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
