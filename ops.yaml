@@ -30,9 +30,850 @@ groups:
   all: [bool, numeric]
 
 ops:
+  # Arithmetic
+
   add:
     doc: Sum of two numbers; for bools, whether either is true.
     signature: (x1, x2, /)
     dtypes: all
     operator: "+"
     formula: x1 + x2
+    examples: ["add(1, 2) == 3"]
+
+  subtract:
+    doc: Difference of two numbers.
+    signature: (x1, x2, /)
+    dtypes: numeric
+    operator: "-"
+    formula: x1 - x2
+
+  multiply:
+    doc: Product of two numbers; for bools, whether both are true.
+    signature: (x1, x2, /)
+    dtypes: all
+    operator: "*"
+    formula: x1 * x2
+
+  divide:
+    doc: Quotient of two numbers. Integers give float64.
+    signature: (x1, x2, /)
+    dtypes: [floating, complex]
+    operator: "/"
+    formula: x1 / x2
+    examples: ["divide(1, 4) == 0.25"]
+
+  floor_divide:
+    doc: Quotient rounded down. An integer divided by 0 gives 0.
+    signature: (x1, x2, /)
+    dtypes: real
+    operator: "//"
+    formula: builtin.floor_divide(x1, x2)
+    grad: pass
+    examples: ["floor_divide(-7, 2) == -4"]
+
+  remainder:
+    doc: What floor_divide leaves over, with the sign of the divisor.
+    signature: (x1, x2, /)
+    dtypes: real
+    operator: "%"
+    formula: builtin.remainder(x1, x2)
+    grad: d_x1, d_x2 = d_result, -d_result * (x1 // x2)
+    examples: ["remainder(-7, 2) == 1"]
+
+  pow:
+    doc: x1 to the power x2. Integers wrap, and take no negative exponent.
+    signature: (x1, x2, /)
+    dtypes: numeric
+    operator: "**"
+    shortcuts: {x2: [2, 3, 0.5, -1]}
+    formula:
+      integer: |
+        assert x2 >= 0, "integers cannot be raised to negative integer powers"
+        if builtin.is_literal(x2) and x2 <= 3:
+            return 1 if x2 == 0 else x1 if x2 == 1 else x1 * x1 if x2 == 2 else x1 * x1 * x1
+        power, square, rest = T(1), x1, x2
+        for _ in range(64):
+            power = power * square if rest & 1 else power
+            square, rest = square * square, rest >> 1
+            if rest <= 0:
+                break
+        return power
+      floating: |
+        if builtin.is_literal(x2):
+            if x2 == 0.5:  # unlike sqrt, pow is never -0, and is inf at -inf
+                return inf if x1 == -inf else sqrt(x1) + 0
+            if x2 == -1:
+                return 1 / x1
+            if x2 == 0 or x2 == 1 or x2 == 2 or x2 == 3:
+                return 1 if x2 == 0 else x1 if x2 == 1 else x1 * x1 if x2 == 2 else x1 * x1 * x1
+        return builtin.pow(x1, x2)
+      complex: |
+        if builtin.is_literal(x2) and (x2 == 2 or x2 == 3):
+            return x1 * x1 if x2 == 2 else x1 * x1 * x1
+        return builtin.pow(x1, x2)
+    grad: |
+      d_x1 = 0 if x2 == 0 else d_result * x2 * x1 ** (x2 - 1)
+      d_x2 = 0 if x1 == 0 and x2 >= 0 else d_result * x1**x2 * log(x1)
+    examples: ["pow(2, 10) == 1024"]
+
+  negative:
+    doc: The number with its sign changed.
+    signature: (x, /)
+    dtypes: numeric
+    operator: unary -
+    formula: "-x"
+
+  positive:
+    doc: A copy of the number.
+    signature: (x, /)
+    dtypes: numeric
+    operator: unary +
+    formula: x
+
+  abs:
+    doc: Absolute value; of a complex number, its modulus.
+    signature: (x, /)
+    dtypes: all
+    types: {result: real}
+    operator: abs
+    formula: builtin.abs(x)
+    grad: d_x = d_result * sign(x)
+    examples: ["abs(-2) == 2"]
+
+  sign:
+    doc: The sign as -1, 0 or 1, and NaN for NaN; of a complex number, x / abs(x).
+    signature: (x, /)
+    dtypes: numeric
+    formula:
+      real: 1 if x > 0 else -1 if x < 0 else x + 0
+      complex: builtin.sign(x)
+    grad: pass
+
+  square:
+    doc: The number times itself.
+    signature: (x, /)
+    dtypes: numeric
+    formula: x * x
+
+  reciprocal:
+    doc: 1 divided by the number.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: 1 / x
+
+  fma:
+    doc: x1 * x2 + x3, rounded once.
+    signature: (x1, x2, x3, /)
+    formula:
+      floating: builtin.fma(x1, x2, x3)
+      float16: builtin.fma(float64(x1), x2, x3)
+      bfloat16: builtin.fma(float64(x1), x2, x3)
+    grad: d_x1, d_x2, d_x3 = d_result * x2, d_result * x1, d_result
+
+  maximum:
+    doc: The larger of two numbers, or NaN if either is.
+    signature: (x1, x2, /)
+    dtypes: [bool, real]
+    formula: builtin.maximum(x1, x2)
+
+  minimum:
+    doc: The smaller of two numbers, or NaN if either is.
+    signature: (x1, x2, /)
+    dtypes: [bool, real]
+    formula: builtin.minimum(x1, x2)
+
+  clip:
+    doc: The number, limited to the bounds that are given. NaN in any of them gives NaN.
+    signature: (x, /, min=None, max=None)
+    dtypes: real
+    formula: |
+      raised = x if min is None else maximum(x, min)
+      return raised if max is None else minimum(raised, max)
+    examples: ["clip([1, 5, 9], 2, 7) == [2, 5, 7]"]
+
+  where:
+    doc: x1 where the condition holds, and x2 elsewhere.
+    signature: (condition, x1, x2, /)
+    dtypes: all
+    types: {condition: bool}
+    formula: x1 if condition else x2
+
+  # Comparisons. Integers compare by value, whatever their dtypes.
+
+  equal:
+    doc: Whether x1 equals x2.
+    signature: (x1, x2, /)
+    dtypes: all
+    operator: "=="
+    formula: x1 == x2
+
+  not_equal:
+    doc: Whether x1 differs from x2.
+    signature: (x1, x2, /)
+    dtypes: all
+    operator: "!="
+    formula: x1 != x2
+
+  less:
+    doc: Whether x1 is less than x2.
+    signature: (x1, x2, /)
+    dtypes: [bool, real]
+    operator: "<"
+    formula: x1 < x2
+
+  less_equal:
+    doc: Whether x1 is at most x2.
+    signature: (x1, x2, /)
+    dtypes: [bool, real]
+    operator: "<="
+    formula: x1 <= x2
+
+  greater:
+    doc: Whether x1 is greater than x2.
+    signature: (x1, x2, /)
+    dtypes: [bool, real]
+    operator: ">"
+    formula: x1 > x2
+
+  greater_equal:
+    doc: Whether x1 is at least x2.
+    signature: (x1, x2, /)
+    dtypes: [bool, real]
+    operator: ">="
+    formula: x1 >= x2
+
+  isnan:
+    doc: Whether the number, or a part of it, is NaN.
+    signature: (x, /)
+    dtypes: all
+    formula: x != x
+
+  isinf:
+    doc: Whether the number, or a part of it, is infinite.
+    signature: (x, /)
+    dtypes: all
+    formula:
+      all: "False"
+      floating: abs(x) == inf
+      complex: abs(real(x)) == inf or abs(imag(x)) == inf
+
+  isfinite:
+    doc: Whether the number is neither infinite nor NaN.
+    signature: (x, /)
+    dtypes: all
+    formula:
+      all: "True"
+      floating: abs(x) < inf
+      complex: abs(real(x)) < inf and abs(imag(x)) < inf
+
+  signbit:
+    doc: Whether the sign bit is set, as it is in -0.
+    signature: (x, /)
+    formula: builtin.signbit(x)
+
+  # Logic. Every other number casts to float64 or complex128, and stays zero or not.
+
+  logical_and:
+    doc: Whether both are nonzero.
+    signature: (x1, x2, /)
+    dtypes: [bool, float64, complex128]
+    formula: bool(x1) and bool(x2)
+
+  logical_or:
+    doc: Whether either is nonzero.
+    signature: (x1, x2, /)
+    dtypes: [bool, float64, complex128]
+    formula: bool(x1) or bool(x2)
+
+  logical_xor:
+    doc: Whether exactly one is nonzero.
+    signature: (x1, x2, /)
+    dtypes: [bool, float64, complex128]
+    formula: bool(x1) != bool(x2)
+
+  logical_not:
+    doc: Whether the number is zero.
+    signature: (x, /)
+    dtypes: [bool, float64, complex128]
+    formula: not x
+
+  # Bits
+
+  bitwise_and:
+    doc: The bits that are set in both.
+    signature: (x1, x2, /)
+    dtypes: [bool, integer]
+    operator: "&"
+    formula: x1 & x2
+
+  bitwise_or:
+    doc: The bits that are set in either.
+    signature: (x1, x2, /)
+    dtypes: [bool, integer]
+    operator: "|"
+    formula: x1 | x2
+
+  bitwise_xor:
+    doc: The bits that are set in exactly one.
+    signature: (x1, x2, /)
+    dtypes: [bool, integer]
+    operator: "^"
+    formula: x1 ^ x2
+
+  bitwise_invert:
+    doc: Every bit flipped.
+    signature: (x, /)
+    dtypes: [bool, integer]
+    operator: unary ~
+    formula: "~x"
+
+  bitwise_left_shift:
+    doc: x1 shifted left by x2 bits. A negative count, or the width or more, gives 0.
+    signature: (x1, x2, /)
+    dtypes: integer
+    operator: "<<"
+    formula: builtin.shift_left(x1, x2)
+
+  bitwise_right_shift:
+    doc: x1 shifted right by x2 bits, keeping its sign. A negative count shifts out every bit.
+    signature: (x1, x2, /)
+    dtypes: integer
+    operator: ">>"
+    formula: builtin.shift_right(x1, x2)
+
+  # Rounding and the parts of a number
+
+  floor:
+    doc: The greatest whole number that is not greater.
+    signature: (x, /)
+    dtypes: [bool, real]
+    formula:
+      bool: x
+      integer: x
+      floating: builtin.floor(x)
+    grad: pass
+
+  ceil:
+    doc: The least whole number that is not less.
+    signature: (x, /)
+    dtypes: [bool, real]
+    formula:
+      bool: x
+      integer: x
+      floating: builtin.ceil(x)
+    grad: pass
+
+  trunc:
+    doc: The number without its fraction.
+    signature: (x, /)
+    dtypes: [bool, real]
+    formula:
+      bool: x
+      integer: x
+      floating: builtin.trunc(x)
+    grad: pass
+
+  round:
+    doc: The nearest whole number, and of two the even one.
+    signature: (x, /)
+    dtypes: all
+    formula:
+      all: x
+      floating: builtin.round(x)
+      complex: builtin.complex(builtin.round(real(x)), builtin.round(imag(x)))
+    grad: pass
+    examples: ["round([0.5, 1.5]) == [0, 2]"]
+
+  copysign:
+    doc: The size of x1 with the sign of x2.
+    signature: (x1, x2, /)
+    formula: builtin.copysign(x1, x2)
+    grad: d_x1 = d_result * sign(x1) * copysign(1, x2)
+
+  nextafter:
+    doc: The next number after x1 that the dtype holds, in the direction of x2.
+    signature: (x1, x2, /)
+    formula:
+      floating: builtin.nextafter(x1, x2)
+      float16: builtin.nextafter_float16(T(x1), T(x2))
+      bfloat16: builtin.nextafter_bfloat16(T(x1), T(x2))
+    grad: d_x1 = d_result
+
+  real:
+    doc: The real part.
+    signature: (x, /)
+    dtypes: all
+    types: {result: real}
+    formula: builtin.real(x)
+
+  imag:
+    doc: The imaginary part, which is 0 for a real number.
+    signature: (x, /)
+    dtypes: all
+    types: {result: real}
+    formula: builtin.imag(x)
+
+  conj:
+    doc: The complex conjugate.
+    signature: (x, /)
+    dtypes: all
+    formula:
+      all: x
+      complex: builtin.complex(real(x), -imag(x))
+
+  # Roots, exponentials and logarithms
+
+  sqrt:
+    doc: Square root.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.sqrt(x)
+    grad: d_x = d_result / (2 * sqrt(x))
+    examples: ["sqrt(9) == 3"]
+
+  rsqrt:
+    doc: 1 divided by the square root.
+    signature: (x, /)
+    formula: builtin.rsqrt(x)
+    grad: d_x = -0.5 * d_result * rsqrt(x) / x
+
+  cbrt:
+    doc: Cube root.
+    signature: (x, /)
+    formula: builtin.cbrt(x)
+    grad: d_x = d_result / (3 * cbrt(x)**2)
+    examples: ["cbrt(-8) == -2"]
+
+  hypot:
+    doc: sqrt(x1**2 + x2**2), without overflow or underflow on the way.
+    signature: (x1, x2, /)
+    formula: builtin.hypot(x1, x2)
+    grad: |
+      length = hypot(x1, x2)
+      if length != 0:
+          d_x1, d_x2 = d_result * (x1 / length), d_result * (x2 / length)
+    examples: ["hypot(3, 4) == 5"]
+
+  exp:
+    doc: e to the power x.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.exp(x)
+    grad: d_x = d_result * exp(x)
+
+  exp2:
+    doc: 2 to the power x.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.exp2(x)
+    grad: d_x = d_result * exp2(x) * 0.6931471805599453
+
+  expm1:
+    doc: exp(x) - 1, accurate near 0.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.expm1(x)
+    grad: d_x = d_result * exp(x)
+
+  log:
+    doc: Natural logarithm.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.log(x)
+    grad: d_x = d_result / x
+
+  log2:
+    doc: Logarithm to base 2.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.log2(x)
+    grad: d_x = d_result / x * 1.4426950408889634
+    examples: ["log2(8) == 3"]
+
+  log10:
+    doc: Logarithm to base 10.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.log10(x)
+    grad: d_x = d_result / x * 0.4342944819032518
+
+  log1p:
+    doc: log(1 + x), accurate near 0.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.log1p(x)
+    grad: d_x = d_result / (1 + x)
+
+  logaddexp:
+    doc: log(exp(x1) + exp(x2)), without overflow.
+    signature: (x1, x2, /)
+    formula: builtin.logaddexp(x1, x2)
+    grad: |
+      lead = 0 if x1 == x2 else x1 - x2
+      d_x1, d_x2 = d_result * sigmoid(lead), d_result * sigmoid(-lead)
+
+  # Circular and hyperbolic functions. Angles are in radians.
+
+  sin:
+    doc: Sine.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.sin(x)
+    grad: d_x = d_result * cos(x)
+
+  cos:
+    doc: Cosine.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.cos(x)
+    grad: d_x = -d_result * sin(x)
+
+  tan:
+    doc: Tangent.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.tan(x)
+    grad: d_x = d_result * (1 + tan(x)**2)
+
+  asin:
+    doc: Inverse sine.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.asin(x)
+    grad: d_x = d_result / sqrt((1 - x) * (1 + x))
+
+  acos:
+    doc: Inverse cosine.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.acos(x)
+    grad: d_x = -d_result / sqrt((1 - x) * (1 + x))
+
+  atan:
+    doc: Inverse tangent.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.atan(x)
+    grad: d_x = d_result / (1 + x * x)
+
+  atan2:
+    doc: The angle of the point (x2, x1), from -pi to pi.
+    signature: (x1, x2, /)
+    formula: builtin.atan2(x1, x2)
+    grad: |
+      length = hypot(x1, x2)
+      if length != 0:
+          d_x1, d_x2 = d_result * (x2 / length) / length, -d_result * (x1 / length) / length
+
+  sinh:
+    doc: Hyperbolic sine.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.sinh(x)
+    grad: d_x = d_result * cosh(x)
+
+  cosh:
+    doc: Hyperbolic cosine.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.cosh(x)
+    grad: d_x = d_result * sinh(x)
+
+  tanh:
+    doc: Hyperbolic tangent.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.tanh(x)
+    grad: |
+      decay = exp(-2 * abs(x))  # 1 - tanh(x)**2 would cancel
+      d_x = d_result * 4 * decay / (1 + decay)**2
+
+  asinh:
+    doc: Inverse hyperbolic sine.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.asinh(x)
+    grad: d_x = d_result / hypot(x, 1)
+
+  acosh:
+    doc: Inverse hyperbolic cosine.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.acosh(x)
+    grad: d_x = d_result / (sqrt(x - 1) * sqrt(x + 1))
+
+  atanh:
+    doc: Inverse hyperbolic tangent.
+    signature: (x, /)
+    dtypes: [floating, complex]
+    formula: builtin.atanh(x)
+    grad: d_x = d_result / ((1 - x) * (1 + x))
+
+  # Special functions and activations
+
+  erf:
+    doc: The error function.
+    signature: (x, /)
+    formula: builtin.erf(x)
+    grad: d_x = d_result * 1.1283791670955126 * exp(-x * x)
+
+  erfc:
+    doc: 1 - erf(x), accurate for large x.
+    signature: (x, /)
+    formula: builtin.erfc(x)
+    grad: d_x = d_result * -1.1283791670955126 * exp(-x * x)
+
+  lgamma:
+    doc: The logarithm of the absolute value of the gamma function.
+    signature: (x, /)
+    formula: builtin.lgamma(x)
+    grad: d_x = d_result * builtin.digamma(x)
+
+  sigmoid:
+    doc: The logistic function, 1 / (1 + exp(-x)).
+    signature: (x, /)
+    formula: builtin.sigmoid(x)
+    grad: |
+      tail = sigmoid(-abs(x))  # the side on which 1 - sigmoid doesn't cancel
+      d_x = d_result * tail * (1 - tail)
+    examples: ["sigmoid(0) == 0.5"]
+
+  softplus:
+    doc: log(1 + exp(x)), without overflow.
+    signature: (x, /)
+    formula: builtin.softplus(x)
+    grad: d_x = d_result * sigmoid(x)
+
+  relu:
+    doc: x where it is positive, and 0 elsewhere. NaN stays NaN.
+    signature: (x, /)
+    dtypes: real
+    formula: maximum(x, 0)
+    grad: d_x = 0 if x <= 0 else d_result
+
+  silu:
+    doc: x * sigmoid(x).
+    signature: (x, /)
+    formula: builtin.silu(x)
+    grad: |
+      gate = sigmoid(x)
+      d_x = d_result * gate * (1 + clip(x, -1000, 1000) * (1 - gate))
+
+  gelu:
+    doc: x times the probability that a standard normal variable is below x.
+    signature: (x, /)
+    formula: builtin.gelu(x)
+    grad: |
+      near = clip(x, -40, 40)
+      density = exp(-near * near / 2) * 0.3989422804014327
+      d_x = d_result * (erfc(near * -0.7071067811865476) / 2 + near * density)
+
+  gelu_tanh:
+    doc: The approximation of gelu as x * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x**3))) / 2.
+    signature: (x, /)
+    formula: builtin.gelu_tanh(x)
+    grad: |
+      near = clip(x, -40, 40)
+      gate = sigmoid(1.5957691216057308 * (near + 0.044715 * near**3))
+      slope = 1.5957691216057308 * (1 + 0.134145 * near**2)
+      d_x = d_result * gate * (1 + near * (1 - gate) * slope)
+
+  # Reductions
+
+  sum:
+    doc: Sum of the elements. Floats accumulate in float64, and integers in 64 bits.
+    signature: (x[n], /, *, axis=None, dtype=None)
+    dtypes: all
+    types: {x: dtype, result: accumulated}
+    method: true
+    formula: builtin.sum(x)
+    examples: ["sum([1, 2, 3]) == 6"]
+
+  prod:
+    doc: Product of the elements, taken in order in float64 or 64-bit integers.
+    signature: (x[n], /, *, axis=None, dtype=None)
+    dtypes: all
+    types: {x: dtype, result: accumulated}
+    method: true
+    formula: |
+      total = builtin.wide(T(1))
+      for i in range(n):
+          total = total * x[i]
+      return total
+    grad: |
+      others = zeros(n, dtype=float64)  # without dividing, so that zeros are no trouble
+      before, after = float64(1), float64(1)
+      for i in range(n):
+          others[i] = before
+          before *= x[i]
+      for i in range(n - 1, -1, -1):
+          d_x[i] = d_result * others[i] * after
+          after *= x[i]
+
+  mean:
+    doc: Mean of the elements, or NaN if there are none.
+    signature: (x[n], /, *, axis=None)
+    dtypes: [floating, complex]
+    method: true
+    formula:
+      floating: builtin.sum(x) / n
+      complex: |
+        total = builtin.sum(x)
+        return builtin.complex(real(total) / n, imag(total) / n)
+
+  var:
+    doc: Variance, as the sum of squared deviations divided by n - correction.
+    signature: (x[n], /, *, axis=None, correction=0.0)
+    method: true
+    formula: |
+      center = builtin.sum(x) / n
+      rounded = mean(x)
+      squares = builtin.sum((x - rounded)**2) - n * (center - rounded)**2
+      return max(squares, 0) / (n - correction) if n > correction else nan
+    grad: d_x[:] = (x - mean(x)) * (d_result * 2 / (n - correction))
+    examples: ["var([1, 3]) == 1"]
+
+  std:
+    doc: Standard deviation, the square root of var.
+    signature: (x[n], /, *, axis=None, correction=0.0)
+    method: true
+    formula: sqrt(var(x, correction=correction))
+
+  min:
+    doc: The least element, or NaN if one is.
+    signature: (x[n], /, *, axis=None)
+    dtypes: [bool, real]
+    method: true
+    formula: builtin.min(x)
+
+  max:
+    doc: The greatest element, or NaN if one is.
+    signature: (x[n], /, *, axis=None)
+    dtypes: [bool, real]
+    method: true
+    formula: builtin.max(x)
+
+  argmin:
+    doc: The position of the first least element, or of the first NaN.
+    signature: (x[n], /, *, axis=None)
+    dtypes: [bool, real]
+    types: {result: int64}
+    method: true
+    formula: builtin.argmin(x)
+
+  argmax:
+    doc: The position of the first greatest element, or of the first NaN.
+    signature: (x[n], /, *, axis=None)
+    dtypes: [bool, real]
+    types: {result: int64}
+    method: true
+    formula: builtin.argmax(x)
+    examples: ["argmax([1, 5, 5]) == 1"]
+
+  any:
+    doc: Whether any element is nonzero.
+    signature: (x[n], /, *, axis=None)
+    dtypes: all
+    method: true
+    formula: builtin.any(x)
+
+  all:
+    doc: Whether every element is nonzero.
+    signature: (x[n], /, *, axis=None)
+    dtypes: all
+    method: true
+    formula: builtin.all(x)
+
+  count_nonzero:
+    doc: The number of elements that are not zero.
+    signature: (x[n], /, *, axis=None)
+    dtypes: all
+    types: {result: int64}
+    formula: builtin.sum(bool(x))
+
+  vecdot:
+    doc: Dot product of two rows, the first conjugated.
+    signature: (x1[n], x2[n], /)
+    dtypes: all
+    formula: builtin.sum(conj(x1) * x2)
+    examples: ["vecdot([1, 2], [3, 4]) == 11"]
+
+  logsumexp:
+    doc: log(sum(exp(x))), without overflow.
+    signature: (x[n], /, *, axis=None)
+    formula: |
+      top = max(x) if n else 0
+      shift = top if isfinite(top) else 0
+      return log(sum(exp(x - shift))) + shift
+    grad: d_x[:] = softmax(x) * d_result
+
+  # Scans and normalisations
+
+  cumulative_sum:
+    doc: Running sums, in float64 or 64-bit integers. With include_initial, 0 comes first.
+    signature: (x[n], /, *, axis=None, dtype=None, include_initial=False) -> y[n + include_initial]
+    dtypes: all
+    types: {x: dtype, y: accumulated}
+    formula: |
+      total = builtin.wide(T(0))
+      for i in range(n):
+          total += x[i]
+          y[i + include_initial] = total
+    grad: |
+      total = float64(0)
+      for i in range(n - 1, -1, -1):
+          total += d_y[i + include_initial]
+          d_x[i] = total
+    examples: ["cumulative_sum([1, 2, 3]) == [1, 3, 6]"]
+
+  cumulative_prod:
+    doc: Running products, in float64 or 64-bit integers. With include_initial, 1 comes first.
+    signature: (x[n], /, *, axis=None, dtype=None, include_initial=False) -> y[n + include_initial]
+    dtypes: all
+    types: {x: dtype, y: accumulated}
+    formula: |
+      if include_initial:
+          y[0] = 1
+      total = builtin.wide(T(1))
+      for i in range(n):
+          total *= x[i]
+          y[i + include_initial] = total
+    grad: |
+      before = zeros(n, dtype=float64)  # without dividing, so that zeros are no trouble
+      total, after = float64(1), float64(0)
+      for i in range(n):
+          before[i] = total
+          total *= x[i]
+      for i in range(n - 1, -1, -1):
+          after += d_y[i + include_initial]
+          d_x[i] = before[i] * after
+          after *= x[i]
+
+  softmax:
+    doc: exp(x) divided by its sum, without overflow.
+    signature: (x[n], /)
+    formula: |
+      weights = exp(x - (max(x) if n else 0))
+      return weights * (1 / sum(weights))
+    grad: |
+      shares = softmax(x)
+      d_x[:] = shares * (d_result - sum(d_result * shares))
+    examples: ["softmax([7, 7]) == [0.5, 0.5]"]
+
+  log_softmax:
+    doc: The logarithm of softmax, accurate also where that underflows.
+    signature: (x[n], /)
+    formula: |
+      shifted = x - (max(x) if n else 0)
+      return shifted - log(sum(exp(shifted)))
+    grad: d_x[:] = d_result - softmax(x) * sum(d_result)
+
+  layer_norm:
+    doc: A row brought to zero mean and unit variance, then scaled and shifted.
+    signature: (x[n], /, weight[n]=1, bias[n]=0, *, eps=1e-5)
+    formula: (x - mean(x)) * (1 / sqrt(var(x) + eps)) * weight + bias
+
+  rms_norm:
+    doc: A row divided by its root mean square, then scaled.
+    signature: (x[n], /, weight[n]=1, *, eps=1e-6)
+    formula: x * (1 / sqrt(mean(x * x) + eps)) * weight

@@ -1,0 +1,23 @@
+"""Rewrites of the IR that keep its results and make it faster."""
+
+from dataclasses import replace
+
+from ..ir.statements import Program
+from .bounds import hoist_bounds
+from .fuse import fuse
+from .lanes import spread_loops
+from .prune import prune
+from .unswitch import unswitch
+
+
+def fused(program: Program) -> Program:
+    return replace(program, body=prune(fuse(prune(program.body))))
+
+
+def scheduled(program: Program) -> Program:
+    """A fused program, with its loops shaped for the C compiler."""
+    return replace(program, body=prune(spread_loops(unswitch(hoist_bounds(program.body)))))
+
+
+def pruned(program: Program) -> Program:
+    return replace(program, body=prune(program.body))
