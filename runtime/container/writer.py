@@ -1,11 +1,13 @@
 """Writes a container: a ZIP of aligned `.npy` records, and then the manifest."""
 
+import io
+import os
 import struct
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from numpy.lib import format as npy
@@ -18,6 +20,7 @@ from opsmith.runtime.container.sharing import address, bounds, group_by_memory
 ALIGNMENT = 64
 _COPY_NBYTES = 8 << 20  # how much of a strided tensor is put in order at a time
 _WRITE_NBYTES = 1 << 18  # stays in cache from its checksum to its write
+_SEND_NBYTES = 16 << 20
 _LOCAL_HEADER_NBYTES = 30 + 20  # with its ZIP64 field, but not the name
 _PADDING_HEADER = struct.Struct("<HH")
 _PADDING_FIELD = 0x706F  # a kind of extra field that ZIP readers don't know, and so skip
@@ -36,13 +39,27 @@ class _Block:
     layouts: dict[str, tuple[tuple[int, ...], int]]  # each tensor's strides and offset
 
 
+class _EagerFile(io.FileIO):
+    """Keeps the disk busy while the file is written, which leaves the final flush little to do."""
+
+    _sent = 0
+
+    def write(self, data: Any, /) -> int:
+        written = super().write(data)
+        if (unsent := self.tell() - self._sent) >= _SEND_NBYTES:
+            # On pages that are still dirty, this only starts writing them out.
+            os.posix_fadvise(self.fileno(), self._sent, unsent, os.POSIX_FADV_DONTNEED)
+            self._sent += unsent
+        return written
+
+
 def write_archive(path: Path, tensors: Mapping[str, Tensor]) -> None:
     position = {name: index for index, name in enumerate(tensors)}
     blocks = [_plan_block(group, tensors) for group in group_by_memory(tensors)]
     blocks.sort(key=lambda block: position[block.name])
     names: dict[str, str] = {}
     views: dict[str, View] = {}
-    with open(path, "wb") as file, zipfile.ZipFile(file, "w") as archive:
+    with io.BufferedWriter(_EagerFile(path, "w")) as file, zipfile.ZipFile(file, "w") as archive:
         for index, block in enumerate(blocks):
             keeps_name = block.is_tensor and _is_ordinary(block.name, tensors)
             member = f"{block.name if keeps_name else f'{manifest.RESERVED_PREFIX}{index}'}.npy"
