@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from numpy.lib.array_utils import normalize_axis_index
 
-from opsmith.runtime._core import Tensor, asarray, permute_dims, reshape
+from opsmith.runtime._core import Tensor, asarray, bind_indexing, permute_dims, reshape
 from opsmith.runtime.library import standard
 from opsmith.runtime.native.common import (
     BOOL,
@@ -127,14 +127,15 @@ def _whole_mask(x: Tensor, items: list[_Item]) -> Tensor | None:
     return None
 
 
-def get(x: Tensor, key: tuple[Any, ...]) -> Tensor:
+def _get(x: Tensor, key: tuple[Any, ...]) -> Tensor:
     items = [_read_item(item) for item in key]
     mask = _whole_mask(x, items)
     return _select(x, items).read() if mask is None else compress(x, mask)
 
 
-def put(x: Tensor, key: tuple[Any, ...], value: Any) -> None:
-    x[None][:0] = x[None][:0]  # raises if x is read-only, which a view of its bytes may not be
+def _put(x: Tensor, key: tuple[Any, ...], value: Any) -> None:
+    if x.readonly:
+        raise ValueError("setitem: the tensor is read-only")
     items = [_read_item(item) for item in key]
     mask = _whole_mask(x, items)
     if mask is not None and isinstance(value, int | float | complex):
@@ -142,6 +143,9 @@ def put(x: Tensor, key: tuple[Any, ...], value: Any) -> None:
         standard.where(mask, as_bits(filled((), value, x.dtype)), bits, out=bits)
     else:
         _select(x, items).write(value)
+
+
+bind_indexing(_get, _put)
 
 
 @returns_like_inputs

@@ -92,4 +92,5 @@ def diagonal(x: ArrayLike, /, *, offset: int = 0) -> Tensor:
     x = x[..., max(-offset, 0) :, max(offset, 0) :]
     shape = (*x.shape[:-2], min(x.shape[-2:]))
     strides = (*x.strides[:-2], sum(x.strides[-2:]) if shape[-1] > 1 else 0)
-    return Tensor.from_storage(x.storage, x.dtype, shape, strides, x.offset if x.size else 0)
+    view = Tensor.from_storage(x.storage, x.dtype, shape, strides, x.offset if x.size else 0)
+    return broadcast_to(view, shape) if x.readonly else view
