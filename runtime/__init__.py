@@ -1,3 +1,3 @@
 """What ops run on: the C runtime, its CPython extension `_core`, and a little Python."""
 
-from opsmith.runtime import tensor  # noqa: F401 (it completes the Tensor type)
+from opsmith.runtime import tensor, ufunc  # noqa: F401 (they complete the Tensor and Op types)

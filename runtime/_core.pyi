@@ -209,6 +209,8 @@ class Op:
     __wrapped__: Callable[..., Any]
     def __new__(cls, _: Never, /) -> Op: ...
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any: ...
+    @property
+    def ufunc(self) -> np.ufunc: ...
     def _call_direct(self, /, *args: Any, **kwargs: Any) -> Any:
         """Call without `dispatch`: the gate reads another library's array as a `Tensor`."""
     def _entry(self) -> _Entry:
@@ -222,6 +224,8 @@ def load_ops(address: int, owner: object = None, /) -> dict[str, Op]:
     Raises ImportError if the table has another version, or no target that this CPU runs.
     """
 
+def make_ufunc(op: Op, signature: str | None, doc: str, /) -> np.ufunc: ...
+def op_of_ufunc(ufunc: np.ufunc, /) -> Op | None: ...
 def runtime_address() -> int:
     """The address of the table through which a library's functions on tensors reach us."""
 

@@ -127,15 +127,6 @@ static bool read_input(Call *call, int32_t index) {
     return borrow(object, NO_DTYPE, borrowed) || blame(call->entry->operands[index].name);
 }
 
-static opsmith_scalar weak_zero(opsmith_dtype dtype) {
-    switch (opsmith_facts(dtype)->kind) {
-    case OPSMITH_KIND_BOOL: return opsmith_scalar_bool(false);
-    case OPSMITH_KIND_FLOATING: return opsmith_scalar_float(0);
-    case OPSMITH_KIND_COMPLEX: return opsmith_scalar_complex(0, 0);
-    default: return opsmith_scalar_int(0);
-    }
-}
-
 static bool is_list_input(const Call *call, int32_t index) {
     return call->slots[index] && is_list(call->slots[index]);
 }

@@ -44,7 +44,7 @@ PyArray_Descr *dtype_to_numpy(opsmith_dtype dtype) {
     return (PyArray_Descr *)Py_NewRef(descrs[dtype]);
 }
 
-static opsmith_dtype match_numpy_dtype(const PyArray_Descr *descr) {
+opsmith_dtype match_numpy_dtype(const PyArray_Descr *descr) {
     if ((unsigned)descr->type_num < NPY_NTYPES_LEGACY) return by_type_number[descr->type_num];
     const bool is_bfloat16 =
         descr->typeobj && strstr(descr->typeobj->tp_name, "bfloat16") && descr->elsize == 2;

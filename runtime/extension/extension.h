@@ -91,7 +91,8 @@ PyObject *dtype_object(opsmith_dtype dtype); /* None for NO_DTYPE */
 bool read_dtype(PyObject *object, opsmith_dtype *dtype);
 /* NULL and None leave `*dtype` as it is. */
 bool read_optional_dtype(PyObject *object, opsmith_dtype *dtype);
-/* These two ignore the byte order. */
+/* These two ignore the byte order. The first needs no GIL, and gives NO_DTYPE for no match. */
+opsmith_dtype match_numpy_dtype(const PyArray_Descr *descr);
 bool dtype_from_numpy(PyArray_Descr *descr, opsmith_dtype *dtype);
 PyArray_Descr *dtype_to_numpy(opsmith_dtype dtype);
 
@@ -109,6 +110,8 @@ static inline bool is_list(PyObject *object) {
 }
 
 bool read_number(PyObject *number, opsmith_scalar *scalar);
+/* A Python number of the kind that the dtype holds, to stand in promotion. */
+opsmith_scalar weak_zero(opsmith_dtype dtype);
 bool store_number(PyObject *number, opsmith_dtype dtype, void *element);
 PyObject *load_number(opsmith_dtype dtype, const void *element);
 PyObject *array_to_list(const opsmith_array *array);
@@ -230,6 +233,6 @@ PyObject *describe_op(PyObject *self, PyObject *unused);
 
 /* ---- natives.c and ufunc.c ---- */
 
-extern PyMethodDef native_functions[];
+extern PyMethodDef native_functions[], ufunc_functions[];
 
 #endif

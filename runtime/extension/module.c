@@ -91,6 +91,7 @@ PyMODINIT_FUNC PyInit__core(void) {
     const bool ready = add_dtypes(module) && add_storages(module) && add_tensor(module) &&
                        add_op(module) && PyModule_AddFunctions(module, native_functions) == 0 &&
                        PyModule_AddFunctions(module, indexing_functions) == 0 &&
+                       PyModule_AddFunctions(module, ufunc_functions) == 0 &&
                        PyModule_AddFunctions(module, operator_functions) == 0;
     if (!ready) Py_CLEAR(module);
     return module;

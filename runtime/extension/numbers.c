@@ -47,6 +47,15 @@ bool read_number(PyObject *number, opsmith_scalar *scalar) {
     return true;
 }
 
+opsmith_scalar weak_zero(opsmith_dtype dtype) {
+    switch (opsmith_facts(dtype)->kind) {
+    case OPSMITH_KIND_BOOL: return opsmith_scalar_bool(false);
+    case OPSMITH_KIND_FLOATING: return opsmith_scalar_float(0);
+    case OPSMITH_KIND_COMPLEX: return opsmith_scalar_complex(0, 0);
+    default: return opsmith_scalar_int(0);
+    }
+}
+
 bool store_number(PyObject *number, opsmith_dtype dtype, void *element) {
     opsmith_scalar scalar;
     if (!read_number(number, &scalar)) return false;

@@ -1,0 +1,370 @@
+/* An op as a numpy.ufunc. Its operands are the op's inputs, its parameters, then its results.
+ * runtime/ufunc.py decides whether an op can be one, and writes the signature. */
+#include "extension.h"
+
+#include <fenv.h>
+
+#define WARNING_FLAGS (FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW)
+
+/* At the ufunc's `ptr`, which NumPy frees. Its `obj` is make_ufunc's arguments. */
+typedef struct Backing {
+    /* The op, less OPSMITH_MAY_FAIL: NumPy's `out` is mostly an array that it has just made, and
+     * isn't worth shielding from a failure with a copy. */
+    opsmith_op entry;
+    char types[]; /* for `ufunc.types` */
+} Backing;
+
+static const opsmith_op *entry_of(const void *ufunc) {
+    return &((const Backing *)((const PyUFuncObject *)ufunc)->ptr)->entry;
+}
+
+static int32_t operand_count(const opsmith_op *op) { return op->input_count + op->result_count; }
+
+/* Where operand k of the op is among the ufunc's. */
+static int32_t place_of(const opsmith_op *op, int32_t k) {
+    return k < op->input_count ? k : k + op->parameter_count;
+}
+
+static opsmith_dtype dtype_at(const opsmith_op *op, int32_t kernel, int32_t place) {
+    const int32_t parameter = place - op->input_count;
+    if (parameter < 0) return op->kernels[kernel].operands[place];
+    if (parameter >= op->parameter_count) {
+        return op->kernels[kernel].operands[place - op->parameter_count];
+    }
+    const opsmith_dtype dtype = op->parameters[parameter].dtype;
+    return opsmith_facts(dtype)->itemsize == sizeof(opsmith_value) ? dtype : OPSMITH_INT64;
+}
+
+/* ---- The inner loop, which may run without the GIL ---- */
+
+typedef struct Batch {
+    const opsmith_op *op;
+    char *const *data;
+    const npy_intp *strides;
+    opsmith_array arrays[OPSMITH_MAX_OPERANDS];
+    int64_t shapes[OPSMITH_MAX_OPERANDS][3], steps[OPSMITH_MAX_OPERANDS][3];
+    opsmith_argument inputs[OPSMITH_MAX_OPERANDS];
+} Batch;
+
+static void describe_batch(Batch *batch, const PyArrayMethod_Context *context,
+                           const npy_intp *dimensions) {
+    const PyUFuncObject *ufunc = (PyUFuncObject *)context->caller;
+    const opsmith_op *op = batch->op;
+    for (int32_t k = 0; k < operand_count(op); k++) {
+        const int32_t place = place_of(op, k), ndim = op->operands[k].ndim;
+        batch->steps[k][0] = batch->strides[place];
+        for (int32_t d = 0; d < ndim; d++) {
+            const int core = ufunc->core_offsets[place] + d;
+            batch->shapes[k][1 + d] = dimensions[1 + ufunc->core_dim_ixs[core]];
+            batch->steps[k][1 + d] = batch->strides[ufunc->nargs + core];
+        }
+        batch->arrays[k] = (opsmith_array){NULL, batch->shapes[k], batch->steps[k], 1 + ndim,
+                                           match_numpy_dtype(context->descriptors[place]), false};
+        batch->inputs[k].kind = OPSMITH_ARGUMENT_ARRAY;
+        batch->inputs[k].array = &batch->arrays[k];
+    }
+}
+
+static char *element_at(const Batch *batch, int32_t place, int64_t index) {
+    return batch->data[place] + index * batch->strides[place];
+}
+
+/* A kernel takes one value of each parameter, where a ufunc may be given arrays of them. */
+static int64_t end_of_equal_parameters(const Batch *batch, int64_t start, int64_t count) {
+    const int32_t first = batch->op->input_count, last = first + batch->op->parameter_count;
+    bool vary = false;
+    for (int32_t place = first; place < last; place++) vary |= batch->strides[place] != 0;
+    for (int64_t i = start + 1; vary && i < count; i++) {
+        for (int32_t place = first; place < last; place++) {
+            const char *value = element_at(batch, place, i);
+            if (memcmp(value, element_at(batch, place, start), sizeof(opsmith_value))) return i;
+        }
+    }
+    return count;
+}
+
+static opsmith_status apply_to_range(Batch *batch, int64_t start, int64_t end) {
+    const opsmith_op *op = batch->op;
+    const opsmith_array *outs[OPSMITH_MAX_OPERANDS];
+    opsmith_value parameters[OPSMITH_MAX_PARAMETERS];
+    for (int32_t k = 0; k < operand_count(op); k++) {
+        batch->arrays[k].data = element_at(batch, place_of(op, k), start);
+        batch->shapes[k][0] = end - start;
+        if (k >= op->input_count) outs[k - op->input_count] = &batch->arrays[k];
+    }
+    for (int32_t i = 0; i < op->parameter_count; i++) {
+        memcpy(&parameters[i], element_at(batch, op->input_count + i, start), sizeof *parameters);
+    }
+    const opsmith_options options = {
+        .parameters = parameters,
+        .axis_kind = op->flags & OPSMITH_HAS_AXIS ? OPSMITH_AXIS_SINGLE : OPSMITH_AXIS_DEFAULT,
+        .axis = -1};
+    opsmith_host host = {0};
+    return opsmith_host_apply(&host, op, batch->inputs, &options, outs);
+}
+
+/* In `reduce` and `accumulate`, each result is the first input of the next step. */
+static bool is_recurrence(const Batch *batch) {
+    const opsmith_op *op = batch->op;
+    return op->input_count == 2 && op->result_count == 1 && !op->parameter_count &&
+           !op->size_count && batch->strides[2] == batch->strides[0] &&
+           batch->data[2] == element_at(batch, 0, 1);
+}
+
+static opsmith_status apply_in_turn(const Batch *batch, int64_t count) {
+    int32_t kernel;
+    opsmith_status status = opsmith_choose_kernel(batch->op, batch->inputs, NO_DTYPE, &kernel);
+    if (status) return status;
+    const opsmith_loop loop = opsmith_loops_of(batch->op)[kernel].loop;
+    void *data[3];
+    opsmith_call call = {.count = 1, .data = data};
+    for (int64_t i = 0; i < count && !status; i++) {
+        for (int32_t place = 0; place < 3; place++) data[place] = element_at(batch, place, i);
+        status = loop(&call);
+    }
+    return status ? opsmith_fail_kernel(status, batch->op->name, &call.failure) : OPSMITH_OK;
+}
+
+static opsmith_status apply_to_batch(Batch *batch, int64_t count) {
+    if (is_recurrence(batch)) return apply_in_turn(batch, count);
+    opsmith_status status = OPSMITH_OK;
+    for (int64_t start = 0, end; start < count && !status; start = end) {
+        end = end_of_equal_parameters(batch, start, count);
+        status = apply_to_range(batch, start, end);
+    }
+    return status;
+}
+
+static int inner_loop(PyArrayMethod_Context *context, char *const *data, const npy_intp *dimensions,
+                      const npy_intp *strides, NpyAuxData *Py_UNUSED(auxiliary)) {
+    Batch batch;
+    batch.op = entry_of(context->caller);
+    batch.data = data;
+    batch.strides = strides;
+    describe_batch(&batch, context, dimensions);
+    /* Branch-free code raises flags in the arm not taken, and NumPy would warn of them. */
+    const int raised_before = fetestexcept(WARNING_FLAGS);
+    const opsmith_status status = apply_to_batch(&batch, dimensions[0]);
+    const int raised_by_us = fetestexcept(WARNING_FLAGS) & ~raised_before;
+    if (raised_by_us) feclearexcept(raised_by_us);
+    if (!status) return 0;
+    const PyGILState_STATE state = PyGILState_Ensure();
+    raise_status(status);
+    PyGILState_Release(state);
+    return -1;
+}
+
+/* ---- Computed sizes ---- */
+
+static npy_intp *core_length(const PyUFuncObject *ufunc, npy_intp *lengths, int32_t k, int32_t d) {
+    return &lengths[ufunc->core_dim_ixs[ufunc->core_offsets[place_of(entry_of(ufunc), k)] + d]];
+}
+
+/* A length that `out` has already given stays, and the runtime refuses it if it is wrong. */
+static int compute_sizes(PyUFuncObject *ufunc, npy_intp *lengths) {
+    const opsmith_op *op = entry_of(ufunc);
+    int64_t sizes[OPSMITH_MAX_SIZES];
+    opsmith_value parameters[OPSMITH_MAX_PARAMETERS];
+    for (int32_t i = 0; i < op->size_count; i++) sizes[i] = op->sizes[i].length;
+    for (int32_t i = 0; i < op->parameter_count; i++) {
+        parameters[i] = op->parameters[i].fallback_value;
+    }
+    for (int32_t k = 0; k < op->input_count; k++) {
+        for (int32_t d = 0; d < op->operands[k].ndim; d++) {
+            sizes[op->operands[k].dims[d]] = *core_length(ufunc, lengths, k, d);
+        }
+    }
+    opsmith_failure failure = {0};
+    const opsmith_status status = op->resolve_sizes(sizes, parameters, &failure);
+    if (status) return succeeded(opsmith_fail_kernel(status, op->name, &failure)) - 1;
+    for (int32_t k = op->input_count; k < operand_count(op); k++) {
+        for (int32_t d = 0; d < op->operands[k].ndim; d++) {
+            npy_intp *length = core_length(ufunc, lengths, k, d);
+            if (*length < 0) *length = sizes[op->operands[k].dims[d]];
+        }
+    }
+    return 0;
+}
+
+static bool has_computed_sizes(const opsmith_op *op) {
+    for (int32_t i = 0; i < op->size_count; i++) {
+        if (op->sizes[i].length == OPSMITH_SIZE_COMPUTED) return true;
+    }
+    return false;
+}
+
+/* ---- Promotion ---- */
+
+typedef struct Inputs {
+    opsmith_array arrays[OPSMITH_MAX_OPERANDS]; /* only their dtypes are set */
+    opsmith_argument arguments[OPSMITH_MAX_OPERANDS];
+} Inputs;
+
+static void set_input(Inputs *inputs, int32_t k, opsmith_dtype dtype) {
+    inputs->arrays[k].dtype = dtype;
+    inputs->arguments[k] = (opsmith_argument){OPSMITH_ARGUMENT_ARRAY, &inputs->arrays[k], {0}};
+}
+
+static bool read_input_type(const PyArray_DTypeMeta *type, Inputs *inputs, int32_t k) {
+    const opsmith_dtype weak = type == &PyArray_PyLongDType      ? OPSMITH_INT64
+                               : type == &PyArray_PyFloatDType   ? OPSMITH_FLOAT64
+                               : type == &PyArray_PyComplexDType ? OPSMITH_COMPLEX128
+                                                                 : NO_DTYPE;
+    if (weak != NO_DTYPE) {
+        inputs->arguments[k] = opsmith_pass_scalar(weak_zero(weak));
+        return true;
+    }
+    set_input(inputs, k, type->singleton ? match_numpy_dtype(type->singleton) : NO_DTYPE);
+    return inputs->arrays[k].dtype != NO_DTYPE ||
+           refuse(PyExc_TypeError, "%S is not supported", type);
+}
+
+/* Whether a call on arrays of the kernel's own input dtypes runs that kernel. */
+static bool is_reachable(const opsmith_op *op, int32_t kernel) {
+    Inputs inputs;
+    int32_t chosen;
+    for (int32_t k = 0; k < op->input_count; k++) set_input(&inputs, k, dtype_at(op, kernel, k));
+    return !opsmith_choose_kernel(op, inputs.arguments, NO_DTYPE, &chosen) && chosen == kernel;
+}
+
+/* NumPy gives the results' types only when `dtype=` or `signature=` has fixed them. */
+static bool gives_results(const PyUFuncObject *ufunc, int32_t kernel,
+                          PyArray_DTypeMeta *const *types) {
+    for (int place = ufunc->nin; place < ufunc->nargs; place++) {
+        if (!types[place]) continue;
+        const PyArray_Descr *wanted = types[place]->singleton;
+        if (!wanted || match_numpy_dtype(wanted) != dtype_at(entry_of(ufunc), kernel, place)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool choose_kernel(const PyUFuncObject *ufunc, PyArray_DTypeMeta *const *types,
+                          int32_t *kernel) {
+    const opsmith_op *op = entry_of(ufunc);
+    Inputs inputs;
+    for (int32_t k = 0; k < op->input_count; k++) {
+        /* A reduction has no type for its first input. */
+        if (!read_input_type(types[k] ? types[k] : types[1], &inputs, k)) return false;
+    }
+    const opsmith_status status = opsmith_choose_kernel(op, inputs.arguments, NO_DTYPE, kernel);
+    if (!status && gives_results(ufunc, *kernel, types)) return true;
+    bool is_fixed = false;
+    for (int place = ufunc->nin; place < ufunc->nargs; place++) is_fixed |= types[place] != NULL;
+    if (!is_fixed) return succeeded(status);
+    /* The widest, since NumPy will check that the inputs may be cast to it. */
+    for (*kernel = op->kernel_count - 1; *kernel >= 0; --*kernel) {
+        if (gives_results(ufunc, *kernel, types) && is_reachable(op, *kernel)) return true;
+    }
+    return refuse(PyExc_TypeError, "no kernel gives a result of the dtype asked for");
+}
+
+/* New references. On failure there are none. */
+static bool list_types(const PyUFuncObject *ufunc, int32_t kernel, PyArray_DTypeMeta **types) {
+    for (int place = 0; place < ufunc->nargs; place++) {
+        PyArray_Descr *descr = dtype_to_numpy(dtype_at(entry_of(ufunc), kernel, place));
+        if (!descr) {
+            while (place--) Py_CLEAR(types[place]);
+            return false;
+        }
+        types[place] = (PyArray_DTypeMeta *)Py_NewRef(Py_TYPE(descr));
+        Py_DECREF(descr);
+    }
+    return true;
+}
+
+/* NumPy caches the answer by `types` alone, so it must not depend on `signature`. */
+static int promote(PyObject *object, PyArray_DTypeMeta *const *types,
+                   PyArray_DTypeMeta *const *Py_UNUSED(signature), PyArray_DTypeMeta **promoted) {
+    const PyUFuncObject *ufunc = (PyUFuncObject *)object;
+    int32_t kernel;
+    if (choose_kernel(ufunc, types, &kernel) && list_types(ufunc, kernel, promoted)) return 0;
+    raise_in(ufunc->name);
+    return -1;
+}
+
+static bool add_promoter(PyUFuncObject *ufunc) {
+    PyObject *any_types = PyTuple_New(ufunc->nargs);
+    for (int i = 0; any_types && i < ufunc->nargs; i++) {
+        PyTuple_SET_ITEM(any_types, i, Py_NewRef(Py_None));
+    }
+    PyObject *capsule = any_types ? PyCapsule_New(promote, "numpy._ufunc_promoter", NULL) : NULL;
+    const bool added = capsule && PyUFunc_AddPromoter((PyObject *)ufunc, any_types, capsule) == 0;
+    Py_XDECREF(capsule);
+    Py_XDECREF(any_types);
+    return added;
+}
+
+/* ---- Making one ---- */
+
+/* `ufunc.types` has a byte for each type, which can't name bfloat16. */
+static void advertise(PyUFuncObject *ufunc, PyArray_DTypeMeta *const *types) {
+    char *row = ((Backing *)ufunc->ptr)->types + ufunc->ntypes * ufunc->nargs;
+    for (int place = 0; place < ufunc->nargs; place++) {
+        if ((unsigned)types[place]->type_num >= NPY_NTYPES_LEGACY) return;
+        row[place] = (char)types[place]->type_num;
+    }
+    ufunc->ntypes++;
+}
+
+static bool add_loop(PyUFuncObject *ufunc, int32_t kernel) {
+    PyArray_DTypeMeta *types[NPY_MAXARGS];
+    if (!list_types(ufunc, kernel, types)) {
+        if (!PyErr_ExceptionMatches(PyExc_TypeError)) return false;
+        PyErr_Clear(); /* without ml_dtypes, nobody has a bfloat16 array to pass */
+        return true;
+    }
+    PyType_Slot slots[] = {{NPY_METH_strided_loop, inner_loop}, {0}};
+    PyArrayMethod_Spec spec = {ufunc->name,    ufunc->nin,
+                               ufunc->nout,    NPY_NO_CASTING,
+                               NPY_METH_NO_FLOATINGPOINT_ERRORS, types, slots};
+    const bool added = PyUFunc_AddLoopFromSpec((PyObject *)ufunc, &spec) == 0;
+    if (added) advertise(ufunc, types);
+    for (int place = 0; place < ufunc->nargs; place++) Py_DECREF(types[place]);
+    return added;
+}
+
+static bool fill_in(PyUFuncObject *ufunc, const opsmith_op *op) {
+    Backing *backing = PyArray_malloc(sizeof *backing + (size_t)(op->kernel_count * ufunc->nargs));
+    if (!backing) return PyErr_NoMemory() != NULL;
+    backing->entry = *op;
+    backing->entry.flags &= ~(uint32_t)OPSMITH_MAY_FAIL;
+    ufunc->ptr = backing;
+    ufunc->types = backing->types;
+    ufunc->type_resolver = NULL; /* our promoter has the last word */
+    if (has_computed_sizes(op)) ufunc->process_core_dims_func = compute_sizes;
+    for (int32_t kernel = 0; kernel < op->kernel_count; kernel++) {
+        if (is_reachable(op, kernel) && !add_loop(ufunc, kernel)) return false;
+    }
+    return add_promoter(ufunc);
+}
+
+static PyObject *make_ufunc(PyObject *Py_UNUSED(module), PyObject *args) {
+    Op *op;
+    const char *signature, *doc;
+    if (!PyArg_ParseTuple(args, "O!zs:make_ufunc", OpType, &op, &signature, &doc)) return NULL;
+    const opsmith_op *entry = op->entry;
+    PyObject *ufunc = PyUFunc_FromFuncAndDataAndSignature(
+        NULL, NULL, NULL, 0, entry->input_count + entry->parameter_count, entry->result_count,
+        PyUFunc_None, entry->name, doc, 0, signature);
+    if (!ufunc) return NULL;
+    /* NumPy keeps the texts by pointer, and the arguments own them. */
+    ((PyUFuncObject *)ufunc)->obj = Py_NewRef(args);
+    if (!PyObject_GC_IsTracked(ufunc)) PyObject_GC_Track(ufunc);
+    if (!fill_in((PyUFuncObject *)ufunc, entry)) Py_CLEAR(ufunc);
+    return ufunc;
+}
+
+static PyObject *op_of_ufunc(PyObject *Py_UNUSED(module), PyObject *ufunc) {
+    PyObject *held = Py_IS_TYPE(ufunc, &PyUFunc_Type) ? ((PyUFuncObject *)ufunc)->obj : NULL;
+    const bool is_ours = held && PyTuple_Check(held) && PyTuple_GET_SIZE(held) &&
+                         Py_IS_TYPE(PyTuple_GET_ITEM(held, 0), OpType);
+    return Py_NewRef(is_ours ? PyTuple_GET_ITEM(held, 0) : Py_None);
+}
+
+PyMethodDef ufunc_functions[] = {
+    {"make_ufunc", make_ufunc, METH_VARARGS, NULL},
+    {"op_of_ufunc", op_of_ufunc, METH_O, NULL},
+    {0},
+};
