@@ -877,3 +877,64 @@ ops:
     doc: A row divided by its root mean square, then scaled.
     signature: (x[n], /, weight[n]=1, *, eps=1e-6)
     formula: x * (1 / sqrt(mean(x * x) + eps)) * weight
+
+  # Views and factories
+
+  asarray:
+    doc: A tensor of an array, a buffer, a list or a number. Memory is shared if it can be.
+    signature: (obj, /, *, dtype=None, device=None, copy=None)
+    native: opsmith.runtime._core.asarray
+    examples:
+      - asarray([1.5, 2], dtype=float32) == [1.5, 2]
+
+  from_dlpack:
+    doc: A tensor on the memory of an object that has `__dlpack__`.
+    signature: (x, /, *, device=None, copy=None)
+    native: opsmith.runtime._core.from_dlpack
+
+  empty:
+    doc: A new tensor whose elements are not set. The default dtype is float64.
+    signature: (shape, *, dtype=None, device=None)
+    native: opsmith.runtime._core.empty
+
+  zeros:
+    doc: A new tensor of zeros. The default dtype is float64.
+    signature: (shape, *, dtype=None, device=None)
+    native: opsmith.runtime._core.zeros
+    examples:
+      - zeros((1, 2)) == [[0, 0]]
+
+  reshape:
+    doc: The same elements in another shape, as a view if one exists. One length may be -1.
+    signature: (x, /, shape, *, copy=None)
+    native: opsmith.runtime._core.reshape
+    method: reshape
+    examples:
+      - reshape([1, 2, 3, 4], (2, -1)) == [[1, 2], [3, 4]]
+
+  permute_dims:
+    doc: A view whose dimension i is dimension `axes[i]` of x.
+    signature: (x, /, axes)
+    native: opsmith.runtime._core.permute_dims
+    examples:
+      - permute_dims([[1, 2]], (1, 0)) == [[1], [2]]
+
+  astype:
+    doc: The elements cast to a dtype. Float to integer truncates and saturates; NaN is 0.
+    signature: (x, dtype, /, *, copy=True, device=None, out=None)
+    native: opsmith.runtime._core.astype
+    method: astype
+    examples:
+      - astype([-1.9, 300.0], int8) == [-1, 127]
+
+  getitem:
+    doc: Same as `x[key]`. Integers, slices, `...` and None give a view.
+    signature: (x, key, /)
+    native: opsmith.runtime._core.getitem
+    examples:
+      - getitem([[1, 2], [3, 4]], (-1, 0)) == 3
+
+  setitem:
+    doc: Same as `x[key] = value`. The value broadcasts, is cast, and may overlap x.
+    signature: (x, key, value, /)
+    native: opsmith.runtime._core.setitem
