@@ -938,3 +938,620 @@ ops:
     doc: Same as `x[key] = value`. The value broadcasts, is cast, and may overlap x.
     signature: (x, key, value, /)
     native: opsmith.runtime._core.setitem
+
+  # Creation
+
+  arange:
+    doc: >-
+      Values from `start` up to but not including `stop`. With integers it is exactly Python's
+      `range`.
+    signature: (start, /, stop=None, step=1, *, dtype=None, device=None)
+    native: opsmith.runtime.native.creation.arange
+    examples:
+      - arange(1, 7, 2) == [1, 3, 5]
+
+  linspace:
+    doc: >-
+      `num` evenly spaced values, which begin exactly at `start` and end exactly at `stop`.
+    signature: (start, stop, /, num, *, dtype=None, device=None, endpoint=True)
+    native: opsmith.runtime.native.creation.linspace
+    examples:
+      - linspace(0, 1, 3) == [0, 0.5, 1]
+
+  eye:
+    doc: A matrix of zeros, with ones on the diagonal that is `k` above the main one.
+    signature: (n_rows, n_cols=None, /, *, k=0, dtype=None, device=None)
+    native: opsmith.runtime.native.creation.eye
+
+  full:
+    doc: A new tensor in which every element is `fill_value`.
+    signature: (shape, fill_value, *, dtype=None, device=None)
+    native: opsmith.runtime.native.creation.full
+
+  ones:
+    doc: A new tensor of ones.
+    signature: (shape, *, dtype=None, device=None)
+    native: opsmith.runtime.native.creation.ones
+
+  empty_like:
+    doc: A new tensor with the shape of `x`, whose elements are not set.
+    signature: (x, /, *, dtype=None, device=None)
+    native: opsmith.runtime.native.creation.empty_like
+
+  zeros_like:
+    doc: Zeros in the shape of `x`.
+    signature: (x, /, *, dtype=None, device=None)
+    native: opsmith.runtime.native.creation.zeros_like
+
+  ones_like:
+    doc: Ones in the shape of `x`.
+    signature: (x, /, *, dtype=None, device=None)
+    native: opsmith.runtime.native.creation.ones_like
+
+  full_like:
+    doc: >-
+      `fill_value` in the shape of `x`.
+    signature: (x, /, fill_value, *, dtype=None, device=None)
+    native: opsmith.runtime.native.creation.full_like
+
+  meshgrid:
+    doc: >-
+      Each vector's coordinate at every point of their grid. "xy" swaps the first two axes, and "ij"
+      doesn't.
+    signature: (*arrays, indexing="xy")
+    native: opsmith.runtime.native.creation.meshgrid
+
+  tril:
+    doc: Each matrix, with zeros above diagonal `k`.
+    signature: (x, /, *, k=0)
+    native: opsmith.runtime.native.creation.tril
+    examples:
+      - tril([[1, 2], [3, 4]]) == [[1, 0], [3, 4]]
+
+  triu:
+    doc: Each matrix, with zeros below diagonal `k`.
+    signature: (x, /, *, k=0)
+    native: opsmith.runtime.native.creation.triu
+
+  # Dtypes and inspection
+
+  can_cast:
+    doc: Whether NumPy counts the cast as safe.
+    signature: (from_, to, /)
+    native: opsmith.runtime.native.datatypes.can_cast
+
+  result_type:
+    doc: The dtype to which the arguments promote. Python numbers are weak.
+    signature: (*arrays_and_dtypes)
+    native: opsmith.runtime._core.result_type
+
+  finfo:
+    doc: >-
+      The `bits`, `eps`, `max`, `min`, `smallest_normal` and `dtype` of a float, or of a complex
+      number's parts.
+    signature: (type, /)
+    native: opsmith.runtime.native.datatypes.finfo
+
+  iinfo:
+    doc: The `bits`, `max`, `min` and `dtype` of an integer type.
+    signature: (type, /)
+    native: opsmith.runtime.native.datatypes.iinfo
+
+  isdtype:
+    doc: >-
+      Whether a dtype is another, is of a kind such as "integral" or "real floating", or is any of a
+      tuple of those.
+    signature: (dtype, kind)
+    native: opsmith.runtime.native.datatypes.isdtype
+
+  __array_namespace_info__:
+    doc: An object that lists the library's capabilities, devices and dtypes.
+    signature: ()
+    native: opsmith.runtime.native.datatypes.namespace_info
+
+  # Views
+
+  broadcast_to:
+    doc: A read-only view that is stretched to a shape.
+    signature: (x, /, shape)
+    native: opsmith.runtime._core.broadcast_to
+
+  broadcast_arrays:
+    doc: Views that are stretched to their common shape.
+    signature: (*arrays)
+    native: opsmith.runtime.native.views.broadcast_arrays
+
+  broadcast_shapes:
+    doc: The shape to which these broadcast.
+    signature: (*shapes)
+    native: opsmith.runtime.native.views.broadcast_shapes
+
+  expand_dims:
+    doc: A view with new axes of length 1, at these positions of the result.
+    signature: (x, /, axis=0)
+    native: opsmith.runtime.native.views.expand_dims
+
+  squeeze:
+    doc: A view without these axes, which must have length 1.
+    signature: (x, /, axis)
+    native: opsmith.runtime.native.views.squeeze
+
+  flip:
+    doc: A view that is reversed along these axes, or all of them.
+    signature: (x, /, *, axis=None)
+    native: opsmith.runtime.native.views.flip
+    examples:
+      - flip([1, 2, 3]) == [3, 2, 1]
+
+  moveaxis:
+    doc: A view with some axes moved, and the others in their order.
+    signature: (x, source, destination, /)
+    native: opsmith.runtime.native.views.moveaxis
+
+  unstack:
+    doc: A tuple of views, one for each index of an axis.
+    signature: (x, /, *, axis=0)
+    native: opsmith.runtime.native.views.unstack
+
+  matrix_transpose:
+    doc: A view with the last two axes swapped.
+    signature: (x, /)
+    native: opsmith.runtime.native.views.matrix_transpose
+
+  # Joining and repeating
+
+  concat:
+    doc: Arrays joined along an axis that they have. With `axis=None` they are flattened first.
+    signature: (arrays, /, *, axis=0)
+    native: opsmith.runtime.native.joining.concat
+
+  stack:
+    doc: Arrays of one shape, joined along a new axis.
+    signature: (arrays, /, *, axis=0)
+    native: opsmith.runtime.native.joining.stack
+
+  roll:
+    doc: Elements moved on by `shift`; those that leave at one end enter at the other.
+    signature: (x, /, shift, *, axis=None)
+    native: opsmith.runtime.native.joining.roll
+    examples:
+      - roll([1, 2, 3], 1) == [3, 1, 2]
+
+  tile:
+    doc: The whole of `x`, repeated along each axis.
+    signature: (x, repetitions, /)
+    native: opsmith.runtime.native.joining.tile
+
+  repeat:
+    doc: Each element repeated, all as often or each by its own count.
+    signature: (x, repeats, /, *, axis=None)
+    native: opsmith.runtime.native.joining.repeat
+    examples:
+      - repeat([7, 8], [2, 1]) == [7, 7, 8]
+
+  diff:
+    doc: Differences between neighbours, taken `n` times.
+    signature: (x, /, *, axis=-1, n=1, prepend=None, append=None)
+    native: opsmith.runtime.native.joining.diff
+    examples:
+      - diff([1, 4, 9]) == [3, 5]
+
+  # Choosing, sorting and searching
+
+  take:
+    doc: The slices at these indices of an axis. With `axis=None`, `x` is flattened first.
+    signature: (x, indices, /, *, axis=None)
+    native: opsmith.runtime.native.indexing.take
+    examples:
+      - take([5, 6, 7], [-1, 0]) == [7, 5]
+
+  take_along_axis:
+    doc: From each row of `x`, the elements at the same row of `indices`.
+    signature: (x, indices, /, *, axis=-1)
+    native: opsmith.runtime.native.indexing.take_along_axis
+
+  sort:
+    doc: A sorted copy. NaN counts as greater than every number.
+    signature: (x, /, *, axis=-1, descending=False, stable=True)
+    native: opsmith.runtime.native.sorting.sort
+    examples:
+      - sort([3, 1, 2]) == [1, 2, 3]
+
+  argsort:
+    doc: The indices that sort each row.
+    signature: (x, /, *, axis=-1, descending=False, stable=True)
+    native: opsmith.runtime.native.sorting.argsort
+
+  nonzero:
+    doc: For each axis, the indices of the elements that are not zero.
+    signature: (x, /)
+    native: opsmith.runtime.native.sorting.nonzero
+
+  searchsorted:
+    doc: >-
+      Where each value of `x2` would go in the sorted vector `x1`: before its equals, or with
+      "right" after them.
+    signature: (x1, x2, /, *, side="left", sorter=None)
+    native: opsmith.runtime.native.sorting.searchsorted
+    examples:
+      - searchsorted([1, 3, 5], [3, 4]) == [1, 2]
+
+  isin:
+    doc: Whether each element of `x1` equals one of `x2`.
+    signature: (x1, x2, /, *, invert=False)
+    native: opsmith.runtime.native.sets.isin
+
+  unique_values:
+    doc: The distinct values, sorted. Every NaN is distinct.
+    signature: (x, /)
+    native: opsmith.runtime.native.sets.unique_values
+    examples:
+      - unique_values([2, 1, 2]) == [1, 2]
+
+  unique_counts:
+    doc: The distinct `values`, and their `counts`.
+    signature: (x, /)
+    native: opsmith.runtime.native.sets.unique_counts
+
+  unique_inverse:
+    doc: The distinct `values`, and the `inverse_indices` that rebuild `x` from them.
+    signature: (x, /)
+    native: opsmith.runtime.native.sets.unique_inverse
+
+  unique_all:
+    doc: >-
+      The distinct `values`, the `indices` where they first occur, the `inverse_indices` and the
+      `counts`.
+    signature: (x, /)
+    native: opsmith.runtime.native.sets.unique_all
+
+  # Linear algebra
+
+  matmul:
+    doc: >-
+      Matrix product. A vector is a row on the left and a column on the right, and stacks broadcast.
+    signature: (x1, x2, /)
+    native: opsmith.runtime.native.products.matmul
+    operator: "@"
+    examples:
+      - matmul([[1, 2], [3, 4]], [1, 1]) == [3, 7]
+
+  tensordot:
+    doc: >-
+      Sum of products over the last `axes` axes of `x1` and the first of `x2`, or over two lists of
+      axes.
+    signature: (x1, x2, /, *, axes=2)
+    native: opsmith.runtime.native.products.tensordot
+
+  linalg.cholesky:
+    doc: The triangular factor of each Hermitian positive-definite matrix.
+    signature: (x, /, *, upper=False)
+    native: opsmith.runtime.native.linalg.cholesky
+
+  linalg.cross:
+    doc: Cross product of vectors of length 3.
+    signature: (x1, x2, /, *, axis=-1)
+    native: opsmith.runtime.native.linalg.cross
+
+  linalg.det:
+    doc: Determinant of each matrix.
+    signature: (x, /)
+    native: opsmith.runtime.native.linalg.det
+
+  linalg.diagonal:
+    doc: A view of each matrix's diagonal that is `offset` above the main one.
+    signature: (x, /, *, offset=0)
+    native: opsmith.runtime.native.views.diagonal
+
+  linalg.eig:
+    doc: The complex `eigenvalues` of each matrix, and its `eigenvectors` as columns.
+    signature: (x, /)
+    native: opsmith.runtime.native.linalg.eig
+
+  linalg.eigh:
+    doc: The ascending `eigenvalues` of each Hermitian matrix, and its `eigenvectors` as columns.
+    signature: (x, /)
+    native: opsmith.runtime.native.linalg.eigh
+
+  linalg.eigvals:
+    doc: The complex eigenvalues of each matrix.
+    signature: (x, /)
+    native: opsmith.runtime.native.linalg.eigvals
+
+  linalg.eigvalsh:
+    doc: The ascending eigenvalues of each Hermitian matrix.
+    signature: (x, /)
+    native: opsmith.runtime.native.linalg.eigvalsh
+
+  linalg.inv:
+    doc: Inverse of each matrix.
+    signature: (x, /)
+    native: opsmith.runtime.native.linalg.inv
+
+  linalg.matmul:
+    doc: The same as `matmul`.
+    signature: (x1, x2, /)
+    native: opsmith.runtime.native.products.matmul
+
+  linalg.matrix_norm:
+    doc: Norm of each matrix. `ord` is "fro", "nuc", 1, 2, inf, or the negative of such a number.
+    signature: (x, /, *, keepdims=False, ord="fro")
+    native: opsmith.runtime.native.linalg.matrix_norm
+
+  linalg.matrix_power:
+    doc: Each square matrix to an integer power.
+    signature: (x, n, /)
+    native: opsmith.runtime.native.linalg.matrix_power
+
+  linalg.matrix_rank:
+    doc: How many singular values of each matrix exceed `rtol` times the largest.
+    signature: (x, /, *, rtol=None)
+    native: opsmith.runtime.native.linalg.matrix_rank
+
+  linalg.matrix_transpose:
+    doc: The same as `matrix_transpose`.
+    signature: (x, /)
+    native: opsmith.runtime.native.views.matrix_transpose
+
+  linalg.outer:
+    doc: The matrix of all products of two vectors' elements.
+    signature: (x1, x2, /)
+    native: opsmith.runtime.native.linalg.outer
+
+  linalg.pinv:
+    doc: >-
+      Pseudo-inverse of each matrix. Singular values up to `rtol` times the largest count as zero.
+    signature: (x, /, *, rtol=None)
+    native: opsmith.runtime.native.linalg.pinv
+
+  linalg.qr:
+    doc: >-
+      Each matrix as an orthonormal `Q` times an upper triangular `R`. With "complete", `Q` is
+      square.
+    signature: (x, /, *, mode="reduced")
+    native: opsmith.runtime.native.linalg.qr
+
+  linalg.slogdet:
+    doc: The `sign` of each determinant, and `logabsdet`, the logarithm of its size.
+    signature: (x, /)
+    native: opsmith.runtime.native.linalg.slogdet
+
+  linalg.solve:
+    doc: The solution of `x1 @ result == x2`.
+    signature: (x1, x2, /)
+    native: opsmith.runtime.native.linalg.solve
+
+  linalg.svd:
+    doc: Each matrix as unitary `U` and `Vh` around its descending singular values `S`.
+    signature: (x, /, *, full_matrices=True)
+    native: opsmith.runtime.native.linalg.svd
+
+  linalg.svdvals:
+    doc: The descending singular values of each matrix.
+    signature: (x, /)
+    native: opsmith.runtime.native.linalg.svdvals
+
+  linalg.tensordot:
+    doc: The same as `tensordot`.
+    signature: (x1, x2, /, *, axes=2)
+    native: opsmith.runtime.native.products.tensordot
+
+  linalg.trace:
+    doc: Sum of a diagonal of each matrix.
+    signature: (x, /, *, offset=0, dtype=None)
+    native: opsmith.runtime.native.linalg.trace
+
+  linalg.vecdot:
+    doc: The same as `vecdot`.
+    signature: (x1, x2, /, *, axis=-1)
+    native: opsmith.runtime.native.linalg.vecdot
+
+  linalg.vector_norm:
+    doc: The `ord`-norm over some axes, or all of them.
+    signature: (x, /, *, axis=None, keepdims=False, ord=2)
+    native: opsmith.runtime.native.linalg.vector_norm
+
+  # Fourier transforms
+
+  fft.fft:
+    doc: Discrete Fourier transform along an axis, which is first cut or padded to `n`.
+    signature: (x, /, *, n=None, axis=-1, norm="backward")
+    native: opsmith.runtime.native.fft.fft
+
+  fft.ifft:
+    doc: Inverse of `fft`.
+    signature: (x, /, *, n=None, axis=-1, norm="backward")
+    native: opsmith.runtime.native.fft.ifft
+
+  fft.rfft:
+    doc: >-
+      Transform of real rows: the `n // 2 + 1` terms of non-negative frequency.
+    signature: (x, /, *, n=None, axis=-1, norm="backward")
+    native: opsmith.runtime.native.fft.rfft
+
+  fft.irfft:
+    doc: Inverse of `rfft`, with `n` real points.
+    signature: (x, /, *, n=None, axis=-1, norm="backward")
+    native: opsmith.runtime.native.fft.irfft
+
+  fft.hfft:
+    doc: The real transform, with `n` points, of a Hermitian signal given by its first half.
+    signature: (x, /, *, n=None, axis=-1, norm="backward")
+    native: opsmith.runtime.native.fft.hfft
+
+  fft.ihfft:
+    doc: Inverse of `hfft`.
+    signature: (x, /, *, n=None, axis=-1, norm="backward")
+    native: opsmith.runtime.native.fft.ihfft
+
+  fft.fftn:
+    doc: Discrete Fourier transform over several axes, which are first cut or padded to `s`.
+    signature: (x, /, *, s=None, axes=None, norm="backward")
+    native: opsmith.runtime.native.fft.fftn
+
+  fft.ifftn:
+    doc: Inverse of `fftn`.
+    signature: (x, /, *, s=None, axes=None, norm="backward")
+    native: opsmith.runtime.native.fft.ifftn
+
+  fft.rfftn:
+    doc: >-
+      `fftn` of real input, with the last of the axes halved as in `rfft`.
+    signature: (x, /, *, s=None, axes=None, norm="backward")
+    native: opsmith.runtime.native.fft.rfftn
+
+  fft.irfftn:
+    doc: Inverse of `rfftn`.
+    signature: (x, /, *, s=None, axes=None, norm="backward")
+    native: opsmith.runtime.native.fft.irfftn
+
+  fft.fftfreq:
+    doc: The frequency of each term of `fft`, for `n` samples that are `d` apart.
+    signature: (n, /, *, d=1.0, dtype=None, device=None)
+    native: opsmith.runtime.native.fft.fftfreq
+
+  fft.rfftfreq:
+    doc: The frequency of each term of `rfft`, for `n` samples that are `d` apart.
+    signature: (n, /, *, d=1.0, dtype=None, device=None)
+    native: opsmith.runtime.native.fft.rfftfreq
+
+  fft.fftshift:
+    doc: A spectrum rolled so that frequency zero is in the middle.
+    signature: (x, /, *, axes=None)
+    native: opsmith.runtime.native.fft.fftshift
+
+  fft.ifftshift:
+    doc: Inverse of `fftshift`.
+    signature: (x, /, *, axes=None)
+    native: opsmith.runtime.native.fft.ifftshift
+
+  # Kernels behind the native ops. Those that only move data see it as unsigned integers.
+
+  _progression:
+    signature: (start, step, *, count) -> values[count]
+    dtypes: [int64, float64]
+    types: {count: int64}
+    formula: values[:] = start + step * arange(count)
+
+  _take:
+    signature: (x[n], indices[count]) -> taken[count]
+    dtypes: [unsigned, complex]
+    types: {indices: int64}
+    formula: |
+      for i in range(count):
+          taken[i] = x[indices[i]]
+
+  _compress:
+    signature: (x[n], mask[n], *, count) -> kept[count]
+    dtypes: [unsigned, complex]
+    types: {mask: bool, count: int64}
+    c: |
+      /* Masks often have long runs, and eight flags can be tested at once. */
+      for (int64_t i = 0, found = 0; i < n && found < count; i += 8) {
+          uint64_t flags = 1;
+          if (i + 8 <= n) {
+              __builtin_memcpy(&flags, mask + i, 8);
+          }
+          if (flags == 0) {
+              continue;
+          } else if (i + 8 > n || found + 8 > count) {
+              for (int64_t k = i; k < i + 8 && k < n && found < count; k++) {
+                  kept[found] = x[k];
+                  found += mask[k] != 0;
+              }
+          } else if (flags == 0x0101010101010101) {
+              __builtin_memcpy(kept + found, x + i, 8 * sizeof(T));
+              found += 8;
+          } else {
+              for (int k = 0; k < 8; k++) {
+                  kept[found] = x[i + k];
+                  found += mask[i + k] != 0;
+              }
+          }
+      }
+
+  _positions:
+    signature: (mask[n], *, count) -> positions[count]
+    dtypes: bool
+    types: {count: int64, positions: int64}
+    formula: |
+      found = 0
+      for i in range(n):
+          if found == count:
+              break
+          positions[found] = i
+          found += int64(mask[i])
+
+  _repeated_positions:
+    signature: (counts[n], *, total) -> positions[total]
+    dtypes: int64
+    types: {total: int64}
+    formula: |
+      filled = 0
+      for i in range(n):
+          positions[filled:filled + counts[i]] = i
+          filled += counts[i]
+
+  _advance:
+    signature: (offset, index, *, length=0, stride=0)
+    dtypes: int64
+    formula: offset + stride * (index + length if index < 0 else index)
+
+  _gather:
+    signature: (memory[n], offsets[count], *, width=1) -> runs[count * width]
+    dtypes: uint8
+    types: {offsets: int64}
+    c: |
+      for (int64_t i = 0; i < count; i++) {
+          if (offsets[i] >= 0 && offsets[i] <= n - width) {
+              __builtin_memcpy(runs + i * width, memory + offsets[i], width);
+          }
+      }
+
+  # This one writes to its input, since a result would be a copy of the whole storage.
+  _scatter:
+    signature: (memory[n], offsets[count], runs[size], *, width=1) -> written
+    dtypes: uint8
+    types: {offsets: int64, written: int64}
+    c: |
+      for (int64_t i = 0; i < count && (i + 1) * width <= size; i++) {
+          if (offsets[i] >= 0 && offsets[i] <= n - width) {
+              __builtin_memcpy((uint8_t *)memory + offsets[i], runs + i * width, width);
+              written += 1;
+          }
+      }
+
+  # The order of `sort`: NaN is last, and complex numbers go by their real parts first.
+  _precedes:
+    signature: (a, b)
+    dtypes: [int32, int64, uint64, float32, float64, complex128]
+    types: {result: bool}
+    formula:
+      integer: a < b
+      floating: a < b or (b != b and a == a)
+      complex: a == a and (b != b or real(a) < real(b) or (real(a) == real(b) and imag(a) < imag(b)))
+
+  _search:
+    signature: (ordered[n], values[count], *, right=False) -> places[count]
+    dtypes: [int32, int64, uint64, float32, float64, complex128]
+    types: {places: int64}
+    formula: |
+      for i in range(count):
+          place = 0
+          left = n
+          for _ in range(64):
+              if left == 0:
+                  break
+              half = left >> 1
+              middle = ordered[place + half]
+              passes = not _precedes(values[i], middle) if right else _precedes(middle, values[i])
+              place += (left - half) * int64(passes)
+              left = half
+          places[i] = place
+
+  _row_times_matrix:
+    signature: (row[n], matrix[n, k]) -> product[k]
+    dtypes: [int32, int64]
+    formula: |
+      for i in range(n):
+          product[:] = product + row[i] * matrix[i]
