@@ -1,10 +1,12 @@
 """The `opsmith` command."""
 
 import argparse
+import importlib
 import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from types import ModuleType
 
 from .errors import DeclarationError, did_you_mean
 from .generate import find_stale, generate_op, render_library, write_files
@@ -62,6 +64,21 @@ def _show(library: Library, options: argparse.Namespace) -> int:
     return 0
 
 
+def _test(_: Library, options: argparse.Namespace) -> int:
+    status: int = _tool("testing").run_tests(options.file)
+    return status
+
+
+def _bench(_: Library, options: argparse.Namespace) -> int:
+    _tool("benchmarking").run_benchmarks(options.file, options.plot)
+    return 0
+
+
+def _tool(name: str) -> ModuleType:
+    """These run ops, so unlike the rest of the generator they need the compiled runtime."""
+    return importlib.import_module(f"opsmith.runtime.tools.{name}")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="opsmith", description="Turn array operators declared in YAML into C kernels."
@@ -89,6 +106,9 @@ def _parser() -> argparse.ArgumentParser:
         ("--dtypes", "DTYPE,...", "the dtypes or groups to export; default all"),
     ):
         export.add_argument(flag, metavar=metavar, type=_names, action="extend", help=purpose)
+    add("test", _test, "check each op against its formula, its gradient and its examples")
+    bench = add("bench", _bench, "time each op beside the same formula in NumPy")
+    bench.add_argument("--plot", metavar="FILE.png", type=Path, help="also draw the curves")
     add("show", _show, "print an op's C").add_argument("op", metavar="OP", help="the op's name")
     return parser
 
@@ -110,5 +130,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except BuildError as error:
         return _fail(str(error))
+    except ModuleNotFoundError as error:
+        if error.name not in ("mpmath", "matplotlib"):
+            raise
+        return _fail(f"this command needs {error.name}: pip install 'opsmith[tools]'")
     except KeyboardInterrupt:
         return 130

@@ -60,6 +60,11 @@ class DType:
         return self if self.is_inexact else UINT64 if self.kind == "unsigned" else INT64
 
     @property
+    def max_exponent(self) -> int:
+        """The power of two at which a float overflows."""
+        return 1 << (self.real.bits - self.significand - 1)
+
+    @property
     def limits(self) -> tuple[int, int]:
         """The least and greatest value of an integer type or bool."""
         if self.kind == "signed":

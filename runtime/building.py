@@ -67,7 +67,11 @@ def build(path: str | os.PathLike[str] | None = None, *, text: str | None = None
 
 
 def _build(declaration: Declaration) -> ModuleType:
-    target = cpu_target()
+    return build_for_target(declaration, cpu_target())
+
+
+def build_for_target(declaration: Declaration, target: str) -> ModuleType:
+    """`target` is this CPU's, or a lower one."""
     entry = find_or_build(declaration, "baseline" if target == "neon" else target)
     # Named by its key, so it hides no other module, and an edited file gives a new one.
     name = f"_opsmith_{entry.package.name}"

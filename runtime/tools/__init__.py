@@ -1,0 +1,1 @@
+"""The commands that run a library for its author: `opsmith test` and `opsmith bench`."""

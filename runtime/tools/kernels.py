@@ -1,0 +1,62 @@
+"""Runs an op's compiled kernels on a batch, in several layouts and on each CPU target."""
+
+from collections.abc import Callable, Iterator, Mapping
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+import opsmith
+from opsmith.codegen.toolchain.entries import Declaration
+from opsmith.runtime.building import build_for_target
+from opsmith.runtime.tools.reference.terms import KERNEL_ERRORS
+from opsmith.runtime.tools.samples import Array, Batch, as_array, as_tensor
+
+Results = tuple[Array, ...] | type[Exception]
+_X86_TARGETS = ("avx512", "avx2", "baseline")
+
+
+def build_each_target(file: str) -> dict[str, ModuleType]:
+    """The library for this CPU's target, and then for each lower one."""
+    best: str = opsmith.cpu_target()
+    targets = _X86_TARGETS[_X86_TARGETS.index(best) :] if best in _X86_TARGETS else (best,)
+    return {target: build_for_target(Declaration.from_file(file), target) for target in targets}
+
+
+def as_tuple(results: Any) -> tuple[Any, ...]:
+    return results if isinstance(results, tuple) else (results,)
+
+
+def _call(op: Callable[..., Any], tensors: Mapping[str, Any], **keywords: Any) -> Results:
+    try:
+        return tuple(map(as_array, as_tuple(op(*tensors.values(), **keywords))))
+    except KERNEL_ERRORS as error:
+        return IndexError if isinstance(error, IndexError) else ValueError
+    except (TypeError, MemoryError):  # it uses an input that was left out, or asks for too much
+        return ValueError
+
+
+def run_contiguous(op: Callable[..., Any], batch: Batch) -> Results:
+    return _call(op, batch.tensors(), **batch.keywords())
+
+
+def _run_strided(op: Callable[..., Any], batch: Batch) -> Results:
+    tensors = {
+        name: as_tensor(np.repeat(values[..., ::-1], 2, -1), batch.dtype_of(name))[..., ::-2]
+        for name, values in batch.inputs.items()
+    }
+    return _call(op, tensors, **batch.keywords())
+
+
+def _run_on_columns(op: Callable[..., Any], batch: Batch) -> Results:
+    tensors = {n: as_tensor(v.T.copy(), batch.dtype_of(n)) for n, v in batch.inputs.items()}
+    results = _call(op, tensors, **batch.keywords() | {"axis": 0})
+    return tuple(result.T for result in results) if isinstance(results, tuple) else results
+
+
+def run_each_layout(op: Callable[..., Any], batch: Batch) -> Iterator[tuple[str, Results]]:
+    yield "contiguous", run_contiguous(op, batch)
+    yield "strided", _run_strided(op, batch)
+    ranks = [len(operand.dims) for operand in batch.op.signature.operands]
+    if max(ranks) == 1 and any(given.dims for given in batch.op.signature.inputs):
+        yield "axis=0", _run_on_columns(op, batch)

@@ -1,0 +1,174 @@
+"""Numbers and their types, as the evaluator holds them.
+
+Integers and bools are Python's. An inexact number is mpmath's, unless it is one for which IEEE 754
+has rules of its own: zeros, infinities and NaN are Python floats, or Python complex numbers.
+"""
+
+import ast
+import math
+import random
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import Any, NamedTuple
+
+import mpmath
+
+from opsmith.codegen.dtypes import BOOL, COMPLEX128, DTYPES, FLOAT64, DType, promote
+from opsmith.codegen.model import Formula
+
+mp = mpmath.mp.clone()
+mp.prec = 200
+
+_EXPONENT_LIMIT = 4096  # far past float64, and small enough that `exp` of any number is quick
+_KINDS = {"bool": 0, "signed": 1, "unsigned": 1, "floating": 2, "complex": 3}
+
+
+class Unavailable(Exception):
+    """The evaluator has no meaning for something in the formula, such as a call of a C body."""
+
+
+class Undecided(Exception):
+    """The evaluator gives no verdict on these inputs."""
+
+
+class Type(NamedTuple):
+    dtype: DType
+    weak: bool = False
+    ndim: int = 0
+
+
+def promoted(types: Iterable[Type]) -> Type:
+    """NumPy 2's promotion, in which a weak type counts only for its kind."""
+    given = list(types)
+    ndim = max(each.ndim for each in given)
+    highest = max((each.dtype for each in given), key=lambda d: (_KINDS[d.kind], d.name))
+    strong = [each.dtype for each in given if not each.weak]
+    if not strong:
+        return Type(highest, True, ndim)
+    dtype = reduce(promote, strong)
+    if _KINDS[highest.kind] > _KINDS[dtype.kind]:
+        dtype = promote(dtype, DTYPES["complex64"]) if dtype.is_inexact else highest
+    return Type(dtype, False, ndim)
+
+
+def spacing(size: Any, dtype: DType) -> Any:
+    """One ULP of a finite number of this size."""
+    least = 3 - dtype.max_exponent
+    exponent = max(mp.frexp(size)[1], least) if size else least
+    return mp.ldexp(1, exponent - dtype.significand)
+
+
+def is_special(value: Any) -> bool:
+    return isinstance(value, float | complex)
+
+
+def is_finite(value: Any) -> bool:
+    return not is_special(value) or (math.isfinite(value.real) and math.isfinite(value.imag))
+
+
+def exact(value: Any) -> Any:
+    """Any inexact number, in the form in which the evaluator holds it."""
+    if isinstance(value, complex | mp.mpc):
+        is_ordinary = value != 0 and mp.isfinite(value) and abs(mp.mag(value)) < _EXPONENT_LIMIT
+        return mp.mpc(value) if is_ordinary else complex(value)
+    number = mp.mpf(value)
+    if not mp.isnormal(number):
+        return float(value)
+    if abs(magnitude := mp.mag(number)) > _EXPONENT_LIMIT:
+        return (math.inf if magnitude > 0 else 0.0) * int(mp.sign(number))
+    return number
+
+
+def round_to(value: Any, dtype: DType) -> Any:
+    """To nearest even, with the dtype's subnormals and overflow."""
+    if is_special(value):
+        return value
+    if dtype.kind == "complex":
+        parts = (round_to(exact(part), dtype.real) for part in (value.real, value.imag))
+        return exact(complex(*map(float, parts)))
+    step = spacing(value, dtype)
+    rounded = mp.nint(value / step) * step
+    if not rounded or mp.mag(rounded) > dtype.max_exponent:
+        return (math.inf if rounded else 0.0) * int(mp.sign(value))
+    return rounded
+
+
+def wrap(value: int, dtype: DType) -> int:
+    if dtype is BOOL:
+        return bool(value)
+    least = dtype.limits[0]
+    return int((value - least) % 2**dtype.bits + least)
+
+
+def convert(value: Any, dtype: DType) -> Any:
+    """A number as one of the dtype's kind. An inexact one is not rounded."""
+    if dtype is BOOL:
+        return bool(value != 0)
+    if dtype.kind == "complex":
+        return exact(complex(value) if is_special(value) else mp.mpc(value))
+    if isinstance(value, complex | mp.mpc):
+        value = exact(value.real)
+    if dtype.is_inexact:
+        return exact(value) if isinstance(value, int) else value
+    if isinstance(value, int):
+        return wrap(value, dtype)
+    least, greatest = dtype.limits
+    return 0 if value != value else int(min(max(value, least), greatest))
+
+
+def type_of(number: complex) -> Type:
+    """The weak type of a Python number."""
+    if isinstance(number, float | complex):
+        return Type(FLOAT64 if isinstance(number, float) else COMPLEX128, weak=True)
+    name = "bool" if isinstance(number, bool) else "int64" if number < 2**63 else "uint64"
+    return Type(DTYPES[name], weak=True)
+
+
+class Site(NamedTuple):
+    """Where in a formula an operation is written."""
+
+    formula: Formula
+    node: ast.AST
+
+
+class Step(NamedTuple):
+    site: Site
+    value: Any
+    dtype: DType
+
+
+@dataclass
+class Arithmetic:
+    """How one evaluation treats inexact results. By default, it keeps all their digits."""
+
+    rounds: bool = False  # as a kernel does, after each operation
+    jitter: random.Random | None = None  # then also errs, by about as much as a kernel may
+    smooth: bool = False  # not even casts round, so that differences can be taken
+    steps: list[Step] | None = None  # a record of the inexact results
+    work: int = field(default=0, init=False)
+    work_limit: int = 100_000
+
+    def spend(self, work: int = 1) -> None:
+        self.work += work
+        if self.work > self.work_limit:
+            raise Undecided
+
+    def cast(self, value: Any, dtype: DType) -> Any:
+        value = convert(value, dtype)
+        return round_to(value, dtype) if dtype.is_inexact and not self.smooth else value
+
+    def finish(self, value: Any, dtype: DType, site: Site) -> Any:
+        """The result of one operation, as this arithmetic keeps it."""
+        self.spend()
+        value = convert(value, dtype)
+        if not dtype.is_inexact:
+            return value
+        if self.rounds:
+            if self.jitter and not is_special(value):
+                error = self.jitter.uniform(-2, 2) * spacing(abs(value), dtype.computed)
+                value = exact(value + error)
+            value = round_to(value, dtype.computed)
+        if self.steps is not None:
+            self.steps.append(Step(site, value, dtype.computed))
+        return value
