@@ -20,7 +20,7 @@ class NoEquivalent(Exception):
 
 
 def aligned(*values: Any) -> list[Any]:
-    """Give elements the axes that they need to broadcast against rows, and rows against matrices."""
+    """Add the axes with which elements broadcast against rows, and rows against matrices."""
     ndim = max(getattr(value, "ndim", 0) for value in values)
     return [
         value[(slice(None), *[None] * (ndim - value.ndim))]
