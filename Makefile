@@ -14,7 +14,7 @@ GENERATOR_INPUTS := ops.yaml $(shell find codegen templates runtime/include -nam
 	-o -path codegen/toolchain -prune -o -type f -print)
 GENERATE := "$(BIN)/python" -m codegen generate ops.yaml -o generated
 
-.PHONY: demo test sanitize accuracy dev compile build/dev generate lint format clean
+.PHONY: demo test sanitize accuracy dev compile build/dev generate snapshots lint format clean
 .NOTPARALLEL:
 
 demo: compile $(call extra,demo)
@@ -48,6 +48,9 @@ build/generated.stamp: $(GENERATOR_INPUTS) generated $(call extra,base)
 
 generated:
 	@mkdir -p $@
+
+snapshots: $(call extra,base)
+	"$(BIN)/python" -m codegen generate tests/snapshots/kinds.yaml -o tests/snapshots/kinds
 
 lint: compile $(call extra,lint)
 	"$(BIN)/ruff" check .

@@ -95,6 +95,12 @@ class Signature:
         return (*self.inputs, *self.results)
 
     @property
+    def defaults(self) -> dict[str, Number | None]:
+        """Each input and parameter in order, with None for one that has no number as default."""
+        given: list[Input | Parameter] = [*self.inputs, *self.parameters]
+        return {argument.name: argument.default for argument in given}
+
+    @property
     def size_names(self) -> tuple[str, ...]:
         dims = (dim for argument in self.inputs for dim in argument.dims)
         return tuple(dict.fromkeys(dim for dim in dims if isinstance(dim, str)))

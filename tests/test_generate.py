@@ -50,7 +50,16 @@ def test_the_snapshots_are_current():
 
 def test_the_committed_standard_library_is_current():
     # Another process has other hashes and addresses, so this also finds output that varies.
-    command = [sys.executable, "-m", "codegen", "generate", "ops.yaml", "-o", "generated", "--check"]
+    command = [
+        sys.executable,
+        "-m",
+        "codegen",
+        "generate",
+        "ops.yaml",
+        "-o",
+        "generated",
+        "--check",
+    ]
     finished = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert finished.returncode == 0, finished.stderr
 
@@ -112,7 +121,9 @@ def test_names_that_mean_something_to_c_or_python(awkward):
 
 
 def test_bindings_have_real_signatures_and_docstrings(awkward):
-    assert str(inspect.signature(awkward.float)) == "(T, w=None, *, axis=-1, keepdims=False, out=None)"
+    assert (
+        str(inspect.signature(awkward.float)) == "(T, w=None, *, axis=-1, keepdims=False, out=None)"
+    )
     assert inspect.signature(awkward.no).parameters["NULL"].default == np.inf
     assert awkward.no.__doc__.startswith(f"{DOC}\n  An indented line that ends in a backslash \\\n")
 

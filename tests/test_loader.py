@@ -9,7 +9,9 @@ from opsmith.codegen.dtypes import DTYPES
 from opsmith.codegen.generate import render_library
 from opsmith.codegen.loader import load_file, load_standard, load_text
 
-PLAIN = "ops:\n  f:\n    doc: Größe.\n    signature: (x)\n    formula: |\n      y = x\n      return y\n"
+PLAIN = (
+    "ops:\n  f:\n    doc: Größe.\n    signature: (x)\n    formula: |\n      y = x\n      return y\n"
+)
 
 
 def load_op(signature="(x)", formula="x", more=""):

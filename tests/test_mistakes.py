@@ -164,7 +164,7 @@ STYLES = [
     "'x + é + »y.z'",
     "'max(x,\n      »y.z, ''a'')'",
     '"é = \\x31\\n\\u00e9 = 2\\nreturn\\t\\\n       x + »y.z"',
-    "x +\n\n        é + »y.z  # a comment",
+    "(x +\n\n        é + »y.z)  # a comment",
     "&anchor !!str x + »y.z",
     "|  # a comment\n\n      é = 1 # one\n\n      return é + »y.z",
     "|2-\n         y = 1\n         return »y.z",
@@ -234,7 +234,9 @@ def chain(count, call):
 
 
 def laughs(count):
-    return "a0: &a0 [x, x]\n" + "".join(f"a{k + 1}: &a{k + 1} [*a{k}, *a{k}]\n" for k in range(count))
+    return "a0: &a0 [x, x]\n" + "".join(
+        f"a{k + 1}: &a{k + 1} [*a{k}, *a{k}]\n" for k in range(count)
+    )
 
 
 PAST_A_LIMIT = {

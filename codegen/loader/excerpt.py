@@ -1,7 +1,6 @@
 """Python text inside a YAML scalar: it is parsed here, and knows where in the file it stands."""
 
 import ast
-import keyword
 import re
 import textwrap
 import warnings
@@ -119,7 +118,7 @@ class Excerpt:
         if "too many" in error.msg:
             return too_deep(where)
         hint = ""
-        if re.search(r"\blambda\b", self.text[start:end]) or keyword.iskeyword(self.text):
+        if re.search(r"\blambda\b", self.text[start:end]):
             hint = "a keyword of Python, such as 'lambda', can't be a name"
         elif self.scalar.style != "|" and "\n" in self.scalar.written:
             hint = "YAML joins these lines into one; to keep them apart, write '|' after the colon"

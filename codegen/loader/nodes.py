@@ -164,6 +164,8 @@ def _yaml_mistake(source: Source, error: yaml.MarkedYAMLError) -> DeclarationErr
     began = error.context_mark if (error.context or "").endswith(("scalar", "key")) else None
     mark = began if began and "escape" not in (error.problem or "") else error.problem_mark
     where = source.at(source.offset(mark.line, mark.column) if mark else 0)
+    if "nesting" in (error.problem or ""):  # the scanner runs ahead, into a limit of its own
+        return too_deep(where)
     cause = " ".join(filter(None, ["invalid YAML:", error.problem, error.context]))
     hint = "check the indentation; text with ': ', ' #' or several lines goes below a '|'"
     if re.match(r" *\t", where.text) or "tab" in cause:

@@ -1,6 +1,7 @@
 """Reads `(inputs, *, parameters) -> results`, together with the op's `types`."""
 
 import ast
+import keyword
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -11,7 +12,14 @@ from ..errors import DeclarationError, Location, did_you_mean
 from ..model import Formula, Input, Number, Parameter, Result, Signature, TypeRule
 from .excerpt import Excerpt
 from .formulas import check_depth, read_formula
-from .limits import MAX_DIMS, MAX_OPERANDS, MAX_PARAMETERS, MAX_ROW_LENGTH, MAX_SIZES
+from .limits import (
+    MAX_DIMS,
+    MAX_NAME_LENGTH,
+    MAX_OPERANDS,
+    MAX_PARAMETERS,
+    MAX_ROW_LENGTH,
+    MAX_SIZES,
+)
 from .literals import as_python_reads, read_number, read_value
 from .nodes import Entry, Scalar, as_scalar
 
@@ -69,10 +77,12 @@ def _read_dims(excerpt: Excerpt, start: int, end: int) -> list[Excerpt]:
 def _read_argument(excerpt: Excerpt) -> _Argument:
     text = excerpt.text
     end = len(re.split(r"[\[=:]", text, maxsplit=1)[0])
-    head = excerpt.cut(0, end)
-    name = head.parse_expression("a name") if head.text.isidentifier() else None
-    if not isinstance(name, ast.Name):
-        found = f", not '{head.text}'" if head.text else ""
+    name = as_python_reads(text[:end].strip())
+    if keyword.iskeyword(name):
+        cause = f"'{name}' is a keyword of Python, and can't be a name"
+        raise DeclarationError(excerpt.where, cause, f"write '{name}_'")
+    if not name.isidentifier():
+        found = f", not '{name[:MAX_NAME_LENGTH]}'" if name else ""
         raise DeclarationError(excerpt.where, f"expected a name in the signature{found}", _SHAPE)
     dims = []
     if text[end:].startswith("["):
@@ -83,8 +93,8 @@ def _read_argument(excerpt: Excerpt) -> _Argument:
         cause = "the signature of a kernel op takes no annotations"
         raise DeclarationError(rest.where, cause, "give types under `dtypes` and `types`")
     if rest.text and not rest.text.startswith("="):
-        raise DeclarationError(rest.where, f"expected a comma after '{name.id}'", _SHAPE)
-    return _Argument(name.id, excerpt.where, dims, rest.cut(1) if rest.text else None)
+        raise DeclarationError(rest.where, f"expected a comma after '{name}'", _SHAPE)
+    return _Argument(name, excerpt.where, dims, rest.cut(1) if rest.text else None)
 
 
 def _read_default(name: str, default: Excerpt, expected: str = "a number") -> Number:

@@ -11,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
-import opsmith
 from opsmith.codegen.dtypes import FLOAT32, FLOAT64, DType
 from opsmith.codegen.loader import load_file
 from opsmith.codegen.model import Library, Op
+from opsmith.runtime._core import cpu_target, get_num_threads
+from opsmith.runtime.building import build
 from opsmith.runtime.tools.kernels import as_tuple, run_contiguous
 from opsmith.runtime.tools.numpy_formula import numpy_function
 from opsmith.runtime.tools.numpy_functions import NoEquivalent
@@ -166,9 +167,9 @@ def run_benchmarks(file: str, plot: Path | None) -> None:
         if plot.suffix[1:].lower() not in figure.canvas.get_supported_filetypes():
             raise OSError(f"cannot draw to {plot}: end its name in .png, .svg or .pdf")
         plot.parent.mkdir(parents=True, exist_ok=True)
-    library, module = load_file(file), opsmith.build(file)
-    threads = opsmith.get_num_threads()
-    print(f"Timing {file} on {opsmith.cpu_target()}, with up to {threads} threads; NumPy uses one")
+    library, module = load_file(file), build(file)
+    threads = get_num_threads()
+    print(f"Timing {file} on {cpu_target()}, with up to {threads} threads; NumPy uses one")
     curves = []
     for op in library.ops.values():
         if isinstance(op, Op) and not op.is_private and op.signature.inputs:

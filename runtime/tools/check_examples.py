@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-import opsmith
 from opsmith.codegen.dtypes import DTYPES, DType
 from opsmith.codegen.model import Example, NativeOp, Op
+from opsmith.runtime import _core
 from opsmith.runtime.tools.expected import as_number, numbers_of, ulp_error
 from opsmith.runtime.tools.findings import Finding
 from opsmith.runtime.tools.reference.numbers import is_finite
@@ -17,7 +17,7 @@ _TOLERANCE = 8  # ULP
 
 
 def _argument(value: object) -> object:
-    return opsmith.DType(value.name) if isinstance(value, DType) else value
+    return _core.DType(value.name) if isinstance(value, DType) else value
 
 
 def _matches(found: Any, expected: object) -> bool:
@@ -25,9 +25,9 @@ def _matches(found: Any, expected: object) -> bool:
         if not isinstance(expected, tuple | list) or len(found) != len(expected):
             return False
         return all(map(_matches, found, expected))
-    if not isinstance(found, opsmith.Tensor | np.ndarray | np.generic | int | float | complex):
+    if not isinstance(found, _core.Tensor | np.ndarray | np.generic | int | float | complex):
         return bool(found == _argument(expected))
-    tensor = opsmith.asarray(found)
+    tensor = _core.asarray(found)
     wanted = np.array(expected, object)
     if wanted.shape != tensor.shape or not all(
         isinstance(x, int | float | complex) for x in wanted.flat

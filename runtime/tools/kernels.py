@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-import opsmith
 from opsmith.codegen.toolchain.entries import Declaration
+from opsmith.runtime import _core
 from opsmith.runtime.building import build_for_target
 from opsmith.runtime.tools.reference.terms import KERNEL_ERRORS
 from opsmith.runtime.tools.samples import Array, Batch, as_array, as_tensor
@@ -18,7 +18,7 @@ _X86_TARGETS = ("avx512", "avx2", "baseline")
 
 def build_each_target(file: str) -> dict[str, ModuleType]:
     """The library for this CPU's target, and then for each lower one."""
-    best: str = opsmith.cpu_target()
+    best: str = _core.cpu_target()
     targets = _X86_TARGETS[_X86_TARGETS.index(best) :] if best in _X86_TARGETS else (best,)
     return {target: build_for_target(Declaration.from_file(file), target) for target in targets}
 

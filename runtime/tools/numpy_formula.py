@@ -26,7 +26,7 @@ from opsmith.runtime.tools.numpy_functions import (
 )
 
 _CONSTANTS = {"pi": math.pi, "inf": math.inf, "nan": math.nan}
-_where, _and, _or = map(elementwise, (np.where, np.logical_and, np.logical_or))
+_where, _and, _or = elementwise(np.where), elementwise(np.logical_and), elementwise(np.logical_or)
 
 
 @dataclass
@@ -211,8 +211,8 @@ class _Translator:
                 return _applied(np.all, self.expression(test))
             case ast.Return(value):
                 names: list[ast.expr] = [ast.Name(r.name) for r in self.op.signature.results]
-                target = ast.Tuple(names) if len(names) > 1 else names[0]
-                return self._jump(node, self._assignment([target], value) if value else None)
+                results = [ast.Tuple(names)] if len(names) > 1 else names
+                return self._jump(node, self._assignment(results, value) if value else None)
             case ast.Break() | ast.Continue():
                 return self._jump(node)
         return lambda _: None
@@ -290,7 +290,7 @@ class _Translator:
 def numpy_function(op: Op, t: DType, library: Library) -> Callable[[Mapping[str, Any], int], Any]:
     """A function of the arguments by name, and of the number of samples in each."""
     translator, signature = _Translator(op, t, library), op.signature
-    defaults = _CONSTANTS | {a.name: a.default for a in (*signature.inputs, *signature.parameters)}
+    defaults = _CONSTANTS | signature.defaults
     dtypes = {r.name: resolve_type(r.type or "T", t).name for r in signature.results}
     sizes = {
         result.name: [

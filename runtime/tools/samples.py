@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-import opsmith
 from opsmith.codegen.dtypes import BOOL, FLOAT64, DType
 from opsmith.codegen.model import Formula, Input, Number, Op, Parameter, resolve_type
+from opsmith.runtime import _core
 
 Array = NDArray[Any]
 Shape = tuple[int, ...]
@@ -50,12 +50,12 @@ def holder(dtype: DType) -> np.dtype[Any]:
 
 
 def as_tensor(values: Array, dtype: DType) -> Any:
-    return opsmith.astype(opsmith.asarray(values), opsmith.DType(dtype.name))
+    return _core.astype(_core.asarray(values), _core.DType(dtype.name))
 
 
 def as_array(tensor: Any) -> Array:
-    is_bfloat16 = tensor.dtype == opsmith.bfloat16
-    return np.asarray(opsmith.astype(tensor, opsmith.float32) if is_bfloat16 else tensor)
+    is_bfloat16 = tensor.dtype.name == "bfloat16"
+    return np.asarray(_core.astype(tensor, "float32") if is_bfloat16 else tensor)
 
 
 def rounded(values: Array, dtype: DType) -> Array:

@@ -5,13 +5,13 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-import opsmith
 from opsmith.codegen.dtypes import DType
 from opsmith.codegen.generate import generate_op
 from opsmith.codegen.model import Library, Op
 from opsmith.codegen.toolchain.compiler import Compiler
 from opsmith.codegen.toolchain.driver import run_tool
 from opsmith.codegen.toolchain.library import externs_of, plan_kernels
+from opsmith.runtime import _core
 
 _PACKED = re.compile(
     r"^\s+v?(add|sub|mul|div|sqrt|min|max|fn?m(add|sub)\d+|cmp\w*|round|rndscale)p[sd]\s"
@@ -25,7 +25,7 @@ _PACKED = re.compile(
 def is_vectorised(op: Op, dtype: DType, library: Library) -> bool:
     """For contiguous rows: the loop that runs across several rows doesn't count."""
     alone = replace(op, bodies={dtype: op.bodies[dtype]}, shortcuts=())
-    target = opsmith.cpu_target().replace("neon", "baseline")
+    target = _core.cpu_target().replace("neon", "baseline")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         path, source = next(iter(generate_op(alone, library).files.items()))

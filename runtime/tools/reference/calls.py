@@ -179,7 +179,7 @@ def call(
     site: Site,
 ) -> tuple[Term, ...]:
     signature = op.signature
-    defaults = {a.name: a.default for a in (*signature.inputs, *signature.parameters)}
+    defaults = signature.defaults
     if unknown := named.keys() - defaults.keys():
         raise Unavailable(f"it doesn't pass '{min(unknown)}' in a call")
     given = dict(zip(defaults, positional)) | dict(named)

@@ -63,8 +63,8 @@ class Expressions:
         return (self._single(node),)
 
     def _single(self, node: ast.expr) -> Term:
-        if (whole := whole_literal(node)) is not None:
-            return literal(whole)
+        if (folded := whole_literal(node)) is not None:
+            return literal(folded)
         match node:
             case ast.Constant(int() | float() | complex() as number):
                 return literal(number)
