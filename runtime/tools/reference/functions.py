@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from opsmith.runtime.tools.reference.numbers import Unavailable, Undecided, exact, is_special, mp
+from opsmith.runtime.tools.reference.numbers import Unavailable, exact, is_special, mp
 
 Function = Callable[..., Any]
 
@@ -103,7 +103,7 @@ def _sign(x: Any) -> Any:
 
 def _whole_power(base: int, exponent: int) -> int:
     if exponent < 0:
-        raise Undecided
+        raise ValueError("a negative power of an integer")
     return pow(base, exponent, 2**64)
 
 
