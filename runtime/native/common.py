@@ -30,12 +30,30 @@ INTEGER_KINDS = ("signed", "unsigned")
 EVERYTHING = slice(None)
 
 
-def returns_like_inputs(function: Callable[P, R]) -> Callable[P, R]:
-    """Give results the array type that a kernel op's would have for these arguments."""
+def names_errors(function: Callable[P, R]) -> Callable[P, R]:
+    """Put the op's name before the message of an error from one of its steps."""
+    prefix = f"{function.__name__}: "
 
     @functools.wraps(function)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
-        result = function(*args, **kwargs)
+        try:
+            return function(*args, **kwargs)
+        except (ValueError, TypeError, IndexError, ArithmeticError, MemoryError) as error:
+            match error.args:
+                case [str(message)] if not message.startswith(function.__name__):
+                    error.args = (prefix + message,)
+            raise
+
+    return wrapper
+
+
+def array_op(function: Callable[P, R]) -> Callable[P, R]:
+    """Name errors, and give results the array type that a kernel op's would have."""
+    named = names_errors(function)
+
+    @functools.wraps(function)
+    def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
+        result = named(*args, **kwargs)
         if len(args) == 1 and type(args[0]) is Tensor:
             return result
         convert = _converter(args)
@@ -56,11 +74,14 @@ def _converter(args: tuple[Any, ...]) -> Callable[[Tensor], Any] | None:
     types = set(map(type, arrays))
     torch = sys.modules.get("torch")
     if torch and any(issubclass(kind, torch.Tensor) for kind in types):
-        # torch has neither negative strides nor read-only tensors.
-        return lambda x: torch.from_dlpack(x if min(x.strides, default=1) > 0 else copied(x))
+        return lambda x: torch.from_dlpack(copied(x) if _is_alien_to_torch(x) else x)
     if Tensor not in types and any(issubclass(kind, np.ndarray) for kind in types):
         return np.asarray
     return None
+
+
+def _is_alien_to_torch(x: Tensor) -> bool:
+    return x.readonly or min(x.strides, default=0) < 0
 
 
 def copied(source: Tensor, dtype: DType | None = None) -> Tensor:
@@ -98,25 +119,25 @@ def read_integers(values: ShapeLike) -> tuple[int, ...]:
     return (operator.index(cast(int, values)),)
 
 
-def read_count(op: str, name: str, value: int) -> int:
+def read_count(name: str, value: int) -> int:
     count = operator.index(value)
     if count < 0:
-        raise ValueError(f"{op}: {name} must not be negative, but is {count}")
+        raise ValueError(f"{name} must not be negative, but is {count}")
     return count
 
 
-def read_matrices(op: str, x: ArrayLike) -> Tensor:
+def read_matrices(x: ArrayLike) -> Tensor:
     x = asarray(x)
     if x.ndim < 2:
-        raise ValueError(f"{op}: needs at least 2 dimensions, but the shape is {x.shape}")
+        raise ValueError(f"needs at least 2 dimensions, but the shape is {x.shape}")
     return x
 
 
-def check_device(op: str, device: str | None) -> None:
+def check_device(device: str | None) -> None:
     if device not in (None, "cpu"):
-        raise ValueError(f"{op}: the only device is 'cpu', not {device!r}")
+        raise ValueError(f"the only device is 'cpu', not {device!r}")
 
 
-def check_choice(op: str, name: str, value: object, choices: tuple[str, ...]) -> None:
+def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
     if value not in choices:
-        raise ValueError(f"{op}: {name} must be {' or '.join(map(repr, choices))}, not {value!r}")
+        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}")

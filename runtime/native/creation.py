@@ -19,14 +19,15 @@ from opsmith.runtime.native.common import (
     FLOAT64,
     INT64,
     INTEGER_KINDS,
+    array_op,
     as_dtype,
     check_choice,
     check_device,
     copied,
     filled,
+    names_errors,
     read_count,
     read_matrices,
-    returns_like_inputs,
 )
 from opsmith.runtime.native.datatypes import iinfo
 from opsmith.runtime.native.types import ArrayLike, DTypeLike, ShapeLike
@@ -42,6 +43,7 @@ def _read_number(value: Any) -> Any:
     return value if type(value) in (int, float, complex) else asarray(value).item()
 
 
+@names_errors
 def full(
     shape: ShapeLike,
     fill_value: ArrayLike,
@@ -49,17 +51,18 @@ def full(
     dtype: DTypeLike | None = None,
     device: str | None = None,
 ) -> Tensor:
-    check_device("full", device)
+    check_device(device)
     return filled(shape, fill_value, asarray(fill_value).dtype if dtype is None else DType(dtype))
 
 
+@names_errors
 def ones(shape: ShapeLike, *, dtype: DTypeLike | None = None, device: str | None = None) -> Tensor:
     result = empty(shape, dtype=dtype, device=device)
     result[...] = 1
     return result
 
 
-@returns_like_inputs
+@array_op
 def empty_like(
     x: ArrayLike, /, *, dtype: DTypeLike | None = None, device: str | None = None
 ) -> Tensor:
@@ -67,7 +70,7 @@ def empty_like(
     return empty(x.shape, dtype=x.dtype if dtype is None else dtype, device=device)
 
 
-@returns_like_inputs
+@array_op
 def zeros_like(
     x: ArrayLike, /, *, dtype: DTypeLike | None = None, device: str | None = None
 ) -> Tensor:
@@ -75,12 +78,14 @@ def zeros_like(
     return zeros(x.shape, dtype=x.dtype if dtype is None else dtype, device=device)
 
 
+@names_errors
 def ones_like(
     x: ArrayLike, /, *, dtype: DTypeLike | None = None, device: str | None = None
 ) -> Tensor:
     return full_like(x, 1, dtype=dtype, device=device)
 
 
+@names_errors
 def full_like(
     x: ArrayLike,
     /,
@@ -110,13 +115,14 @@ def _integer_range(values: range, dtype: DType) -> Tensor:
     if dtype.kind in INTEGER_KINDS:
         limits = iinfo(dtype)
         if outside := [end for end in ends if not limits.min <= end <= limits.max]:
-            raise OverflowError(f"arange: {outside[0]} is out of range for {dtype.name}")
+            raise OverflowError(f"{outside[0]} is out of range for {dtype.name}")
     elif any(end != _signed(end) for end in ends):
         return _progression(values.start, float(values.step), count, FLOAT64)
     # Integers wrap, so int64 arithmetic is right for every integer dtype.
     return _progression(_signed(values.start), _signed(values.step), count, INT64)
 
 
+@names_errors
 def arange(
     start: float,
     /,
@@ -126,18 +132,18 @@ def arange(
     dtype: DTypeLike | None = None,
     device: str | None = None,
 ) -> Tensor:
-    check_device("arange", device)
+    check_device(device)
     bounds = (0, start, step) if stop is None else (start, stop, step)
     first, last, stride = bounds = tuple(map(_read_number, bounds))
     if stride == 0:
-        raise ZeroDivisionError("arange: step is 0")
+        raise ZeroDivisionError("step is 0")
     if all(isinstance(bound, int) for bound in bounds):
         dtype = _read_dtype(dtype, INT64)
         return as_dtype(_integer_range(range(first, last, stride), dtype), dtype)
     span = last - first
     steps = span / stride if math.isfinite(span) else last / stride - first / stride
     if not steps < 2**63:
-        raise ValueError(f"arange: can't count from {first} to {last} in steps of {stride}")
+        raise ValueError(f"can't count from {first} to {last} in steps of {stride}")
     # The quotient may underflow to 0 though the start is in range.
     count = math.ceil(max(steps, span != 0 and (span > 0) == (stride > 0)))
     values = _spaced(first, stride, count) if count > 1 else filled(count, first, FLOAT64)
@@ -159,6 +165,7 @@ def _real_linspace(start: float, stop: float, num: int, intervals: int) -> Tenso
     return _spaced(start, step, num)
 
 
+@names_errors
 def linspace(
     start: complex,
     stop: complex,
@@ -169,9 +176,9 @@ def linspace(
     device: str | None = None,
     endpoint: bool = True,
 ) -> Tensor:
-    check_device("linspace", device)
+    check_device(device)
     start, stop = _read_number(start) * 1.0, _read_number(stop) * 1.0
-    num = read_count("linspace", "num", num)
+    num = read_count("num", num)
     intervals = max(1, num - 1 if endpoint else num)
     points = _real_linspace(start.real, stop.real, num, intervals)
     if isinstance(start + stop, complex):
@@ -183,6 +190,7 @@ def linspace(
     return as_dtype(standard.floor(points) if dtype.kind in INTEGER_KINDS else points, dtype)
 
 
+@names_errors
 def eye(
     n_rows: int,
     n_cols: int | None = None,
@@ -197,9 +205,9 @@ def eye(
     return result
 
 
-@returns_like_inputs
+@array_op
 def meshgrid(*arrays: ArrayLike, indexing: Literal["xy", "ij"] = "xy") -> tuple[Tensor, ...]:
-    check_choice("meshgrid", "indexing", indexing, ("xy", "ij"))
+    check_choice("indexing", indexing, ("xy", "ij"))
     axes = list(range(len(arrays)))
     if indexing == "xy":
         axes[:2] = reversed(axes[:2])
@@ -210,8 +218,8 @@ def meshgrid(*arrays: ArrayLike, indexing: Literal["xy", "ij"] = "xy") -> tuple[
     return tuple(map(copied, broadcast_arrays(*lines)))
 
 
-def _triangle(op: str, x: ArrayLike, k: int, keeps: Any) -> Tensor:
-    x = read_matrices(op, x)
+def _triangle(x: ArrayLike, k: int, keeps: Any) -> Tensor:
+    x = read_matrices(x)
     rows, columns = x.shape[-2:]
     if x.size == 0:
         return copied(x)
@@ -221,11 +229,11 @@ def _triangle(op: str, x: ArrayLike, k: int, keeps: Any) -> Tensor:
     return result
 
 
-@returns_like_inputs
+@array_op
 def tril(x: ArrayLike, /, *, k: int = 0) -> Tensor:
-    return _triangle("tril", x, k, operator.le)
+    return _triangle(x, k, operator.le)
 
 
-@returns_like_inputs
+@array_op
 def triu(x: ArrayLike, /, *, k: int = 0) -> Tensor:
-    return _triangle("triu", x, k, operator.ge)
+    return _triangle(x, k, operator.ge)

@@ -16,6 +16,7 @@ from opsmith.runtime.native.common import (
     INTEGER_KINDS,
     check_choice,
     check_device,
+    names_errors,
 )
 from opsmith.runtime.native.types import DTypeLike, FloatInfo, IntegerInfo
 
@@ -37,10 +38,12 @@ def _dtype_of(value: Any) -> DType:
     return asarray(value).dtype if is_array else DType(value)
 
 
+@names_errors
 def can_cast(from_: DTypeLike | Tensor, to: DTypeLike, /) -> bool:
     return _core.can_cast(_dtype_of(from_), to)
 
 
+@names_errors
 def finfo(type: DTypeLike | Tensor, /) -> FloatInfo:
     return _float_info(_dtype_of(type))
 
@@ -48,7 +51,7 @@ def finfo(type: DTypeLike | Tensor, /) -> FloatInfo:
 @functools.cache
 def _float_info(dtype: DType) -> FloatInfo:
     if dtype.kind not in ("floating", "complex"):
-        raise ValueError(f"finfo: {dtype.name} is not a floating or complex dtype")
+        raise ValueError(f"{dtype.name} is not a floating or complex dtype")
     real = abs(zeros((), dtype=dtype)).dtype
     starts = asarray([0, 1, math.inf], dtype=real)
     least, above_one, greatest = standard.nextafter(starts, 2).tolist()
@@ -56,20 +59,22 @@ def _float_info(dtype: DType) -> FloatInfo:
     return FloatInfo(8 * real.itemsize, eps, greatest, -greatest, least / eps, real)
 
 
+@names_errors
 def iinfo(type: DTypeLike | Tensor, /) -> IntegerInfo:
     dtype = _dtype_of(type)
     if dtype.kind not in INTEGER_KINDS:
-        raise ValueError(f"iinfo: {dtype.name} is not an integer dtype")
+        raise ValueError(f"{dtype.name} is not an integer dtype")
     info = np.iinfo(dtype.dtype)
     return IntegerInfo(info.bits, info.max, info.min, dtype)
 
 
+@names_errors
 def isdtype(dtype: DTypeLike, kind: DTypeLike | tuple[DTypeLike, ...]) -> bool:
     dtype = DType(dtype)
     if isinstance(kind, tuple):
         return True in [isdtype(dtype, each) for each in kind]
     if isinstance(kind, str):
-        check_choice("isdtype", "kind", kind, tuple(_KINDS))
+        check_choice("kind", kind, tuple(_KINDS))
         return dtype.kind in _KINDS[kind]
     return dtype is DType(kind)
 
@@ -91,7 +96,7 @@ class NamespaceInfo:
 
     def default_dtypes(self, *, device: str | None = None) -> dict[str, DType]:
         """The dtypes that Python numbers and indices get."""
-        check_device("default_dtypes", device)
+        check_device(device)
         return {
             "real floating": FLOAT64,
             "complex floating": dtypes["complex128"],
@@ -103,7 +108,7 @@ class NamespaceInfo:
         self, *, device: str | None = None, kind: str | tuple[str, ...] | None = None
     ) -> dict[str, DType]:
         """The standard's own dtypes by name, which leaves out float16 and bfloat16."""
-        check_device("dtypes", device)
+        check_device(device)
         return {
             name: dtype
             for name, dtype in dtypes.items()

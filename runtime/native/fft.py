@@ -9,10 +9,11 @@ from numpy.lib.array_utils import normalize_axis_index
 from opsmith.runtime._core import DType, Tensor, asarray
 from opsmith.runtime.native.common import (
     FLOAT64,
+    array_op,
     as_dtype,
     check_device,
+    names_errors,
     read_integers,
-    returns_like_inputs,
 )
 from opsmith.runtime.native.delegation import call_numpy
 from opsmith.runtime.native.joining import roll
@@ -39,7 +40,7 @@ class _SeveralAxes(Protocol):
 
 def _named(name: str, function: Callable[..., Tensor]) -> Callable[..., Tensor]:
     function.__name__ = function.__qualname__ = name
-    return returns_like_inputs(function)
+    return array_op(function)
 
 
 def _along_one_axis(name: str) -> _OneAxis:
@@ -82,19 +83,21 @@ irfftn = _along_several_axes("irfftn")
 def _frequencies(
     name: str, n: int, d: float, dtype: DTypeLike | None, device: str | None
 ) -> Tensor:
-    check_device(name, device)
+    check_device(device)
     dtype = FLOAT64 if dtype is None else DType(dtype)
     if dtype.kind != "floating":
-        raise ValueError(f"{name}: dtype must be a real floating one, not {dtype.name}")
+        raise ValueError(f"dtype must be a real floating one, not {dtype.name}")
     return as_dtype(asarray(getattr(np.fft, name)(n, d)), dtype)
 
 
+@names_errors
 def fftfreq(
     n: int, /, *, d: float = 1.0, dtype: DTypeLike | None = None, device: str | None = None
 ) -> Tensor:
     return _frequencies("fftfreq", n, d, dtype, device)
 
 
+@names_errors
 def rfftfreq(
     n: int, /, *, d: float = 1.0, dtype: DTypeLike | None = None, device: str | None = None
 ) -> Tensor:
@@ -107,11 +110,11 @@ def _roll_halfway(name: str, x: Tensor, axes: Axes | None, direction: int) -> Te
     return roll(x, [direction * (length // 2) for length in lengths], axis=axes)
 
 
-@returns_like_inputs
+@array_op
 def fftshift(x: ArrayLike, /, *, axes: Axes | None = None) -> Tensor:
     return _roll_halfway("fftshift", asarray(x), axes, 1)
 
 
-@returns_like_inputs
+@array_op
 def ifftshift(x: ArrayLike, /, *, axes: Axes | None = None) -> Tensor:
     return _roll_halfway("ifftshift", asarray(x), axes, -1)

@@ -14,9 +14,9 @@ from opsmith.runtime.native.common import (
     INT64,
     INTEGER_KINDS,
     along,
+    array_op,
     as_dtype,
     filled,
-    returns_like_inputs,
 )
 from opsmith.runtime.native.moving import (
     Selection,
@@ -31,10 +31,10 @@ from opsmith.runtime.native.views import broadcast_shapes
 _Item: TypeAlias = Tensor | slice | EllipsisType | None
 
 
-def read_indices(op: str, value: ArrayLike) -> Tensor:
+def read_indices(value: ArrayLike) -> Tensor:
     indices = _read_array(value)
     if indices.dtype.kind not in INTEGER_KINDS:
-        raise TypeError(f"{op}: needs integers, not {indices.dtype.name}")
+        raise TypeError(f"needs integers, not {indices.dtype.name}")
     return indices
 
 
@@ -148,21 +148,20 @@ def _put(x: Tensor, key: tuple[Any, ...], value: Any) -> None:
 bind_indexing(_get, _put)
 
 
-@returns_like_inputs
+@array_op
 def take(x: ArrayLike, indices: ArrayLike, /, *, axis: int | None = None) -> Tensor:
-    x, indices = asarray(x), read_indices("take", indices)
+    x, indices = asarray(x), read_indices(indices)
     if axis is None:
         x, axis = reshape(x, x.size), 0
     axis = normalize_axis_index(axis, x.ndim, "take")
     return Selection(x, axis, [indices], indices.shape, [axis]).read()
 
 
-@returns_like_inputs
+@array_op
 def take_along_axis(x: ArrayLike, indices: ArrayLike, /, *, axis: int = -1) -> Tensor:
-    x, indices = asarray(x), read_indices("take_along_axis", indices)
+    x, indices = asarray(x), read_indices(indices)
     axis = normalize_axis_index(axis, x.ndim, "take_along_axis")
     if x.ndim != indices.ndim:
-        cause = f"the shapes {x.shape} and {indices.shape} differ in their number of dimensions"
-        raise ValueError(f"take_along_axis: {cause}")
+        raise ValueError(f"x has {x.ndim} dimensions, but indices has {indices.ndim}")
     _index_shape([x[along(axis, slice(0))], indices[along(axis, slice(0))]])
     return take_from_rows(x, indices, axis, axis)

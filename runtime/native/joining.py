@@ -20,31 +20,31 @@ from opsmith.runtime.native.common import (
     EVERYTHING,
     INT64,
     along,
+    array_op,
     as_dtype,
     copied,
     read_count,
     read_integers,
-    returns_like_inputs,
 )
 from opsmith.runtime.native.indexing import read_indices, take
 from opsmith.runtime.native.types import ArrayLike, Axes, ShapeLike
 
 
-def _read_arrays(op: str, arrays: Sequence[ArrayLike]) -> list[Tensor]:
+def _read_arrays(arrays: Sequence[ArrayLike]) -> list[Tensor]:
     tensors = list(map(asarray, arrays))
     if not tensors:
-        raise ValueError(f"{op}: needs at least one array")
+        raise ValueError("needs at least one array")
     return tensors
 
 
-def _join(op: str, parts: list[Tensor], axis: int) -> Tensor:
+def _join(parts: list[Tensor], axis: int) -> Tensor:
     shapes = [part.shape for part in parts]
     first = shapes[0]
-    axis = normalize_axis_index(axis, len(first), op)
+    axis = normalize_axis_index(axis, len(first))
     before, after = first[:axis], first[axis + 1 :]
     for shape in dict.fromkeys(shapes):
         if len(shape) != len(first) or shape[:axis] != before or shape[axis + 1 :] != after:
-            raise ValueError(f"{op}: can't join the shapes {first} and {shape} along axis {axis}")
+            raise ValueError(f"can't join the shapes {first} and {shape} along axis {axis}")
     length = sum([shape[axis] for shape in shapes])
     dtype = result_type(*dict.fromkeys([part.dtype for part in parts]))
     result = empty((*before, length, *after), dtype=dtype)
@@ -54,37 +54,37 @@ def _join(op: str, parts: list[Tensor], axis: int) -> Tensor:
     return result
 
 
-@returns_like_inputs
+@array_op
 def concat(arrays: Sequence[ArrayLike], /, *, axis: int | None = 0) -> Tensor:
-    parts = _read_arrays("concat", arrays)
+    parts = _read_arrays(arrays)
     if axis is None:
         parts, axis = [reshape(part, part.size) for part in parts], 0
-    return _join("concat", parts, axis)
+    return _join(parts, axis)
 
 
-@returns_like_inputs
+@array_op
 def stack(arrays: Sequence[ArrayLike], /, *, axis: int = 0) -> Tensor:
-    parts = _read_arrays("stack", arrays)
+    parts = _read_arrays(arrays)
     first = parts[0].shape
     if other := [part.shape for part in parts if part.shape != first]:
-        raise ValueError(f"stack: the shapes {first} and {other[0]} differ")
+        raise ValueError(f"the shapes {first} and {other[0]} differ")
     axis = normalize_axis_index(axis, len(first) + 1, "stack")
-    return _join("stack", [part[along(axis, None)] for part in parts], axis)
+    return _join([part[along(axis, None)] for part in parts], axis)
 
 
-@returns_like_inputs
+@array_op
 def roll(x: ArrayLike, /, shift: Axes, *, axis: Axes | None = None) -> Tensor:
     x, shifts = asarray(x), read_integers(shift)
     if axis is None:
         return reshape(roll(reshape(x, x.size), sum(shifts), axis=0), x.shape)
     axes = [normalize_axis_index(each, x.ndim, "roll") for each in read_integers(axis)]
     if len(shifts) != len(axes) and 1 not in (len(shifts), len(axes)):
-        raise ValueError(f"roll: the shifts {shift} don't pair up with the axes {axis}")
+        raise ValueError(f"the shifts {shift} don't pair up with the axes {axis}")
     result = x
     for each, by in zip(axes * len(shifts) if len(axes) == 1 else axes, itertools.cycle(shifts)):
         cut = -by % (x.shape[each] or 1)
         ends = [result[along(each, slice(cut, None))], result[along(each, slice(cut))]]
-        result = _join("roll", ends, each)
+        result = _join(ends, each)
     return copied(x) if result is x else result
 
 
@@ -98,10 +98,10 @@ def _stretched(x: Tensor, shape: Sequence[int], lengths: Sequence[tuple[int, int
     return result
 
 
-@returns_like_inputs
+@array_op
 def tile(x: ArrayLike, repetitions: ShapeLike, /) -> Tensor:
     x = asarray(x)
-    counts = [read_count("tile", "a repetition", count) for count in read_integers(repetitions)]
+    counts = [read_count("a repetition", count) for count in read_integers(repetitions)]
     pairs = list(
         zip([1] * (x.ndim - len(counts)) + counts, (1,) * (len(counts) - x.ndim) + x.shape)
     )
@@ -109,27 +109,27 @@ def tile(x: ArrayLike, repetitions: ShapeLike, /) -> Tensor:
     return _stretched(x, [count * length for count, length in pairs], lengths)
 
 
-@returns_like_inputs
+@array_op
 def repeat(x: ArrayLike, repeats: ArrayLike, /, *, axis: int | None = None) -> Tensor:
-    x, counts = asarray(x), read_indices("repeat", repeats)
+    x, counts = asarray(x), read_indices(repeats)
     if axis is None:
         x, axis = reshape(x, x.size), 0
     axis = normalize_axis_index(axis, x.ndim, "repeat")
     length = x.shape[axis]
     if counts.shape not in ((), (1,), (length,)):
-        raise ValueError(f"repeat: counts of shape {counts.shape} don't fit a length of {length}")
-    least = read_count("repeat", "a count", int(standard.min(counts)) if counts.size else 0)
+        raise ValueError(f"counts of shape {counts.shape} don't fit a length of {length}")
+    least = read_count("a count", int(standard.min(counts)) if counts.size else 0)
     if counts.size <= 1:
         lengths = [(each, each) for each in x.shape]
         lengths.insert(axis + 1, (1, least))
         return _stretched(x, (*x.shape[:axis], length * least, *x.shape[axis + 1 :]), lengths)
     if float(standard.mean(counts)) * length > 2**62:  # where an integer sum could wrap
-        raise ValueError("repeat: the counts add up to more elements than a tensor can have")
+        raise ValueError("the counts add up to more elements than a tensor can have")
     sources = standard._repeated_positions(as_dtype(counts, INT64), total=int(standard.sum(counts)))
     return take(x, sources, axis=axis)
 
 
-@returns_like_inputs
+@array_op
 def diff(
     x: ArrayLike,
     /,
@@ -139,14 +139,14 @@ def diff(
     prepend: ArrayLike | None = None,
     append: ArrayLike | None = None,
 ) -> Tensor:
-    x, n = asarray(x), read_count("diff", "n", n)
+    x, n = asarray(x), read_count("n", n)
     axis = normalize_axis_index(axis, x.ndim, "diff")
     if n == 0:
         return copied(x)
     if prepend is not None or append is not None:
         edge = (*x.shape[:axis], 1, *x.shape[axis + 1 :])
         parts = [asarray(part) for part in (prepend, x, append) if part is not None]
-        x = _join("diff", [part if part.ndim else broadcast_to(part, edge) for part in parts], axis)
+        x = _join([part if part.ndim else broadcast_to(part, edge) for part in parts], axis)
     difference = standard.not_equal if x.dtype is BOOL else standard.subtract
     result: Tensor = x
     for _ in range(min(n, x.shape[axis] + 1)):

@@ -7,9 +7,9 @@ import numpy as np
 from opsmith.runtime._core import Tensor, asarray, result_type
 from opsmith.runtime.library import standard
 from opsmith.runtime.native.common import (
+    array_op,
     as_dtype,
     check_choice,
-    returns_like_inputs,
     without_halves,
 )
 from opsmith.runtime.native.delegation import call_numpy, call_numpy_for_several
@@ -33,113 +33,113 @@ def _tolerance(rtol: ArrayLike | None) -> Any:
     return None if rtol is None else np.asarray(without_halves(asarray(rtol)))
 
 
-@returns_like_inputs
+@array_op
 def cholesky(x: ArrayLike, /, *, upper: bool = False) -> Tensor:
     return call_numpy(np.linalg.cholesky, x, upper=upper)
 
 
-@returns_like_inputs
+@array_op
 def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Tensor:
     return call_numpy(np.linalg.cross, x1, x2, axis=axis)
 
 
-@returns_like_inputs
+@array_op
 def det(x: ArrayLike, /) -> Tensor:
     return call_numpy(np.linalg.det, x)
 
 
-@returns_like_inputs
+@array_op
 def eig(x: ArrayLike, /) -> EigResult:
     return EigResult(*map(_as_complex, call_numpy_for_several(np.linalg.eig, x)))
 
 
-@returns_like_inputs
+@array_op
 def eigh(x: ArrayLike, /) -> EigResult:
     return EigResult(*call_numpy_for_several(np.linalg.eigh, x))
 
 
-@returns_like_inputs
+@array_op
 def eigvals(x: ArrayLike, /) -> Tensor:
     return _as_complex(call_numpy(np.linalg.eigvals, x))
 
 
-@returns_like_inputs
+@array_op
 def eigvalsh(x: ArrayLike, /) -> Tensor:
     return call_numpy(np.linalg.eigvalsh, x)
 
 
-@returns_like_inputs
+@array_op
 def inv(x: ArrayLike, /) -> Tensor:
     return call_numpy(np.linalg.inv, x)
 
 
-@returns_like_inputs
+@array_op
 def matrix_norm(
     x: ArrayLike, /, *, keepdims: bool = False, ord: float | Literal["fro", "nuc"] | None = "fro"
 ) -> Tensor:
     return call_numpy(np.linalg.matrix_norm, x, keepdims=keepdims, ord=ord)
 
 
-@returns_like_inputs
+@array_op
 def matrix_power(x: ArrayLike, n: int, /) -> Tensor:
     return call_numpy(np.linalg.matrix_power, x, n=n)
 
 
-@returns_like_inputs
+@array_op
 def matrix_rank(x: ArrayLike, /, *, rtol: ArrayLike | None = None) -> Tensor:
     return call_numpy(np.linalg.matrix_rank, x, rtol=_tolerance(rtol))
 
 
-@returns_like_inputs
+@array_op
 def outer(x1: ArrayLike, x2: ArrayLike, /) -> Tensor:
     a, b = asarray(x1), asarray(x2)
     if a.ndim != 1 or b.ndim != 1:
-        raise ValueError(f"outer: needs two vectors, not the shapes {a.shape} and {b.shape}")
+        raise ValueError(f"needs two vectors, not the shapes {a.shape} and {b.shape}")
     return a[:, None] * b
 
 
-@returns_like_inputs
+@array_op
 def pinv(x: ArrayLike, /, *, rtol: ArrayLike | None = None) -> Tensor:
     return call_numpy(np.linalg.pinv, x, rtol=_tolerance(rtol))
 
 
-@returns_like_inputs
+@array_op
 def qr(x: ArrayLike, /, *, mode: Literal["reduced", "complete"] = "reduced") -> QRResult:
-    check_choice("qr", "mode", mode, ("reduced", "complete"))
+    check_choice("mode", mode, ("reduced", "complete"))
     return QRResult(*call_numpy_for_several(np.linalg.qr, x, mode=mode))
 
 
-@returns_like_inputs
+@array_op
 def slogdet(x: ArrayLike, /) -> SlogdetResult:
     return SlogdetResult(*call_numpy_for_several(np.linalg.slogdet, x))
 
 
-@returns_like_inputs
+@array_op
 def solve(x1: ArrayLike, x2: ArrayLike, /) -> Tensor:
     return call_numpy(np.linalg.solve, x1, x2)
 
 
-@returns_like_inputs
+@array_op
 def svd(x: ArrayLike, /, *, full_matrices: bool = True) -> SVDResult:
     return SVDResult(*call_numpy_for_several(np.linalg.svd, x, full_matrices=full_matrices))
 
 
-@returns_like_inputs
+@array_op
 def svdvals(x: ArrayLike, /) -> Tensor:
     return call_numpy(np.linalg.svdvals, x)
 
 
-@returns_like_inputs
+@array_op
 def trace(x: ArrayLike, /, *, offset: int = 0, dtype: DTypeLike | None = None) -> Tensor:
     return cast(Tensor, standard.sum(diagonal(asarray(x), offset=offset), axis=-1, dtype=dtype))
 
 
-@returns_like_inputs
+@array_op
 def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Tensor:
     return cast(Tensor, standard.vecdot(asarray(x1), asarray(x2), axis=axis))
 
 
-@returns_like_inputs
+@array_op
 def vector_norm(
     x: ArrayLike,
     /,

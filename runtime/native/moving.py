@@ -104,10 +104,8 @@ class Selection:
 
     def _check(self) -> bool:
         """Check the indices, and say whether they select anything."""
-        if 0 not in self.index_shape:
-            for indices, length, axis in zip(
-                self.indices, self.x.shape[self.first :], self.named_axes
-            ):
+        for indices, length, axis in zip(self.indices, self.x.shape[self.first :], self.named_axes):
+            if indices.ndim == 0 or 0 not in self.index_shape:  # unused ones don't count
                 check_bounds(indices, length, axis)
         return 0 not in self.shape
 

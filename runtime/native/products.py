@@ -19,11 +19,11 @@ from opsmith.runtime.native.common import (
     BOOL,
     EVERYTHING,
     INT64,
+    array_op,
     as_dtype,
     copied,
     read_count,
     read_integers,
-    returns_like_inputs,
     without_halves,
 )
 from opsmith.runtime.native.types import ArrayLike, Axes
@@ -43,11 +43,11 @@ def _integer_product(a: Tensor, b: Tensor) -> Tensor:
     return product[..., EVERYTHING if a.ndim > 1 else 0, EVERYTHING if b.ndim > 1 else 0]
 
 
-@returns_like_inputs
+@array_op
 def matmul(x1: ArrayLike, x2: ArrayLike, /) -> Tensor:
     a, b = asarray(x1), asarray(x2)
     if 0 in (a.ndim, b.ndim) or a.shape[-1] != b.shape[-min(b.ndim, 2)] or not _stacks_fit(a, b):
-        raise ValueError(f"matmul: can't multiply the shapes {a.shape} and {b.shape}")
+        raise ValueError(f"can't multiply the shapes {a.shape} and {b.shape}")
     dtype = result_type(a, b)
     product = _float_product if dtype.kind in ("floating", "complex") else _integer_product
     return as_dtype(product(as_dtype(a, dtype), as_dtype(b, dtype)), dtype)
@@ -63,9 +63,9 @@ def _contracted_axes(
     if isinstance(axes, Sequence):
         left, right = axes
     else:
-        count = read_count("tensordot", "axes", axes)
+        count = read_count("axes", axes)
         if count > min(a.ndim, b.ndim):
-            raise ValueError(f"tensordot: can't contract {count} axes of {a.shape} and {b.shape}")
+            raise ValueError(f"can't contract {count} axes of {a.shape} and {b.shape}")
         left, right = range(-count, 0), range(count)
     return (
         normalize_axis_tuple(read_integers(left), a.ndim, "tensordot"),
@@ -80,12 +80,11 @@ def _as_matrix(x: Tensor, contracted: tuple[int, ...]) -> tuple[Tensor, list[int
     return reshape(permute_dims(x, [*kept, *contracted]), shape), [x.shape[axis] for axis in kept]
 
 
-@returns_like_inputs
+@array_op
 def tensordot(x1: ArrayLike, x2: ArrayLike, /, *, axes: int | Sequence[Axes] = 2) -> Tensor:
     a, b = asarray(x1), asarray(x2)
     left, right = _contracted_axes(a, b, axes)
     if [a.shape[axis] for axis in left] != [b.shape[axis] for axis in right]:
-        cause = f"the axes {left} of {a.shape} don't match the axes {right} of {b.shape}"
-        raise ValueError(f"tensordot: {cause}")
+        raise ValueError(f"the axes {left} of {a.shape} don't match the axes {right} of {b.shape}")
     (rows, row_shape), (columns, column_shape) = _as_matrix(a, left), _as_matrix(b, right)
     return reshape(matmul(rows, columns.mT), row_shape + column_shape)

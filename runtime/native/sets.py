@@ -2,7 +2,7 @@
 
 from opsmith.runtime._core import Tensor, asarray, empty, reshape
 from opsmith.runtime.library import standard
-from opsmith.runtime.native.common import BOOL, INT64, filled, returns_like_inputs
+from opsmith.runtime.native.common import BOOL, INT64, array_op, filled, names_errors
 from opsmith.runtime.native.indexing import take
 from opsmith.runtime.native.joining import diff
 from opsmith.runtime.native.moving import compress, true_positions
@@ -31,20 +31,20 @@ def _run_lengths(starts: Tensor) -> Tensor:
     return diff(true_positions(starts), append=starts.size)
 
 
-@returns_like_inputs
+@array_op
 def unique_values(x: ArrayLike, /) -> Tensor:
     ordered = sort(_flat(x))
     return compress(ordered, _run_starts(ordered))
 
 
-@returns_like_inputs
+@array_op
 def unique_counts(x: ArrayLike, /) -> UniqueCountsResult:
     ordered = sort(_flat(x))
     starts = _run_starts(ordered)
     return UniqueCountsResult(compress(ordered, starts), _run_lengths(starts))
 
 
-@returns_like_inputs
+@array_op
 def unique_all(x: ArrayLike, /) -> UniqueAllResult:
     x = asarray(x)
     flat = _flat(x)
@@ -57,12 +57,13 @@ def unique_all(x: ArrayLike, /) -> UniqueAllResult:
     return UniqueAllResult(values, firsts, reshape(inverse, x.shape), _run_lengths(starts))
 
 
+@names_errors
 def unique_inverse(x: ArrayLike, /) -> UniqueInverseResult:
     found = unique_all(x)
     return UniqueInverseResult(found.values, found.inverse_indices)
 
 
-@returns_like_inputs
+@array_op
 def isin(x1: ArrayLike, x2: ArrayLike, /, *, invert: bool = False) -> Tensor:
     x1, members = asarray(x1), sort(_flat(x2), stable=False)
     if members.size == 0:

@@ -11,10 +11,10 @@ from opsmith.runtime.library import standard
 from opsmith.runtime.native.common import (
     BOOL,
     UINT64,
+    array_op,
     as_dtype,
     check_choice,
     copied,
-    returns_like_inputs,
     without_halves,
 )
 from opsmith.runtime.native.indexing import take, true_indices
@@ -28,7 +28,7 @@ def _keys(x: Tensor) -> Tensor:
     return x != 0 if x.dtype is BOOL else without_halves(x)
 
 
-@returns_like_inputs
+@array_op
 def sort(
     x: ArrayLike, /, *, axis: int = -1, descending: bool = False, stable: bool = True
 ) -> Tensor:
@@ -42,7 +42,7 @@ def sort(
     return as_dtype(result, x.dtype)
 
 
-@returns_like_inputs
+@array_op
 def argsort(
     x: ArrayLike, /, *, axis: int = -1, descending: bool = False, stable: bool = True
 ) -> Tensor:
@@ -54,11 +54,11 @@ def argsort(
     return x.shape[axis] - 1 - flip(order, axis=axis) if descending else order
 
 
-@returns_like_inputs
+@array_op
 def nonzero(x: ArrayLike, /) -> tuple[Tensor, ...]:
     x = asarray(x)
     if x.ndim == 0:
-        raise ValueError("nonzero: needs at least one dimension")
+        raise ValueError("needs at least one dimension")
     return tuple(true_indices(as_dtype(x, BOOL)))
 
 
@@ -81,7 +81,7 @@ def _search(haystack: Tensor, needles: Tensor, right: bool) -> Tensor:
     return reshape(places, needles.shape)
 
 
-@returns_like_inputs
+@array_op
 def searchsorted(
     x1: ArrayLike,
     x2: ArrayLike,
@@ -90,14 +90,12 @@ def searchsorted(
     side: Literal["left", "right"] = "left",
     sorter: ArrayLike | None = None,
 ) -> Tensor:
-    check_choice("searchsorted", "side", side, ("left", "right"))
+    check_choice("side", side, ("left", "right"))
     haystack = asarray(x1)
     if haystack.ndim != 1:
-        raise ValueError(
-            f"searchsorted: x1 must have one dimension, not the shape {haystack.shape}"
-        )
+        raise ValueError(f"x1 must have one dimension, not the shape {haystack.shape}")
     if sorter is not None:
         if (shape := asarray(sorter).shape) != haystack.shape:
-            raise ValueError(f"searchsorted: sorter has the shape {shape}, not {haystack.shape}")
+            raise ValueError(f"sorter has the shape {shape}, not {haystack.shape}")
         haystack = take(haystack, sorter)
     return _search(haystack, _read_needles(haystack, x2), side == "right")

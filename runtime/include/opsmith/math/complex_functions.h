@@ -36,12 +36,23 @@ OPSMITH_OUTLINE double _Complex opsmith_acosh_complex128(double _Complex z) {
     return __builtin_cacosh(z);
 }
 
+/* At an infinite x, Annex G gives tanh(x + iy) a zero with the sign of sin 2y, and the Array API
+ * one with the sign of y. A zero y makes them agree. tan is the same, turned by a right angle. */
+OPSMITH_INLINE double _Complex opsmith_settle_tanh(double _Complex z) {
+    const double x = __real__ z, y = __imag__ z;
+    return __builtin_isinf(x) ? __builtin_complex(x, __builtin_copysign(0, y)) : z;
+}
+OPSMITH_INLINE double _Complex opsmith_settle_tan(double _Complex z) {
+    const double x = __real__ z, y = __imag__ z;
+    return __builtin_isinf(y) ? __builtin_complex(__builtin_copysign(0, x), y) : z;
+}
+
 /* glibc's double versions of these reach 4 to 5 ULP. */
 OPSMITH_OUTLINE double _Complex opsmith_tan_complex128(double _Complex z) {
-    return (double _Complex)__builtin_ctanl(z);
+    return (double _Complex)__builtin_ctanl(opsmith_settle_tan(z));
 }
 OPSMITH_OUTLINE double _Complex opsmith_tanh_complex128(double _Complex z) {
-    return (double _Complex)__builtin_ctanhl(z);
+    return (double _Complex)__builtin_ctanhl(opsmith_settle_tanh(z));
 }
 OPSMITH_OUTLINE double _Complex opsmith_asin_complex128(double _Complex z) {
     return (double _Complex)__builtin_casinl(z);
@@ -170,7 +181,7 @@ OPSMITH_OUTLINE float _Complex opsmith_cos_complex64(float _Complex z) {
     return (float _Complex)__builtin_ccos(z);
 }
 OPSMITH_OUTLINE float _Complex opsmith_tan_complex64(float _Complex z) {
-    return (float _Complex)__builtin_ctan(z);
+    return (float _Complex)__builtin_ctan(opsmith_settle_tan(z));
 }
 OPSMITH_OUTLINE float _Complex opsmith_sinh_complex64(float _Complex z) {
     return (float _Complex)__builtin_csinh(z);
@@ -179,7 +190,7 @@ OPSMITH_OUTLINE float _Complex opsmith_cosh_complex64(float _Complex z) {
     return (float _Complex)__builtin_ccosh(z);
 }
 OPSMITH_OUTLINE float _Complex opsmith_tanh_complex64(float _Complex z) {
-    return (float _Complex)__builtin_ctanh(z);
+    return (float _Complex)__builtin_ctanh(opsmith_settle_tanh(z));
 }
 OPSMITH_OUTLINE float _Complex opsmith_asin_complex64(float _Complex z) {
     return (float _Complex)__builtin_casin(z);
