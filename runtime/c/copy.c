@@ -8,8 +8,10 @@
 #define NANOSECONDS_PER_STRIDED_ELEMENT 0.3
 
 typedef struct copy_job {
-    const opsmith_array *to, *from;
-    opsmith_box box;
+    const opsmith_box *box;
+    opsmith_dtype to_dtype, from_dtype;
+    char *to;
+    const char *from;
     int32_t cut;   /* the dimension that the tasks divide */
     int64_t piece; /* how much of it each has */
 } copy_job;
@@ -17,55 +19,56 @@ typedef struct copy_job {
 static void copy_piece(void *context, int64_t index) {
     const copy_job *job = context;
     opsmith_box box;
-    box.ndim = job->box.ndim;
-    memcpy(box.dims, job->box.dims, (size_t)box.ndim * sizeof *box.dims);
+    box.ndim = job->box->ndim;
+    memcpy(box.dims, job->box->dims, (size_t)box.ndim * sizeof *box.dims);
     opsmith_span *cut = &box.dims[job->cut];
     const int64_t first = index * job->piece;
     cut->length = opsmith_least(job->piece, cut->length - first);
-    opsmith_transfer(&box, job->to->dtype, (char *)job->to->data + first * cut->to,
-                     job->from->dtype, (const char *)job->from->data + first * cut->from);
+    opsmith_transfer(&box, job->to_dtype, job->to + first * cut->to, job->from_dtype,
+                     job->from + first * cut->from);
 }
 
-static double estimate(const copy_job *job) {
-    const int64_t to_size = opsmith_itemsize(job->to->dtype);
-    const int64_t from_size = opsmith_itemsize(job->from->dtype);
-    const opsmith_span line = job->box.dims[0];
+static double estimate(const opsmith_box *box, opsmith_dtype to_dtype, opsmith_dtype from_dtype) {
+    const int64_t to_size = opsmith_itemsize(to_dtype), from_size = opsmith_itemsize(from_dtype);
+    const opsmith_span line = box->dims[0];
     const bool strided = line.to != to_size || (line.from && line.from != from_size);
-    const double each = (double)(to_size + from_size) * NANOSECONDS_PER_BYTE +
-                        (strided ? NANOSECONDS_PER_STRIDED_ELEMENT : 0);
-    return each * (double)opsmith_array_size(job->to);
+    double nanoseconds = (double)(to_size + from_size) * NANOSECONDS_PER_BYTE +
+                         (strided ? NANOSECONDS_PER_STRIDED_ELEMENT : 0);
+    for (int32_t d = 0; d < box->ndim; d++) nanoseconds *= (double)box->dims[d].length;
+    return nanoseconds;
 }
 
 /* Cuts the slowest dimension that has enough indices, or failing that the longest. */
-static void copy_in_tasks(copy_job *job, int64_t tasks, double nanoseconds) {
-    const opsmith_span *dims = job->box.dims;
-    job->cut = 0;
-    for (int32_t d = 1; d < job->box.ndim; d++) {
-        if (dims[d].length >= opsmith_least(tasks, dims[job->cut].length)) job->cut = d;
+void opsmith_transfer_shared(opsmith_box *box, opsmith_dtype to_dtype, char *to,
+                             opsmith_dtype from_dtype, const char *from) {
+    const double nanoseconds = estimate(box, to_dtype, from_dtype);
+    const int64_t tasks = opsmith_tasks_for(nanoseconds);
+    if (tasks == 1) {
+        opsmith_transfer(box, to_dtype, to, from_dtype, from);
+        return;
     }
-    const int64_t length = dims[job->cut].length;
-    job->piece = opsmith_divide_up(length, tasks);
-    if (job->piece > OPSMITH_CACHE_LINE) job->piece += -job->piece & (OPSMITH_CACHE_LINE - 1);
-    opsmith_run_timed_tasks(copy_piece, job, opsmith_divide_up(length, job->piece), nanoseconds);
+    copy_job job = {box, to_dtype, from_dtype, to, from, 0, 0};
+    for (int32_t d = 1; d < box->ndim; d++) {
+        if (box->dims[d].length >= opsmith_least(tasks, box->dims[job.cut].length)) job.cut = d;
+    }
+    const int64_t length = box->dims[job.cut].length;
+    job.piece = opsmith_divide_up(length, tasks);
+    if (job.piece > OPSMITH_CACHE_LINE) job.piece += -job.piece & (OPSMITH_CACHE_LINE - 1);
+    opsmith_run_timed_tasks(copy_piece, &job, opsmith_divide_up(length, job.piece), nanoseconds);
 }
 
 /* The arrays are not empty, and don't overlap. */
 static void copy_apart(opsmith_host *host, const opsmith_array *to, const opsmith_array *from) {
     int64_t strides[OPSMITH_MAX_DIMS];
     opsmith_broadcast_strides(from, to->ndim, to->shape, strides);
-    copy_job job;
-    job.to = to;
-    job.from = from;
-    job.box.ndim = 0;
+    opsmith_box box;
+    box.ndim = 0;
     for (int32_t d = to->ndim - 1; d >= 0; d--) {
-        opsmith_box_add(&job.box, (opsmith_span){to->shape[d], to->strides[d], strides[d]});
+        opsmith_box_add(&box, (opsmith_span){to->shape[d], to->strides[d], strides[d]});
     }
-    opsmith_box_merge(&job.box);
-    const double nanoseconds = estimate(&job);
-    const bool paused = opsmith_pause_for(host, nanoseconds);
-    const int64_t tasks = opsmith_tasks_for(nanoseconds);
-    if (tasks > 1) copy_in_tasks(&job, tasks, nanoseconds);
-    else opsmith_transfer(&job.box, to->dtype, to->data, from->dtype, from->data);
+    opsmith_box_merge(&box);
+    const bool paused = opsmith_pause_for(host, estimate(&box, to->dtype, from->dtype));
+    opsmith_transfer_shared(&box, to->dtype, to->data, from->dtype, from->data);
     if (paused) host->resume(host);
 }
 

@@ -7,7 +7,7 @@
 #include "transfer.h"
 
 #define EXPANDED static inline __attribute__((always_inline))
-#define PREFETCH_ITEMS 1024
+#define PREFETCH_ITEMS 256
 #define TILE_SIDE 64
 #define SHORT_LINE 8 /* below this, it is faster to run along the next dimension */
 

@@ -3,12 +3,12 @@
 #include "allocator.h"
 #include "layout.h"
 
-#define BLOCK_NBYTES 8192 /* all of a block's buffers, which share L1 with what streams by */
+#define BUFFER_NBYTES 8192 /* two of these share L1 with what streams by; more get smaller */
 #define LEAST_BLOCK_ELEMENTS 256
 #define SHORT_RUN_ELEMENTS 64 /* fewer don't repay a call, so further dimensions join the run */
 #define TRANSPOSED_RUN_ITEMS 256
 #define ADJACENT_ROWS_NBYTES (1 << 20)
-#define LEAST_ACROSS_ITEMS 4
+#define LEAST_ACROSS_ITEMS 8
 #define PIECE_MULTIPLE 64
 #define NANOSECONDS_PER_BYTE 0.008
 #define NANOSECONDS_PER_STAGED_ELEMENT 0.15
@@ -232,10 +232,11 @@ void opsmith_route_find(opsmith_route *route, const opsmith_plan *plan, int64_t 
 /* The most items that a block should have, for the sake of its buffers. */
 static int64_t buffered_items(const opsmith_route *route) {
     double nbytes = 0; /* for each item; a sum of huge broadcast rows could overflow an integer */
-    int64_t sharing_a_line = 1;
+    int64_t sharing_a_line = 1, buffers = 0;
     for (int32_t k = 0; k < route->count; k++) {
         const opsmith_lane *lane = &route->lanes[k];
         if (!lane->staged || (!lane->step && is_constant(route, k))) continue;
+        buffers++;
         nbytes += (double)lane->core_size * (double)kernel_itemsize(route, k);
         const int64_t stride = opsmith_magnitude(stride_of(route, 0, k));
         if (stride && !has_contiguous_core(route, k)) {
@@ -246,7 +247,10 @@ static int64_t buffered_items(const opsmith_route *route) {
     const int64_t adjacent =
         opsmith_least(sharing_a_line, (int64_t)(ADJACENT_ROWS_NBYTES / nbytes));
     const int64_t least = LEAST_BLOCK_ELEMENTS / (route->across ? 1 : largest_core(route));
-    const int64_t fitting = (int64_t)((route->transposes ? 4 : 1) * BLOCK_NBYTES / nbytes);
+    const int64_t fitting = (int64_t)((route->transposes ? 4
+                                       : buffers > 1     ? 2
+                                                         : 1) *
+                                      BUFFER_NBYTES / nbytes);
     return opsmith_most(opsmith_most(fitting, adjacent), opsmith_most(least, 1));
 }
 

@@ -1,4 +1,4 @@
-/* Copying a box of elements between two layouts that don't overlap, on the calling thread. */
+/* Copying a box of elements between two layouts that don't overlap. */
 #ifndef OPSMITH_TRANSFER_H
 #define OPSMITH_TRANSFER_H
 
@@ -29,10 +29,12 @@ void opsmith_box_merge(opsmith_box *box);
 /* The dimension that is fastest in `from`. If it isn't the first, the copy transposes. */
 int32_t opsmith_box_source_dim(const opsmith_box *box);
 
-/* Both take a merged box, and leave it as it was. */
+/* These take a merged box, and leave it as it was. Only the last one uses the pool. */
 void opsmith_move(const opsmith_box *box, int64_t itemsize, char *to, const char *from);
 void opsmith_transfer(opsmith_box *box, opsmith_dtype to_dtype, char *to, opsmith_dtype from_dtype,
                       const char *from);
+void opsmith_transfer_shared(opsmith_box *box, opsmith_dtype to_dtype, char *to,
+                             opsmith_dtype from_dtype, const char *from);
 
 /* Writes `count` contiguous copies of one item. */
 void opsmith_fill(char *to, const char *item, int64_t itemsize, int64_t count);

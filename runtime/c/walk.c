@@ -14,6 +14,9 @@ typedef struct walk {
     opsmith_failure failure;
 } walk;
 
+typedef void (*transfer_function)(opsmith_box *, opsmith_dtype, char *, opsmith_dtype,
+                                  const char *);
+
 /* Where a block lies in one operand, and how much of it there is. */
 typedef struct window {
     char *data;
@@ -60,8 +63,10 @@ static void stage(const walker *self, int32_t k, window block, bool gather) {
     }
     opsmith_box_merge(&box);
     char *buffer = self->buffers + lane->offset;
-    if (gather) opsmith_transfer(&box, wanted, buffer, stored, block.data);
-    else opsmith_transfer(&box, stored, block.data, wanted, buffer);
+    const transfer_function transfer =
+        route->kernel_threads ? opsmith_transfer_shared : opsmith_transfer;
+    if (gather) transfer(&box, wanted, buffer, stored, block.data);
+    else transfer(&box, stored, block.data, wanted, buffer);
 }
 
 /* A broadcast input comes round to the same place, and is then in its buffer already. */
