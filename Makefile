@@ -14,7 +14,7 @@ GENERATOR_INPUTS := ops.yaml $(shell find codegen templates runtime/include -nam
 	-o -path codegen/toolchain -prune -o -type f -print)
 GENERATE := "$(BIN)/python" -m codegen generate ops.yaml -o generated
 
-.PHONY: demo test sanitize accuracy dev compile build/dev generate snapshots lint format clean
+.PHONY: demo test bench sanitize accuracy dev compile build/dev generate snapshots lint format clean
 .NOTPARALLEL:
 
 demo: compile $(call extra,demo)
@@ -30,6 +30,9 @@ sanitize: compile $(call extra,test)
 # Otherwise malloc hands each temporary array back to the system, and page faults take half the time.
 accuracy: compile $(call extra,test)
 	MALLOC_TOP_PAD_=100000000 $(RUN) -m accuracy $(ACCURACY)
+
+bench: compile $(call extra,bench)
+	@$(RUN) -m benchmarks $(BENCH)
 
 # After an edit: generate and compile what changed, into the package build/dev/opsmith.
 dev: build/generated.stamp compile

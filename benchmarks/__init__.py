@@ -1,0 +1,7 @@
+"""Times opsmith beside its peers: `make bench`, or `python -m benchmarks --help`."""
+
+import os
+
+# OpenBLAS reads these when NumPy loads it. It must pick its own kernels, and stay on one thread.
+os.environ.pop("OPENBLAS_CORETYPE", None)
+os.environ["OPENBLAS_NUM_THREADS"] = "1"

@@ -1,0 +1,61 @@
+"""What is measured, and the targets that it must meet."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+OURS = "opsmith"
+NUMPY = "NumPy"
+TORCH = "torch"
+COMPILED = "torch.compile"
+NUMBA = "Numba"
+NUMEXPR = "numexpr"
+ONE_THREAD = "one thread"  # our own call again, whatever the race's thread count
+COPY = "copy"  # moves as many bytes as the work does: a yardstick, and not a peer
+FASTEST = "the fastest peer"
+
+ALL_THREADS = len(os.sched_getaffinity(0))
+
+Call = Callable[[], Any]
+Calls = Mapping[str, Call]
+
+
+@dataclass(frozen=True)
+class Race:
+    """The same work by several contenders. A speed is a peer's time divided by ours."""
+
+    name: str
+    prepare: Callable[[], Calls]  # makes the inputs, so that a case not chosen costs nothing
+    target: float | None = None  # the least speed against the fastest peer
+    threads: int = 1
+    outcome: Callable[[Any], Any] = lambda result: result  # what the contenders must agree on
+
+
+@dataclass(frozen=True)
+class Gauge:
+    """One figure that must stay within a limit."""
+
+    name: str
+    read: Callable[[], float]
+    unit: str
+    limit: float
+
+
+@dataclass(frozen=True)
+class Mean:
+    """A target for the geometric mean of a section's speeds."""
+
+    target: float
+    against: str = FASTEST
+    of: tuple[str, ...] = ()  # how the names of its races start; by default, all of them
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    title: str
+    note: str
+    cases: Sequence[Race | Gauge]
+    means: Sequence[Mean] = ()
+    by_default: bool = True  # else it runs only when named

@@ -1,0 +1,110 @@
+"""Readings that need a process in which nothing else has run. No peer is imported here."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import opsmith
+
+from .inputs import ROOT, gibibyte, named_op, uniform
+from .model import Call
+
+MEBIBYTE = 1 << 20
+TRIES = 3
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    mebibytes: float
+
+
+def _peak_mebibytes() -> float:
+    (kibibytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return int(kibibytes) / 1024
+
+
+def _peak_growth(call: Call) -> float:
+    Path("/proc/self/clear_refs").write_text("5")  # Linux resets the peak to the present size
+    before = _peak_mebibytes()
+    result = call()
+    growth = _peak_mebibytes() - before
+    del result
+    return growth
+
+
+def spare_mebibytes(name: str, shape: tuple[int, ...], arity: int, axis: int | None) -> float:
+    opsmith.set_num_threads(1)
+    op = named_op(name) if axis is None else partial(named_op(name), axis=axis)
+    arrays = uniform(shape, "float32", *[(0, 1)] * arity)
+    op(*(array[:2] for array in arrays))  # pages the code in
+    growth = _peak_growth(partial(op, *arrays))
+    return max(0.0, float(growth - op(*arrays).nbytes / MEBIBYTE))
+
+
+def save_mebibytes() -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        return _peak_growth(partial(opsmith.save, Path(folder, "model.npz"), gibibyte()))
+
+
+def load_mebibytes() -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.npz")
+        opsmith.save(path, gibibyte())
+        return max(0.0, _peak_growth(partial(opsmith.load, path)) - 1024)
+
+
+def call_cost(name: str, count: int) -> Cost:
+    """The memory includes the input."""
+    opsmith.set_num_threads(1)
+    op = getattr(opsmith, name)
+    mebibytes = _peak_growth(lambda: op(np.ones(count, np.float32)))
+    call = partial(op, np.ones(count, np.float32))
+    return Cost(min(timeit.repeat(call, number=1, repeat=TRIES)), mebibytes)
+
+
+def build_cost(op_count: int) -> Cost:
+    """The memory is that of the whole Python process."""
+    ops = (f"  op{i}: {{signature: (x), formula: exp(x) * x + {i}}}" for i in range(op_count))
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["OPSMITH_CACHE_DIR"] = folder
+        start = time.perf_counter()
+        opsmith.build(text="\n".join(["ops:", *ops]))
+        return Cost(time.perf_counter() - start, _peak_mebibytes())
+
+
+def _milliseconds(setup: str, statement: str, **environment: str) -> float:
+    script = f"import timeit; print(timeit.timeit({statement!r}, {setup!r}, number=1))"
+    output = subprocess.check_output([sys.executable, "-c", script], env=os.environ | environment)
+    return 1000 * float(output)
+
+
+def import_milliseconds() -> float:
+    return min(_milliseconds("import numpy", "import opsmith") for _ in range(TRIES))
+
+
+def build_milliseconds(cached: bool) -> float:
+    statement = f"opsmith.build({str(ROOT / 'examples/geo.yaml')!r})"
+    build = partial(_milliseconds, "import opsmith", statement)
+    with tempfile.TemporaryDirectory() as folder:
+        caches = [folder] * (1 + TRIES) if cached else [f"{folder}/{i}" for i in range(TRIES)]
+        return min(build(OPSMITH_CACHE_DIR=cache) for cache in caches)
+
+
+def library_build_seconds() -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | {"OPSMITH_CACHE_DIR": f"{folder}/cache"}
+        environment.pop("OPSMITH_TARGETS", None)
+        command = [sys.executable, "-m", "codegen.toolchain.checkout", f"{folder}/package"]
+        start = time.perf_counter()
+        subprocess.run(command, cwd=ROOT, env=environment, check=True)
+        return time.perf_counter() - start

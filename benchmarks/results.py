@@ -1,0 +1,78 @@
+"""The figures of a run, their file, and how they compare with their targets."""
+
+import json
+import os
+import platform
+import re
+import statistics
+import subprocess
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Self
+
+import opsmith
+
+from .model import ALL_THREADS, COPY, FASTEST, OURS, Gauge, Mean, Race, Section
+
+Times = Mapping[str, float]
+
+
+@dataclass
+class Results:
+    machine: dict[str, str] = field(default_factory=dict)
+    # By section and case: a race's seconds by contender, or a gauge's reading.
+    figures: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(**json.loads(path.read_text())) if path.exists() else cls()
+
+    def save(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(asdict(self), indent=1) + "\n")
+
+    def move_to(self, machine: dict[str, str]) -> None:
+        """Figures from another machine can't stand in one table with this one's."""
+        if machine != self.machine:
+            self.machine, self.figures = machine, {}
+
+    def measured(self, section: Section) -> Iterator[tuple[Race | Gauge, Any]]:
+        figures = self.figures.get(section.key, {})
+        return ((case, figures[case.name]) for case in section.cases if case.name in figures)
+
+
+def describe_machine() -> dict[str, str]:
+    models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    compiler = subprocess.getoutput(f"{os.environ.get('CC', 'cc')} --version").splitlines()[0]
+    packages = ("numpy", "torch", "numba", "numexpr")
+    return {
+        "CPU": f"{models[0] if models else platform.machine()}, {ALL_THREADS} threads",
+        "CPU target": opsmith.cpu_target(),
+        "compiler": compiler,
+        "Python": platform.python_version(),
+        "peers": ", ".join(f"{package} {version(package)}" for package in packages),
+    }
+
+
+def speed(times: Times, against: str = FASTEST) -> float:
+    peers = (seconds for name, seconds in times.items() if name not in (OURS, COPY))
+    return (min(peers) if against == FASTEST else times[against]) / times[OURS]
+
+
+def is_met(case: Race | Gauge, figure: Any) -> bool | None:
+    """None for a race with no target."""
+    if isinstance(case, Gauge):
+        return bool(figure <= case.limit)
+    return None if case.target is None else speed(figure) >= case.target
+
+
+def mean_speed(mean: Mean, section: Section, results: Results) -> float | None:
+    """None until every race of the mean has run."""
+    names = [case.name for case in section.cases if case.name.startswith(mean.of or "")]
+    figures = results.figures.get(section.key, {})
+    if not figures.keys() >= set(names):
+        return None
+    races = [figures[name] for name in names if mean.against in (FASTEST, *figures[name])]
+    return statistics.geometric_mean(speed(times, mean.against) for times in races)

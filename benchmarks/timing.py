@@ -1,0 +1,94 @@
+"""Runs a race: checks that the contenders agree, then times them in turns."""
+
+import math
+import time
+import timeit
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numba
+import numexpr
+import numpy as np
+import torch
+
+import opsmith
+
+from .model import COPY, ONE_THREAD, OURS, Call, Calls, Race
+
+SAMPLE_SECONDS = 0.001  # a short call is repeated for this long
+RACE_SECONDS = 0.25
+LEAST_ROUNDS = 3
+# An idle OpenMP thread spins for a while, on a core that the next contender needs.
+SPIN_SECONDS = 0.01
+
+# Wide enough for any order of summation, and far too narrow for a wrong formula.
+TOLERANCES = {"float64": 1e-9, "float32": 2e-4, "float16": 2e-3, "bfloat16": 2e-2}
+
+
+class DisagreementError(Exception):
+    pass
+
+
+def run(race: Race) -> dict[str, float]:
+    """The seconds that each contender's best call took."""
+    calls = race.prepare()
+    _use_threads(race.threads)
+    _check(race, calls)
+    best = dict.fromkeys(calls, math.inf)
+    deadline = time.perf_counter() + RACE_SECONDS * (1 if race.threads == 1 else 2)
+    rounds = 0
+    while rounds < LEAST_ROUNDS or time.perf_counter() < deadline:
+        for name, call in calls.items():
+            if race.threads > 1:
+                _use_threads(1 if name == ONE_THREAD else race.threads)
+                time.sleep(SPIN_SECONDS)
+            best[name] = min(best[name], _sample(call, best[name]))
+        rounds += 1
+    _use_threads(1)
+    return best
+
+
+def _use_threads(count: int) -> None:
+    for library in (opsmith, torch, numba, numexpr):
+        library.set_num_threads(count)
+
+
+def _sample(call: Call, estimate: float) -> float:
+    """Seconds per call. A short call is sampled twice, as the first wakes threads and caches."""
+    number = max(1, round(SAMPLE_SECONDS / estimate))
+    repeat = 2 if estimate < 10 * SAMPLE_SECONDS else 1
+    return min(timeit.repeat(call, number=number, repeat=repeat)) / number
+
+
+def _check(race: Race, calls: Calls) -> None:
+    ours = list(_arrays(race.outcome(calls[OURS]())))
+    for name in calls.keys() - {OURS, COPY}:
+        theirs = list(_arrays(race.outcome(calls[name]())))
+        if len(ours) != len(theirs) or not all(map(_agree, ours, theirs)):
+            raise DisagreementError(f"{OURS} and {name} give different results")
+
+
+def _arrays(result: Any) -> Iterator[np.ndarray]:
+    if isinstance(result, Mapping):
+        result = tuple(result.values())
+    if isinstance(result, tuple):
+        for part in result:
+            yield from _arrays(part)
+    elif isinstance(result, torch.Tensor):
+        yield np.asarray(opsmith.from_dlpack(result.detach()))  # torch's own way lacks bfloat16
+    else:
+        yield np.asarray(result)
+
+
+def _agree(ours: np.ndarray, theirs: np.ndarray) -> bool:
+    if (ours.shape, ours.dtype) != (theirs.shape, theirs.dtype):
+        return False
+    if np.array_equal(ours, theirs):
+        return True
+    tolerance = TOLERANCES.get(ours.dtype.name)
+    if tolerance is None:
+        return False
+    if ours.itemsize == 2:
+        ours, theirs = ours.astype(np.float32), theirs.astype(np.float32)
+    size = np.abs(theirs)
+    return bool(np.all(np.abs(ours - theirs) <= tolerance * (size + size.mean())))
