@@ -7,6 +7,7 @@ import _cffi_backend
 from opsmith.runtime._core import Tensor, adopt_tensor, tensor_address
 
 _ffi = _cffi_backend.FFI()
+_POINTER_TYPE = "struct opsmith_tensor *"
 
 
 def to_pointer(tensor: Tensor, /) -> Any:
@@ -17,7 +18,7 @@ def to_pointer(tensor: Tensor, /) -> Any:
 
 def from_pointer(pointer: Any, /) -> Tensor:
     """The new tensor that a C function returned. It takes over the reference, so call this once."""
-    if not isinstance(pointer, _ffi.CData) or _ffi.typeof(pointer).cname != "opsmith_tensor *":
+    if not isinstance(pointer, _ffi.CData) or _ffi.typeof(pointer).cname != _POINTER_TYPE:
         raise TypeError(f"from_pointer: expected a cffi 'opsmith_tensor *', not {pointer!r}")
     if not pointer:
         raise ValueError("from_pointer: the pointer is NULL")

@@ -35,7 +35,7 @@ def opsmith_command(*arguments):
 
 def export(file, folder, *options):
     run(sys.executable, "-m", "opsmith.codegen", "export", file, "-o", folder, *options)
-    run("make", "-j2", "-C", folder, CFLAGS=" ".join(STRICT))
+    run("make", "-sj2", "-C", folder, CFLAGS=" ".join(STRICT))
     return folder
 
 
