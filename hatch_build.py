@@ -26,6 +26,7 @@ class CompileHook(BuildHookInterface):
         build_data.update(pure_python=False, infer_tag=True)
         if is_editable:
             checkout.link_sources(package)
+            checkout.write_bytecode(package)
             return
         files = {path: str(path.relative_to(package)) for path in compiled}
         files |= {source: name for name, source in checkout.TOP_LEVEL.items()}

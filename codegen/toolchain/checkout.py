@@ -3,6 +3,7 @@
 Run as `python -m codegen.toolchain.checkout`. Sources are links, so an edit to Python is seen at
 once; compiled files lie among them, and never in the source folders."""
 
+import compileall
 import os
 import sys
 from pathlib import Path
@@ -32,6 +33,12 @@ def link_sources(package: Path) -> None:
             link.symlink_to(os.path.relpath(source, link.parent))
 
 
+def write_bytecode(package: Path) -> None:
+    """As pip does; without it, PYTHONDONTWRITEBYTECODE makes every import three times as slow."""
+    for folder, _, _ in os.walk(package, followlinks=True):
+        compileall.compile_dir(folder, maxlevels=0, quiet=2)
+
+
 def main() -> None:
     package = Path(sys.argv[1] if sys.argv[1:] else DEV_FOLDER).absolute() / "opsmith"
     link_sources(package)
@@ -39,6 +46,7 @@ def main() -> None:
         compile_standard(package, cache_folder())
     except BuildError as error:
         sys.exit(str(error))
+    write_bytecode(package)
 
 
 if __name__ == "__main__":
