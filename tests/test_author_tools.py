@@ -67,7 +67,7 @@ def run(command, text, tmp_path, capsys, *options):
 def test_right_ops_pass_and_an_ill_conditioned_one_is_told(tmp_path, capsys):
     status, report = run("test", RIGHT, tmp_path, capsys)
     assert status == 0
-    assert re.search(r"float32 +ok +worst error [01]\.?\d* ULP, at norm\(", report["norm"])
+    assert re.search(r"float32 +ok +worst error [01]\.?\d* ULP .* at norm\(", report["norm"])
     assert "1 of 1 hold" in report["norm"]
     assert "ill-conditioned" not in report["norm"]
     assert re.search(r"ill-conditioned: .* `1 - cos\(x\)` \(.*mine.yaml:12:15\)", report["versine"])

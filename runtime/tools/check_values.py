@@ -88,30 +88,29 @@ class _Comparison:
                 f"{expected} gave {_show(outcome)} ({how}), "
                 f"but the formula gives {_show(expected.outcome)}"
             )
-        if isinstance(expected.outcome, tuple):
+        # At the ends of a dtype's range nearly any formula overflows, which is not worth telling.
+        if isinstance(expected.outcome, tuple) and not expected.batch.is_special:
             self.errors[expected] = max(self.errors.get(expected, 0), expected.error(outcome))
 
     def conclude(self, t: DType) -> Finding:
         worst_first = sorted(self.errors, key=lambda expected: -self.errors[expected])
-        ordinary = [expected for expected in worst_first if not expected.batch.is_special]
-        if not ordinary:
+        if not worst_first:
             self.finding.summary = "no valid input was found; add `examples`"
             return self.finding
-        error = self.errors[ordinary[0]]
-        self.finding.summary = f"worst error {error:.3g} ULP, at {ordinary[0]}"
-        if not error:
-            self.finding.summary = f"exact (0 ULP) on {len(ordinary)} inputs, such as {ordinary[0]}"
+        worst, middle = worst_first[0], worst_first[len(worst_first) // 2]
+        self.finding.summary = (
+            f"worst error {self.errors[worst]:.3g} ULP (median {self.errors[middle]:.2g}, "
+            f"of {len(worst_first)} inputs), at {worst}"
+        )
         if not self.finding.has_failed:
             self.finding.details += self._explain(worst_first, t)
         return self.finding
 
     def _explain(self, worst_first: Sequence[Expected], t: DType) -> list[str]:
         notes: dict[str, str] = {}
-        far = [expected for expected in worst_first if self.errors[expected] > _WORTH_TELLING]
-        ordinary = [expected for expected in far if not expected.batch.is_special]
-        for expected in [*ordinary[:12], *[e for e in far if e.batch.is_special][:2]]:
-            error, loss = self.errors[expected], expected.find_loss()
-            if not loss or (expected.batch.is_special and not loss.is_range):
+        for expected in worst_first[:12]:
+            error = self.errors[expected]
+            if error < _WORTH_TELLING or not (loss := expected.find_loss()):
                 continue
             place = f"`{loss.text}` ({loss.where.file}:{loss.where.line}:{loss.where.column})"
             is_total = error >= 2 ** (t.computed.significand - 2)

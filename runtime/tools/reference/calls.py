@@ -150,7 +150,8 @@ def _over_leading_dims(body: Body, arguments: Mapping[str, Any], arithmetic: Ari
     return [np.array(c, object).reshape(shape + (np.shape(c[0]) if c else ())) for c in columns]
 
 
-def _inline(body: Body, given: Mapping[str, Term | None]) -> tuple[Term, ...]:
+def _inline(body: Body, given: Mapping[str, Term | None], site: Site | None) -> tuple[Term, ...]:
+    """With a `site`, the body's operations count as written there."""
     wanted = body.argument_types
     arguments = {name: term and terms.converted(term, wanted[name]) for name, term in given.items()}
     extra = max([0, *(term.type.ndim - wanted[name].ndim for name, term in given.items() if term)])
@@ -158,7 +159,12 @@ def _inline(body: Body, given: Mapping[str, Term | None]) -> tuple[Term, ...]:
 
     def run(frame: Frame) -> Any:
         values = {name: term and term.run(frame) for name, term in arguments.items()}
-        return _over_leading_dims(body, values, frame.arithmetic)
+        steps = frame.arithmetic.steps
+        first = len(steps or ())
+        results = _over_leading_dims(body, values, frame.arithmetic)
+        if site and steps:
+            steps[first:] = [step._replace(site=site) for step in steps[first:]]
+        return results
 
     def result(position: int, type: Type) -> Term:
         stays_weak = is_weak and type.dtype in (BOOL, INT64, FLOAT64)
@@ -191,4 +197,4 @@ def call(
     if home.is_standard and is_elementary(op.name, t.is_inexact):
         operands = list(filter(None, (given[declared.name] for declared in signature.inputs)))
         return (terms.apply_in(t, op.name, operands, site),)
-    return _inline(prepare(op, t, home), given)
+    return _inline(prepare(op, t, home), given, site if home.is_standard else None)

@@ -47,7 +47,8 @@ def _ordinarily(precise: Function, special: Function) -> Function:
             result = precise(*(mp.mpmathify(value) for value in values))
         except (ZeroDivisionError, ValueError):
             return exact(double)
-        agrees = mp.isfinite(result) and (result.real < 0) == (double.real < 0)
+        agrees = mp.isfinite(result) and abs(result - double) < abs(double) * 1e-9
+        agrees |= any(not is_special(x) and abs(mp.mag(x)) > 1000 for x in values) and bool(result)
         return exact(result if agrees and (is_complex or not result.imag) else double)
 
     return evaluate
@@ -124,7 +125,7 @@ _PAIRS: dict[str, tuple[Function, Function]] = {
     "negative": (operator.neg, np.negative),
     "abs": (abs, np.abs),
     "pow": (_power, np.power),
-    "floor_divide": (lambda a, b: mp.floor(a / b), np.floor_divide),
+    "floor_divide": (lambda a, b: mp.floor(a / b), lambda a, b: np.floor(a / b)),
     "remainder": (_remainder, np.remainder),
     "fma": (lambda a, b, c: a * b + c, lambda a, b, c: np.float64(np.longdouble(a) * b + c)),
     "atan2": (mp.atan2, np.atan2),
@@ -185,6 +186,11 @@ _INTEGER: dict[str, Function] = {
     "shift_right": lambda x, count: x >> (count if 0 <= count < 64 else 64),
 }
 _INTEGER |= {f"bitwise_{side}_shift": _INTEGER[f"shift_{side}"] for side in ("left", "right")}
+
+
+def has_absolute_error(name: str, x: Any) -> bool:
+    """Whether the standard library promises only an error of one epsilon here."""
+    return name in ("logaddexp", "lgamma") or (name in ("gelu", "gelu_tanh", "silu") and x < -1)
 
 
 def is_elementary(name: str, is_inexact: bool) -> bool:

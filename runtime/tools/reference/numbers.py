@@ -158,15 +158,15 @@ class Arithmetic:
         value = convert(value, dtype)
         return round_to(value, dtype) if dtype.is_inexact and not self.smooth else value
 
-    def finish(self, value: Any, dtype: DType, site: Site) -> Any:
-        """The result of one operation, as this arithmetic keeps it."""
+    def finish(self, value: Any, dtype: DType, site: Site, scale: int = 0) -> Any:
+        """An operation's result, as kept. It errs by ULP of itself, or of a larger `scale`."""
         self.spend()
         value = convert(value, dtype)
         if not dtype.is_inexact:
             return value
         if self.rounds:
             if self.jitter and not is_special(value):
-                error = self.jitter.uniform(-2, 2) * spacing(abs(value), dtype.computed)
+                error = self.jitter.uniform(-2, 2) * spacing(max(abs(value), scale), dtype.computed)
                 value = exact(value + error)
             value = round_to(value, dtype.computed)
         if self.steps is not None:

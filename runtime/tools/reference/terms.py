@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from opsmith.codegen.dtypes import BOOL, COMPLEX128, DTYPES, FLOAT64, INT64, DType, promote
-from opsmith.runtime.tools.reference.functions import elementary
+from opsmith.runtime.tools.reference.functions import elementary, has_absolute_error
 from opsmith.runtime.tools.reference.numbers import (
     Arithmetic,
     Site,
@@ -125,11 +125,12 @@ def apply(name: str, terms: Sequence[Term], site: Site) -> Term:
         dtype = COMPLEX128 if type.weak else promote(dtype, DTYPES["complex64"])
     elif name == "signbit":
         dtype = BOOL
-    return mapped(
-        type._replace(dtype=dtype),
-        lambda arithmetic, *numbers: arithmetic.finish(function(*numbers), dtype, site),
-        *(converted(term, type) for term in terms),
-    )
+
+    def evaluate(arithmetic: Arithmetic, *numbers: Any) -> Any:
+        scale = int(has_absolute_error(name, numbers[0]))
+        return arithmetic.finish(function(*numbers), dtype, site, scale)
+
+    return mapped(type._replace(dtype=dtype), evaluate, *(converted(term, type) for term in terms))
 
 
 def apply_in(t: DType, name: str, terms: Sequence[Term], site: Site) -> Term:
