@@ -1446,24 +1446,26 @@ ops:
     dtypes: [unsigned, complex]
     types: {mask: bool, count: int64}
     c: |
-      /* Masks often have long runs, and eight flags can be tested at once. */
-      for (int64_t i = 0, found = 0; i < n && found < count; i += 8) {
-          uint64_t flags = 1;
-          if (i + 8 <= n) {
-              __builtin_memcpy(&flags, mask + i, 8);
+      /* Masks often have long runs, and many flags can be tested at once. */
+      for (int64_t i = 0, found = 0; i < n && found < count; i += 32) {
+          uint64_t any = 1, every = 0, flags[4];
+          if (i + 32 <= n) {
+              __builtin_memcpy(flags, mask + i, 32);
+              any = flags[0] | flags[1] | flags[2] | flags[3];
+              every = flags[0] & flags[1] & flags[2] & flags[3];
           }
-          if (flags == 0) {
+          if (any == 0) {
               continue;
-          } else if (i + 8 > n || found + 8 > count) {
-              for (int64_t k = i; k < i + 8 && k < n && found < count; k++) {
+          } else if (i + 32 > n || found + 32 > count) {
+              for (int64_t k = i; k < i + 32 && k < n && found < count; k++) {
                   kept[found] = x[k];
                   found += mask[k] != 0;
               }
-          } else if (flags == 0x0101010101010101) {
-              __builtin_memcpy(kept + found, x + i, 8 * sizeof(T));
-              found += 8;
+          } else if (every == 0x0101010101010101) {
+              __builtin_memcpy(kept + found, x + i, 32 * sizeof(T));
+              found += 32;
           } else {
-              for (int k = 0; k < 8; k++) {
+              for (int k = 0; k < 32; k++) {
                   kept[found] = x[i + k];
                   found += mask[i + k] != 0;
               }
@@ -1474,13 +1476,19 @@ ops:
     signature: (mask[n], *, count) -> positions[count]
     dtypes: bool
     types: {count: int64, positions: int64}
-    formula: |
-      found = 0
-      for i in range(n):
-          if found == count:
-              break
-          positions[found] = i
-          found += int64(mask[i])
+    c: |
+      int64_t i = 0, found = 0;
+      for (uint64_t flags; i + 8 <= n && found + 8 <= count; i += 8) {
+          __builtin_memcpy(&flags, mask + i, 8);
+          for (int k = 0; k < 8 && flags; k++) {
+              positions[found] = i + k;
+              found += mask[i + k] != 0;
+          }
+      }
+      for (; i < n && found < count; i++) {
+          positions[found] = i;
+          found += mask[i] != 0;
+      }
 
   _repeated_positions:
     signature: (counts[n], *, total) -> positions[total]
@@ -1497,29 +1505,32 @@ ops:
     dtypes: int64
     formula: offset + stride * (index + length if index < 0 else index)
 
-  _gather:
-    signature: (memory[n], offsets[count], *, width=1) -> runs[count * width]
+  # Copies the run of bytes at each start + index * stride to `runs`, or with `back` from there.
+  # It writes to an input, since a result would be a copy of the whole storage. It stops at an
+  # index that is out of range, and is then not `complete`.
+  _transfer:
+    signature: >-
+      (memory[n], starts[m], indices[count], runs[size], *, length=0, stride=0, width=1, back=False)
+      -> complete
     dtypes: uint8
-    types: {offsets: int64}
+    types: {starts: int64, indices: int64, complete: bool}
     c: |
-      for (int64_t i = 0; i < count; i++) {
-          if (offsets[i] >= 0 && offsets[i] <= n - width) {
-              __builtin_memcpy(runs + i * width, memory + offsets[i], width);
+      uint8_t *run = (uint8_t *)runs;
+      if (width < 1 || width > n || (count && m > size / width / count)) goto stop;
+      for (int64_t j = 0; j < m; j++) {
+          for (int64_t i = 0; i < count; i++, run += width) {
+              const int64_t index = indices[i] + (indices[i] < 0 ? length : 0);
+              const uint64_t at = starts[j] + index * stride;
+              if ((uint64_t)index >= (uint64_t)length || at > (uint64_t)(n - width)) goto stop;
+              uint8_t *const place = (uint8_t *)memory + at;
+              uint8_t *const to = back ? place : run, *const from = back ? run : place;
+              if (width == 8) __builtin_memcpy(to, from, 8);
+              else if (width == 4) __builtin_memcpy(to, from, 4);
+              else __builtin_memcpy(to, from, width);
           }
       }
-
-  # This one writes to its input, since a result would be a copy of the whole storage.
-  _scatter:
-    signature: (memory[n], offsets[count], runs[size], *, width=1) -> written
-    dtypes: uint8
-    types: {offsets: int64, written: int64}
-    c: |
-      for (int64_t i = 0; i < count && (i + 1) * width <= size; i++) {
-          if (offsets[i] >= 0 && offsets[i] <= n - width) {
-              __builtin_memcpy((uint8_t *)memory + offsets[i], runs + i * width, width);
-              written += 1;
-          }
-      }
+      complete = true;
+      stop:;
 
   # The order of `sort`: NaN is last, and complex numbers go by their real parts first.
   _precedes:

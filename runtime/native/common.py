@@ -28,6 +28,7 @@ FLOAT32, FLOAT64 = dtypes["float32"], dtypes["float64"]
 HALVES = (dtypes["float16"], dtypes["bfloat16"])
 INTEGER_KINDS = ("signed", "unsigned")
 EVERYTHING = slice(None)
+_ONLY_TENSORS = {Tensor, int}
 
 
 def names_errors(function: Callable[P, R]) -> Callable[P, R]:
@@ -54,9 +55,7 @@ def array_op(function: Callable[P, R]) -> Callable[P, R]:
     @functools.wraps(function)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
         result = named(*args, **kwargs)
-        if len(args) == 1 and type(args[0]) is Tensor:
-            return result
-        convert = _converter(args)
+        convert = None if _ONLY_TENSORS.issuperset(map(type, args)) else _converter(args)
         return result if convert is None else cast(R, _map_results(convert, result))
 
     return wrapper
@@ -70,8 +69,11 @@ def _map_results(convert: Callable[[Any], Any], result: Any) -> Any:
 
 
 def _converter(args: tuple[Any, ...]) -> Callable[[Tensor], Any] | None:
-    arrays = [x for arg in args for x in (arg if isinstance(arg, list | tuple) else (arg,))]
-    types = set(map(type, arrays))
+    types: set[type] = set()
+    for arg in args:
+        types.update(map(type, arg) if isinstance(arg, (list, tuple)) else (type(arg),))
+    if types <= _ONLY_TENSORS:
+        return None
     torch = sys.modules.get("torch")
     if torch and any(issubclass(kind, torch.Tensor) for kind in types):
         return lambda x: torch.from_dlpack(copied(x) if _is_alien_to_torch(x) else x)

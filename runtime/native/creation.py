@@ -99,10 +99,12 @@ def full_like(
     return result
 
 
-def _progression(start: float, step: float, count: int, dtype: DType) -> Tensor:
-    result = empty(count, dtype=dtype)
-    standard._progression(asarray(start, dtype=dtype), step, count=count, out=result)
-    return result
+def _progression(start: float, step: float, count: int) -> Tensor:
+    """int64 from ints, and float64 if either is a float."""
+    if count >= 2**63:
+        raise ValueError(f"{count} elements are more than a tensor can have")
+    values: Tensor = standard._progression(start, step, count=count)
+    return values
 
 
 def _signed(value: int) -> int:
@@ -117,9 +119,9 @@ def _integer_range(values: range, dtype: DType) -> Tensor:
         if outside := [end for end in ends if not limits.min <= end <= limits.max]:
             raise OverflowError(f"{outside[0]} is out of range for {dtype.name}")
     elif any(end != _signed(end) for end in ends):
-        return _progression(values.start, float(values.step), count, FLOAT64)
+        return _progression(float(values.start), float(values.step), count)
     # Integers wrap, so int64 arithmetic is right for every integer dtype.
-    return _progression(_signed(values.start), _signed(values.step), count, INT64)
+    return _progression(_signed(values.start), _signed(values.step), count)
 
 
 @names_errors
@@ -132,6 +134,8 @@ def arange(
     dtype: DTypeLike | None = None,
     device: str | None = None,
 ) -> Tensor:
+    if stop is dtype is device is None and type(start) is type(step) is int and step == 1:
+        return _progression(0, 1, max(start, 0))
     check_device(device)
     bounds = (0, start, step) if stop is None else (start, stop, step)
     first, last, stride = bounds = tuple(map(_read_number, bounds))
@@ -152,8 +156,8 @@ def arange(
 
 def _spaced(start: float, step: float, count: int) -> Tensor:
     if math.isfinite(step * float(count)):
-        return _progression(start, float(step), count, FLOAT64)
-    return _progression(start / 2, step / 2, count, FLOAT64) * 2
+        return _progression(float(start), float(step), count)
+    return _progression(start / 2, step / 2, count) * 2
 
 
 def _real_linspace(start: float, stop: float, num: int, intervals: int) -> Tensor:

@@ -22,6 +22,7 @@ from opsmith.runtime.native.moving import (
     Selection,
     as_bits,
     compress,
+    count_true,
     take_from_rows,
     true_positions,
 )
@@ -138,7 +139,8 @@ def _put(x: Tensor, key: tuple[Any, ...], value: Any) -> None:
         raise ValueError("setitem: the tensor is read-only")
     items = [_read_item(item) for item in key]
     mask = _whole_mask(x, items)
-    if mask is not None and isinstance(value, int | float | complex):
+    # Rewriting every element is quicker than finding the chosen ones, unless they are few.
+    if mask is not None and isinstance(value, int | float | complex) and 32 * count_true(mask) > x.size:
         bits = as_bits(x)
         standard.where(mask, as_bits(filled((), value, x.dtype)), bits, out=bits)
     else:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from opsmith.runtime._core import DType, Tensor, dtypes, empty, reshape
+import numpy as np
+
+from opsmith.runtime._core import DType, Tensor, asarray, dtypes, empty, reshape
 from opsmith.runtime.library import standard
-from opsmith.runtime.native.common import INT64, UINT64, as_dtype, filled
+from opsmith.runtime.native.common import INT64, UINT64, as_dtype, copied, filled
 from opsmith.runtime.native.types import ArrayLike
 
 _BYTE = dtypes["uint8"]
@@ -82,55 +84,63 @@ class Selection:
 
     def read(self) -> Tensor:
         x = self.x
-        if self.first == x.ndim - 1 and self._rows_are_cheap():
+        if self.first == x.ndim - 1 and x.strides[-1] == x.dtype.itemsize:
             indices = reshape(self.indices[0], self.indices[0].size)
             return reshape(take_from_rows(x, indices, -1, self.named_axes[0]), self.shape)
         result = empty(self.shape, dtype=x.dtype)
-        if self._check():
-            offsets, width = self._runs()
-            standard._gather(_memory(x), offsets, width=width, out=_memory(result))
+        self._transfer(result, back=False)
         return result
 
     def write(self, value: ArrayLike) -> None:
-        values = filled(self.shape, value, self.x.dtype)
-        if self._check():
-            offsets, width = self._runs()
-            standard._scatter(_memory(self.x), offsets, _memory(values), width=width)
+        self._transfer(filled(self.shape, value, self.x.dtype), back=True)
 
-    def _rows_are_cheap(self) -> bool:
-        """A strided row is copied for the kernel, which pays only if much of it is wanted."""
-        x = self.x
-        return x.strides[-1] == x.dtype.itemsize or 4 * self.indices[0].size >= x.shape[-1]
+    def _transfer(self, values: Tensor, back: bool) -> None:
+        x, first = self.x, self.first
+        end, width = self._contiguous_tail()
+        is_plain = end == first + 1 and self.indices[0].dtype is not UINT64
+        if back or not is_plain or values.size == 0:
+            self._check_indices()
+        if values.size == 0:
+            return
+        if is_plain:  # one array, which the kernel can check and scale itself
+            indices, length, stride = self.indices[0], x.shape[first], x.strides[first]
+            if back and np.may_share_memory(_memory(x), _memory(indices)):
+                indices = copied(indices)
+        else:
+            indices, length, stride = self._offsets(end), x.storage.nbytes, 1
+        starts = self._spread(asarray(x.offset if is_plain else 0), range(first))
+        arrays = _memory(x), starts, reshape(indices, indices.size), _memory(values)
+        if not standard._transfer(*arrays, length=length, stride=stride, width=width, back=back):
+            self._check_indices()
+            raise IndexError("the indices changed while they were in use")
 
-    def _check(self) -> bool:
-        """Check the indices, and say whether they select anything."""
+    def _check_indices(self) -> None:
         for indices, length, axis in zip(self.indices, self.x.shape[self.first :], self.named_axes):
             if indices.ndim == 0 or 0 not in self.index_shape:  # unused ones don't count
                 check_bounds(indices, length, axis)
-        return 0 not in self.shape
 
-    def _runs(self) -> tuple[Tensor, int]:
-        """The selection as runs of adjacent bytes: where each starts, and their common length."""
+    def _contiguous_tail(self) -> tuple[int, int]:
+        """The axis from which on all that is selected is one run of bytes, and its length."""
         x = self.x
         end, width = x.ndim, x.dtype.itemsize
         while end > self.rest and (x.strides[end - 1] == width or x.shape[end - 1] == 1):
             end -= 1
             width *= x.shape[end]
-        offsets = filled((), x.offset, INT64)
+        return end, width
+
+    def _offsets(self, end: int) -> Tensor:
+        """Where each run starts in the storage, with the axes before `first` at index 0."""
+        offsets = asarray(self.x.offset)
         for axis, indices in enumerate(self.indices, self.first):
             offsets = self._advance(offsets, as_dtype(indices, INT64), axis)
-        offsets = reshape(offsets, offsets.size)
-        for axis in reversed(range(self.first)):
-            offsets = self._advance(offsets, self._every_index(axis)[:, None], axis)
-            offsets = reshape(offsets, offsets.size)
-        for axis in range(self.rest, end):
-            offsets = self._advance(offsets[:, None], self._every_index(axis), axis)
-            offsets = reshape(offsets, offsets.size)
-        return offsets, width
+        return self._spread(offsets, range(self.rest, end))
 
-    def _every_index(self, axis: int) -> Tensor:
-        indices: Tensor = standard._progression(0, 1, count=self.x.shape[axis])
-        return indices
+    def _spread(self, offsets: Tensor, axes: range) -> Tensor:
+        """The offsets, each moved to every index of these axes."""
+        for axis in axes:
+            every_index = standard._progression(0, 1, count=self.x.shape[axis])
+            offsets = self._advance(reshape(offsets, (-1, 1)), every_index, axis)
+        return reshape(offsets, -1)
 
     def _advance(self, offsets: Tensor, indices: Tensor, axis: int) -> Tensor:
         length, stride = self.x.shape[axis], self.x.strides[axis]
