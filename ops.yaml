@@ -1506,8 +1506,8 @@ ops:
     formula: offset + stride * (index + length if index < 0 else index)
 
   # Copies the run of bytes at each start + index * stride to `runs`, or with `back` from there.
-  # It writes to an input, since a result would be a copy of the whole storage. It stops at an
-  # index that is out of range, and is then not `complete`.
+  # It writes to an input, since a result would be a copy of the whole storage. It trusts all but
+  # the indices: it stops at one that is out of range, and is then not `complete`.
   _transfer:
     signature: >-
       (memory[n], starts[m], indices[count], runs[size], *, length=0, stride=0, width=1, back=False)
@@ -1515,18 +1515,37 @@ ops:
     dtypes: uint8
     types: {starts: int64, indices: int64, complete: bool}
     c: |
+      #define MOVE(to, from, nbytes) { \
+          int64_t index = indices[i]; \
+          if (__builtin_expect((uint64_t)index >= (uint64_t)length, 0)) { \
+              if (index < -length || index >= length) goto stop; \
+              index += length; \
+          } \
+          uint8_t *const place = first + index * stride; \
+          __builtin_memcpy(to, from, nbytes); \
+          run += nbytes; \
+      }
+      #define MOVE_EACH(nbytes) \
+          for (; i < prefetching; i++) { \
+              __builtin_prefetch(first + indices[i + 32] * stride); \
+              MOVE(run, place, nbytes) \
+          } \
+          for (; i < count && !back; i++) MOVE(run, place, nbytes) \
+          for (; i < count; i++) MOVE(place, run, nbytes)
+      const bool stays_in_cache = __builtin_llabs(length * stride) < 1 << 21;
+      const int64_t prefetching = back || stays_in_cache ? 0 : count - 32;
       uint8_t *run = (uint8_t *)runs;
-      if (width < 1 || width > n || (count && m > size / width / count)) goto stop;
       for (int64_t j = 0; j < m; j++) {
-          for (int64_t i = 0; i < count; i++, run += width) {
-              const int64_t index = indices[i] + (indices[i] < 0 ? length : 0);
-              const uint64_t at = starts[j] + index * stride;
-              if ((uint64_t)index >= (uint64_t)length || at > (uint64_t)(n - width)) goto stop;
-              uint8_t *const place = (uint8_t *)memory + at;
-              uint8_t *const to = back ? place : run, *const from = back ? run : place;
-              if (width == 8) __builtin_memcpy(to, from, 8);
-              else if (width == 4) __builtin_memcpy(to, from, 4);
-              else __builtin_memcpy(to, from, width);
+          uint8_t *const first = (uint8_t *)memory + starts[j];
+          int64_t i = 0;
+          switch (width) { /* a copy of a known size is a move or two */
+              case 1: MOVE_EACH(1) break;
+              case 2: MOVE_EACH(2) break;
+              case 4: MOVE_EACH(4) break;
+              case 8: MOVE_EACH(8) break;
+              case 16: MOVE_EACH(16) break;
+              case 32: MOVE_EACH(32) break;
+              default: MOVE_EACH(width)
           }
       }
       complete = true;

@@ -140,7 +140,11 @@ def _put(x: Tensor, key: tuple[Any, ...], value: Any) -> None:
     items = [_read_item(item) for item in key]
     mask = _whole_mask(x, items)
     # Rewriting every element is quicker than finding the chosen ones, unless they are few.
-    if mask is not None and isinstance(value, int | float | complex) and 32 * count_true(mask) > x.size:
+    if (
+        mask is not None
+        and isinstance(value, int | float | complex)
+        and 32 * count_true(mask) > x.size
+    ):
         bits = as_bits(x)
         standard.where(mask, as_bits(filled((), value, x.dtype)), bits, out=bits)
     else:
@@ -166,4 +170,4 @@ def take_along_axis(x: ArrayLike, indices: ArrayLike, /, *, axis: int = -1) -> T
     if x.ndim != indices.ndim:
         raise ValueError(f"x has {x.ndim} dimensions, but indices has {indices.ndim}")
     _index_shape([x[along(axis, slice(0))], indices[along(axis, slice(0))]])
-    return take_from_rows(x, indices, axis, axis)
+    return take_from_rows(x, indices, axis)

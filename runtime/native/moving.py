@@ -52,14 +52,14 @@ def compress(x: Tensor, mask: Tensor) -> Tensor:
     return _viewed_as(standard._compress(row, flags, count=count_true(flags)), x.dtype)
 
 
-def take_from_rows(x: Tensor, indices: Tensor, axis: int, named_axis: int) -> Tensor:
+def take_from_rows(x: Tensor, indices: Tensor, axis: int) -> Tensor:
     """From each row of `x`, the elements at the indices of that row."""
-    if indices.dtype is UINT64 or x.size == 0:  # the kernel would miss these
-        check_bounds(indices, x.shape[axis], named_axis)
+    if indices.dtype is UINT64:  # the cast would wrap these
+        check_bounds(indices, x.shape[axis], axis)
     try:
         return _viewed_as(standard._take(as_bits(x), as_dtype(indices, INT64), axis=axis), x.dtype)
     except IndexError:
-        check_bounds(indices, x.shape[axis], named_axis)  # for a message in the caller's terms
+        check_bounds(indices, x.shape[axis], axis)  # for a message in the caller's terms
         raise
 
 
@@ -83,11 +83,7 @@ class Selection:
         self.shape = x.shape[:first] + index_shape + x.shape[self.rest :]
 
     def read(self) -> Tensor:
-        x = self.x
-        if self.first == x.ndim - 1 and x.strides[-1] == x.dtype.itemsize:
-            indices = reshape(self.indices[0], self.indices[0].size)
-            return reshape(take_from_rows(x, indices, -1, self.named_axes[0]), self.shape)
-        result = empty(self.shape, dtype=x.dtype)
+        result = empty(self.shape, dtype=self.x.dtype)
         self._transfer(result, back=False)
         return result
 
@@ -107,7 +103,7 @@ class Selection:
             if back and np.may_share_memory(_memory(x), _memory(indices)):
                 indices = copied(indices)
         else:
-            indices, length, stride = self._offsets(end), x.storage.nbytes, 1
+            indices, length, stride = self._offsets(end), x.storage.nbytes - width + 1, 1
         starts = self._spread(asarray(x.offset if is_plain else 0), range(first))
         arrays = _memory(x), starts, reshape(indices, indices.size), _memory(values)
         if not standard._transfer(*arrays, length=length, stride=stride, width=width, back=back):
