@@ -108,13 +108,15 @@ typedef struct Survey {
     bool has_negative_integer;
 } Survey;
 
-static void measure_first_items(PyObject *values, Integers *shape) {
+/* Returns the innermost first item, borrowed. */
+static PyObject *measure_first_items(PyObject *values, Integers *shape) {
     for (shape->count = 0; is_list(values) && shape->count < OPSMITH_MAX_DIMS;) {
         const Py_ssize_t length = PySequence_Fast_GET_SIZE(values);
         shape->values[shape->count++] = length;
-        if (!length) return;
+        if (!length) break;
         values = PySequence_Fast_GET_ITEM(values, 0);
     }
+    return values;
 }
 
 /* False, perhaps with no exception, unless the values are numbers that fill the shape. */
@@ -163,22 +165,34 @@ static PyObject *tensor_through_numpy(PyObject *values, opsmith_dtype dtype) {
     return array;
 }
 
+static opsmith_dtype guess_dtype(PyObject *first) {
+    if (PyBool_Check(first)) return OPSMITH_BOOL;
+    return PyLong_Check(first) ? OPSMITH_INT64 : OPSMITH_FLOAT64;
+}
+
+static bool make_room(const Integers *shape, opsmith_dtype dtype, opsmith_tensor **tensor) {
+    return succeeded(opsmith_tensor_empty(dtype, shape->count, shape->values, tensor));
+}
+
 PyObject *tensor_from_values(PyObject *values, opsmith_dtype dtype) {
     Survey survey;
     survey.kinds = 0;
     survey.has_negative_integer = false;
-    measure_first_items(values, &survey.shape);
-    const Integers *shape = &survey.shape;
-    int64_t size;
-    if (!succeeded(opsmith_check_shape(OPSMITH_BOOL, shape->count, shape->values, &size))) {
+    PyObject *first = measure_first_items(values, &survey.shape);
+    /* Memory comes first, for the dtype of the first item: lists that repeat one another can be
+     * too vast to survey. */
+    opsmith_tensor *tensor = NULL;
+    if (!make_room(&survey.shape, dtype == NO_DTYPE ? guess_dtype(first) : dtype, &tensor)) {
         return NULL;
     }
     if (!survey_values(values, 0, &survey)) {
+        opsmith_tensor_release(tensor);
         return PyErr_Occurred() ? NULL : tensor_through_numpy(values, dtype);
     }
-    if (dtype == NO_DTYPE) dtype = dtype_holding(&survey);
-    opsmith_tensor *tensor;
-    if (!succeeded(opsmith_tensor_empty(dtype, shape->count, shape->values, &tensor))) return NULL;
+    if (dtype == NO_DTYPE && dtype_holding(&survey) != tensor->array.dtype) {
+        opsmith_tensor_release(tensor);
+        if (!make_room(&survey.shape, dtype_holding(&survey), &tensor)) return NULL;
+    }
     if (store_values(values, &tensor->array, 0, tensor->array.data)) return tensor_object(tensor);
     opsmith_tensor_release(tensor);
     return NULL;
