@@ -166,9 +166,8 @@ ctypes.CDLL(None)["__cxa_atexit"](pointer.from_address(managed + 16), pointer(ma
 
 def test_round_trips_through_numpy_build_no_chain():
     x = first = xp.zeros(4)
-    for leave in EXPORTS:
-        for _ in range(3):
-            x = xp.asarray(leave(x)[...])
+    for leave in (np.asarray, Tensor.__array__) * 3:
+        x = xp.asarray(leave(x)[...])
     assert x.storage is first.storage and first.storage.use_count == 3
 
 
