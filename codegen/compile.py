@@ -61,7 +61,7 @@ def _is_cheap(program: Program) -> bool:
 
 
 def _variant(unit: Unit, op: Op, t: DType | None, label: str, trace: Trace) -> _Variant:
-    name = f"{unit.symbol}_{label}"
+    name = f"{unit.stem}_{label}"
     traced = trace(widened=False)
     program = passes.fused(traced.program)
     traced = replace(traced, program=program)
@@ -159,7 +159,7 @@ def _shortcut(
     op = base.op
     name, value = op.shortcuts[number]
     place = [declared.name for declared in op.signature.inputs].index(name)
-    unit = Unit(f"{base.symbol}_shortcut{number + 1}")
+    unit = Unit(*(f"{s}_shortcut{number + 1}" for s in (base.symbol, ascii_name(op.name))))
 
     def trace(t: DType, widened: bool) -> Traced:
         return Tracer(op, library, t, widened=widened, literals={place: value}).trace()
@@ -178,7 +178,7 @@ def _shortcut(
 
 def compile_op(op: Op, library: Library) -> CompiledOp:
     _check_names(op, library)
-    unit = Unit(internal_symbol(library, ascii_name(op.name)))
+    unit = Unit(internal_symbol(library, ascii_name(op.name)), ascii_name(op.name))
 
     def trace(t: DType, widened: bool) -> Traced:
         return Tracer(op, library, t, widened=widened).trace()

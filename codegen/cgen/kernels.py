@@ -77,7 +77,7 @@ class _Function:
 
         def write_pass(statements: StatementWriter, each: Pass) -> None:
             if each.reductions:
-                write_fold(statements, each, f"{name}_pass{next(numbers)}")
+                write_fold(statements, each, f"{name.removesuffix('_loop')}_pass{next(numbers)}")
             else:
                 write_map(statements, each, may_be_in_place=may_be_in_place)
 

@@ -104,11 +104,12 @@ def _infix(expr: Expr, left: Code, right: Code) -> Code:
     if expr.op == "shift_left":
         unsigned = f"(uint{max(expr.dtype.bits, 32)}_t){left.at_most(Level.UNARY)}"
         return _cast(expr.dtype, Code(f"{unsigned} << {right.at_most(Level.UNARY)}", level))
+    loosest = (min(level, Level.SUM), Level(level - 1))
     if level is Level.LOOSE:
-        sides = left.at_most(Level.UNARY), right.at_most(Level.UNARY)
-    else:
-        sides = left.at_most(min(level, Level.SUM)), right.at_most(Level(level - 1))
-    return _wrapped(expr.dtype, Code(f"{sides[0]} {sign} {sides[1]}", level))
+        loosest = (Level.UNARY, Level.UNARY)
+    # Compilers warn of a bare `!a & b`.
+    first = left.at_most(Level.ATOM if left.text.startswith("!") else loosest[0])
+    return _wrapped(expr.dtype, Code(f"{first} {sign} {right.at_most(loosest[1])}", level))
 
 
 def _is_plain_c(expr: Expr) -> bool:

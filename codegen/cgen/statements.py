@@ -57,7 +57,7 @@ class StatementWriter:
         writer = self.writer
         match statement:
             case Let(symbol, value):
-                writer.bind(symbol, writer.define(symbol, writer.code(value)).text)
+                writer.bind(symbol, self._snapshot(value, symbol.label).text)
             case Store():
                 write_store(writer, statement, stored_value(writer, statement))
             case Check():
@@ -116,9 +116,13 @@ class StatementWriter:
             writer.bind(carried.final, name.text)
 
     def _next(self, value: Expr, is_alone: bool) -> Code:
-        if value.op == "symbol":
-            return self.writer.define(value, self.writer.code(value))
-        return self.writer.code(value) if is_alone else self.writer.named(value)
+        return self.writer.code(value) if is_alone else self._snapshot(value)
+
+    def _snapshot(self, value: Expr, label: str = "") -> Code:
+        """A name that keeps the value, even if that is a variable of a loop."""
+        if value.op == "symbol" or value.is_constant:
+            return self.writer.define(value, self.writer.code(value), label)
+        return self.writer.named(value, label)
 
     def _call(self, call: CallC) -> None:
         writer, arguments = self.writer, []

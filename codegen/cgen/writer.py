@@ -155,11 +155,11 @@ class Writer:
         self.line(f"{'const ' if const else ''}{c_type(like.dtype)} {name} = {code};")
         return Code(name)
 
-    def named(self, expr: Expr) -> Code:
+    def named(self, expr: Expr, label: str = "") -> Code:
         """The expression as a name or a constant, computed here if it has not been."""
         code = self.code(expr)
         if expr not in self._known and not expr.is_constant:
-            code = self._known[expr] = self.define(expr, code)
+            code = self._known[expr] = self.define(expr, code, expr.label or label)
         return code
 
     def code(self, root: Expr) -> Code:

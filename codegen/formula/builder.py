@@ -101,7 +101,9 @@ class Builder:
         test = algebra.implies(self.guard, check.test)
         if test is not TRUE and self.mask is not None and not check.protects_rows:
             test = algebra.implies(self.any_selected(self.mask), test)
-        if test is not TRUE:
+        # A test that has passed stays passed, as expressions don't read what kernels write.
+        if test is not TRUE and (Check, test, check.protects_rows) not in self._known:
+            self._known[Check, test, check.protects_rows] = TRUE
             self.statements.append(replace(check, test=test))
 
     def any_selected(self, mask: Value) -> Expr:

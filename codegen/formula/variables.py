@@ -87,7 +87,8 @@ class Variables:
         elif not is_argument:
             value = self.builder.freeze(value, name)
         (self.read_only.add if is_argument else self.read_only.discard)(name)
-        algebra.labelled(value.expr, name if name.isidentifier() else "")
+        if name.isidentifier() and not is_argument:
+            algebra.labelled(value.expr, name)
         self.bindings[name] = value
 
     def _write_result(self, name: str, value: Value) -> None:

@@ -8,10 +8,11 @@ from .fuse import fuse
 from .lanes import spread_loops
 from .prune import prune
 from .unswitch import unswitch
+from .zeros import shorten_fills
 
 
 def fused(program: Program) -> Program:
-    return replace(program, body=prune(fuse(prune(program.body))))
+    return replace(program, body=prune(shorten_fills(fuse(prune(program.body)))))
 
 
 def scheduled(program: Program) -> Program:

@@ -33,7 +33,7 @@ from ..ir.statements import (
 )
 from .lanes import in_blocks
 
-_WIDTH = 1024  # a page of float32, which the prefetcher can follow
+_WIDTHS = (4096, 1024)  # as wide as the stack allows, since the prefetcher needs long runs
 _SUM_BLOCK = 512
 
 
@@ -131,7 +131,8 @@ def across(program: Program, is_row: Sequence[bool]) -> Program | None:
     pairs = zip(program.operands, is_row, strict=True)
     steps = {array: symbol(f"{array.name}_step", INT64) for array, row in pairs if row}
     count = symbol("count", INT64, (0, MAX_SIZE))
-    loop = in_blocks(_side_by_side(tuple(_without_passes(program.body)), steps), count, _WIDTH)
+    body = _side_by_side(tuple(_without_passes(program.body)), steps)
+    loop = next(filter(None, (in_blocks(body, count, width) for width in _WIDTHS)), None)
     if loop is None or not _moves_in_vectors(loop):
         return None
     places = {step: program.operands.index(array) for array, step in steps.items()}

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..ir import algebra
-from ..ir.algebra import FALSE, ONE, TRUE, ZERO, Rewriter, both, compare, counter, select, within
+from ..ir.algebra import FALSE, ONE, TRUE, Rewriter, both, counter, select, within
 from ..ir.nodes import MAX_LENGTH, Expr, symbol, walk
 from ..ir.ranges import slope
 from ..ir.statements import Block, Check, Loop, descend, expressions, rewrite_loop, writes
@@ -34,7 +34,8 @@ def _peel(loop: Loop) -> tuple[Loop, ...]:
     rest = replace(rewrite_loop(loop, Rewriter({loop.counter: later})), counter=later, start=second)
     if _count_tests(rest) >= _count_tests(loop):
         return (loop,)
-    return _in_turn(replace(loop, stop=algebra.minimum(second, loop.stop)), rest)
+    first = rewrite_loop(loop, Rewriter({loop.counter: loop.start}))
+    return _in_turn(replace(first, stop=algebra.minimum(second, loop.stop)), rest)
 
 
 def _version(loop: Loop) -> tuple[Loop, ...]:
@@ -56,15 +57,15 @@ def _version(loop: Loop) -> tuple[Loop, ...]:
         if test is not FALSE:
             tests.append(test)
             settled[expr] = place if expr.op == "wrap" else TRUE
-    for check in (s for s in loop.body if isinstance(s, Check)):
+    for check in (s for s in loop.body if isinstance(s, Check) and s.test.free):
         if changing.isdisjoint(check.test.free) and loop.counter not in check.test.free:
             tests.append(check.test)
             settled[check.test] = TRUE
     if not settled:
         return (loop,)
     count = algebra.subtract(loop.stop, loop.start)
-    is_short = both(compare("less", ZERO, count), within(count, algebra.integer(MAX_LENGTH)))
-    safe = both(is_short, *tests)
+    may_wrap = max(map(abs, count.span)) > MAX_LENGTH
+    safe = both(within(count, algebra.integer(MAX_LENGTH)) if may_wrap else TRUE, *tests)
     fast = rewrite_loop(loop, Rewriter(settled))
     return _in_turn(
         replace(fast, start=loop.start, stop=select(safe, loop.stop, loop.start)),

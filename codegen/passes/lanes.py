@@ -25,6 +25,7 @@ from ..ir.statements import (
     descend,
     invariants,
 )
+from .fuse import fuse
 
 _WIDTH = 32  # a block runs until its slowest lane ends, so it is only a few vectors wide
 _MAX_STACK_BYTES = 2**17
@@ -123,7 +124,9 @@ class _Spreader:
         self.flush()
         if running:
             count = Reduction("sum", symbol("running_count", _FLAG), homes[-1])
-            self.statements.append(Pass(self._lanes, reductions=(count,)))
+            self.statements[-1:] = fuse(
+                (self.statements[-1], Pass(self._lanes, reductions=(count,)))
+            )
             leave = compare("equal", count.symbol, algebra.constant(0, _FLAG))
         outside.append(Loop(index, start, stop, tuple(self.statements), leave=leave))
         self.statements = outside

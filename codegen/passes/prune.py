@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..ir.algebra import FALSE, TRUE
+from ..ir.algebra import FALSE, TRUE, ZERO
 from ..ir.nodes import Array, Expr
 from ..ir.statements import (
     Allocate,
@@ -43,6 +43,8 @@ def _prune_loop(loop: Loop, needed: Needed) -> Loop | None:
 
 
 def _prune_pass(each: Pass, needed: Needed) -> Pass | None:
+    if each.length is ZERO and not each.reductions:
+        return None
     stores = tuple(store for store in each.stores if _keeps(store, needed))
     reductions = tuple(r for r in each.reductions if r.symbol in needed)
     kept = Pass(each.length, (), stores, reductions)

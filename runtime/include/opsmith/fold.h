@@ -6,14 +6,11 @@
 
 #include "opsmith/kernel.h"
 
-/* Partial results within a block. With fewer, gcc unrolls their loop instead of vectorising it. */
-#define OPSMITH_LANES 32
 #define OPSMITH_FOLD_BLOCK 2048 /* a block of 16-bit integers sums within 32 bits */
 #define OPSMITH_FOLD_TASKS 64
 #define OPSMITH_FOLD_GRAIN (64 * OPSMITH_FOLD_BLOCK) /* the least work worth a thread */
 
 #define OPSMITH_STAY_SCALAR __asm__("")
-#define OPSMITH_UNROLL _Pragma("GCC unroll 8")
 #define OPSMITH_KEEP_LOOP _Pragma("GCC unroll 1")
 
 typedef void (*opsmith_reduce)(const void *inputs, int64_t begin, int64_t end, void *totals);

@@ -17,7 +17,6 @@
 #pragma GCC diagnostic ignored "-Wtype-limits"
 #endif
 
-#define OPSMITH_ROW static inline
 #define OPSMITH_RARELY(test) __builtin_expect(test, 0)
 
 static inline __attribute__((cold)) opsmith_status opsmith_refuse(

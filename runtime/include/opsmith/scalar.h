@@ -11,10 +11,12 @@
     OPSMITH_INLINE type opsmith_sqrt_##name(type x) { return __builtin_sqrt##suffix(x); }          \
     /* The instruction gives `b` if either is NaN. */                                              \
     OPSMITH_INLINE type opsmith_maximum_##name(type a, type b) {                                   \
-        return ((a > b) | (a != a)) ? a : b;                                                       \
+        const type larger = a > b ? a : b;                                                         \
+        return a != a ? a : larger;                                                                \
     }                                                                                              \
     OPSMITH_INLINE type opsmith_minimum_##name(type a, type b) {                                   \
-        return ((a < b) | (a != a)) ? a : b;                                                       \
+        const type smaller = a < b ? a : b;                                                        \
+        return a != a ? a : smaller;                                                               \
     }                                                                                              \
     OPSMITH_INLINE type _Complex opsmith_make_##complex_name(type real, type imag) {               \
         return __builtin_complex(real, imag);                                                      \
