@@ -54,8 +54,8 @@ def array_op(function: Callable[P, R]) -> Callable[P, R]:
 
     @functools.wraps(function)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
+        convert = None if _ONLY_TENSORS.issuperset(map(type, args)) else _converter(function, args)
         result = named(*args, **kwargs)
-        convert = None if _ONLY_TENSORS.issuperset(map(type, args)) else _converter(args)
         return result if convert is None else cast(R, _map_results(convert, result))
 
     return wrapper
@@ -68,12 +68,19 @@ def _map_results(convert: Callable[[Any], Any], result: Any) -> Any:
     return getattr(result, "_make", tuple)(map(convert, result))
 
 
-def _converter(args: tuple[Any, ...]) -> Callable[[Tensor], Any] | None:
+def _converter(
+    function: Callable[..., Any], args: tuple[Any, ...]
+) -> Callable[[Tensor], Any] | None:
     types: set[type] = set()
     for arg in args:
         types.update(map(type, arg) if isinstance(arg, (list, tuple)) else (type(arg),))
     if types <= _ONLY_TENSORS:
         return None
+    masked = sys.modules.get("numpy.ma")
+    if masked and any(issubclass(kind, masked.MaskedArray) for kind in types):
+        raise TypeError(
+            f"{function.__name__}: can't keep a mask; call .filled() on the array first"
+        )
     torch = sys.modules.get("torch")
     if torch and any(issubclass(kind, torch.Tensor) for kind in types):
         return lambda x: torch.from_dlpack(copied(x) if _is_alien_to_torch(x) else x)
@@ -116,7 +123,7 @@ def with_axis_last(x: Tensor, axis: int) -> Tensor:
 
 
 def read_integers(values: ShapeLike) -> tuple[int, ...]:
-    if isinstance(values, Iterable) and getattr(values, "ndim", 1):
+    if isinstance(values, Iterable) and getattr(values, "shape", None) != ():
         return tuple(map(operator.index, values))
     return (operator.index(cast(int, values)),)
 

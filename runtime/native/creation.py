@@ -134,7 +134,7 @@ def arange(
     dtype: DTypeLike | None = None,
     device: str | None = None,
 ) -> Tensor:
-    if stop is dtype is device is None and type(start) is type(step) is int and step == 1:
+    if stop is None and dtype is device is None and type(start) is type(step) is int and step == 1:
         return _progression(0, 1, max(start, 0))
     check_device(device)
     bounds = (0, start, step) if stop is None else (start, stop, step)

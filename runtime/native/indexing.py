@@ -102,7 +102,7 @@ def _select(x: Tensor, items: list[_Item]) -> Selection:
         indices += arrays
         picked += range(len(basic), len(basic) + len(arrays))
         named_axes += range(axis, axis + len(arrays))
-        basic += [EVERYTHING] * _axes_used(item) or [None]  # a lone bool masks a new axis
+        basic += [EVERYTHING if _axes_used(item) else None] * len(arrays)  # a bool masks a new axis
     view = x[tuple(basic)]
     # The arrays' axes stay in place if they are adjacent in the key, and come first otherwise.
     places = [place for place, item in enumerate(items) if isinstance(item, Tensor)]

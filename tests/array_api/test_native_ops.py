@@ -66,6 +66,18 @@ def test_results_have_the_array_type_of_the_inputs():
     assert type(xp.sort([2, 1])) is type(xp.concat([x, xp.asarray(x)])) is xp.Tensor
 
 
+def test_a_mask_is_never_dropped():
+    with pytest.raises(TypeError, match="sort: .*mask"):
+        xp.sort(np.ma.array([2, 1], mask=[True, False]))
+
+
+def test_torch_tensors_come_back_as_torch_tensors():
+    torch = pytest.importorskip("torch")
+    x = torch.tensor([1.0, 2.0], dtype=torch.bfloat16)
+    assert torch.equal(xp.flip(x), x.flip(0))
+    assert torch.equal(xp.concat([x, x]), torch.cat([x, x]))
+
+
 def test_views(rng):
     for x, axis in arrays(rng, 1):
         check("flip", x, axis=pick(rng, [None, axis, (axis,), ()]))
