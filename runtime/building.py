@@ -4,9 +4,9 @@ import importlib.util
 import os
 import sys
 import threading
-from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
+from typing import NamedTuple
 
 from opsmith.codegen.toolchain.cache import cache_folder, digest, locked, writing_to
 from opsmith.codegen.toolchain.entries import Declaration, find_or_build
@@ -15,8 +15,7 @@ from opsmith.runtime._core import cpu_target
 _import_lock = threading.RLock()
 
 
-@dataclass(frozen=True)
-class Recipe:
+class Recipe(NamedTuple):
     """All that another machine needs to build a library again. A built one has `__recipe__`."""
 
     declaration: Declaration

@@ -10,6 +10,7 @@ import typing as _typing
 from math import e, inf, nan, pi
 
 from opsmith import generated as _generated
+from opsmith.codegen.toolchain.errors import BuildError
 from opsmith.generated import *  # noqa: F403
 from opsmith.generated import ffi, lib
 from opsmith.runtime._core import (
@@ -20,6 +21,7 @@ from opsmith.runtime._core import (
     get_num_threads,
     set_num_threads,
 )
+from opsmith.runtime.building import build
 
 __array_api_version__ = "2025.12"
 newaxis = None
@@ -50,9 +52,7 @@ __all__ = [
 
 # These load on first use, to keep `import opsmith` quick.
 _LAZY_MODULES = {
-    "BuildError": "opsmith.codegen.toolchain.errors",
     "DeclarationError": "opsmith.codegen.errors",
-    "build": "opsmith.runtime.building",
     "load": "opsmith.runtime.container",
     "records": "opsmith.runtime.container",
     "save": "opsmith.runtime.container",
@@ -62,8 +62,6 @@ _LAZY_MODULES = {
 
 if _typing.TYPE_CHECKING:
     from opsmith.codegen.errors import DeclarationError
-    from opsmith.codegen.toolchain.errors import BuildError
-    from opsmith.runtime.building import build
     from opsmith.runtime.container import load, records, save
     from opsmith.runtime.pointers import from_pointer, to_pointer
 else:

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..generate import generate_ops
@@ -64,8 +64,7 @@ def _library_sources(library: Library, ops: Sequence[RenderedOp]) -> dict[str, s
 def _copy_externs(library: Library) -> _CopiedExterns:
     """Files keep their places relative to each other. Absolute folders stay where they are."""
     declared = externs_of(library)
-    local = replace(
-        declared,
+    local = declared._replace(
         include_dirs=_relative(declared.include_dirs),
         library_dirs=_relative(declared.library_dirs),
     )

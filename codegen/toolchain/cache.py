@@ -1,8 +1,8 @@
 """The cache folder, and the hashes and locks that its users share."""
 
 import fcntl
-import hashlib
 import os
+from _blake2 import blake2b  # hashlib's own, without the 6 ms that it takes to load OpenSSL
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -46,11 +46,11 @@ def locked(path: Path) -> Iterator[BinaryIO]:
 
 
 def digest(parts: Iterable[str | bytes]) -> str:
-    hasher = hashlib.sha256()
+    hasher = blake2b(digest_size=16)
     for part in parts:
         data = os.fsencode(part)
         hasher.update(len(data).to_bytes(8) + data)
-    return hasher.hexdigest()[:32]
+    return hasher.hexdigest()
 
 
 def digest_folder(folder: Path, skip: str) -> str:

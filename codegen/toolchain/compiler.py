@@ -2,10 +2,8 @@
 
 import os
 import shlex
-import shutil
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from .errors import BuildError
 
@@ -36,8 +34,7 @@ STRICT_FLAGS = (
 )
 
 
-@dataclass(frozen=True)
-class Compiler:
+class Compiler(NamedTuple):
     command: tuple[str, ...]
     cflags: tuple[str, ...]
     ldflags: tuple[str, ...]
@@ -45,8 +42,8 @@ class Compiler:
 
     @classmethod
     def from_environment(cls) -> Self:
-        command = _words("CC") or (next(filter(shutil.which, ("cc", "gcc", "clang")), "cc"),)
-        if not shutil.which(command[0]):
+        command = _words("CC") or (next(filter(_find_program, ("cc", "gcc", "clang")), "cc"),)
+        if not _find_program(command[0]):
             raise BuildError(
                 f"no C compiler: '{command[0]}' was not found; "
                 "install gcc or clang, or name one in the environment variable CC"
@@ -71,8 +68,13 @@ def _words(variable: str) -> tuple[str, ...]:
         raise BuildError(f"cannot read the environment variable {variable}: {error}") from None
 
 
+def _find_program(name: str) -> str | None:
+    paths = [name] if "/" in name else [os.path.join(folder, name) for folder in os.get_exec_path()]
+    return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
+
+
 def _describe_program(word: str) -> str:
-    path = shutil.which(word)
+    path = _find_program(word)
     if path is None:
         return word
     status = os.stat(path)

@@ -3,14 +3,12 @@
 The key has two steps, because only the parsed file says which `extern` files it has. The first
 step names a note that holds them, and the second adds their contents."""
 
-import json
 import os
 import sys
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from .cache import cache_folder, digest, digest_folder
 from .compiler import GENERATED_INCLUDE, ROOT, RUNTIME_INCLUDE, Compiler
@@ -20,8 +18,7 @@ CHECKSUM_FILE = "checksum"
 _MAX_FILE_BYTES = 4 * 2**20  # as in the loader, which is too slow to import here
 
 
-@dataclass(frozen=True)
-class Declaration:
+class Declaration(NamedTuple):
     """A file as it was read, or text that has none."""
 
     data: bytes
@@ -35,30 +32,28 @@ class Declaration:
             return cls(stream.read(_MAX_FILE_BYTES + 1), file, Path(file).parent.resolve())
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     package: Path
     extern_files: dict[Path, bytes]
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     declaration: Declaration
     target: str
     compiler: Compiler
     cache: Path
 
-    @cached_property
+    @property
     def note(self) -> Path:
         name = os.path.basename(self.declaration.file or "")
         setup = [toolkit_digest(), self.compiler.identity, self.target]
         bytecode = f"{sys.implementation.cache_tag} {sys.flags.optimize} {sys.pycache_prefix}"
         key = digest([self.declaration.data, name, *setup, bytecode])
-        return self.cache / "libraries" / f"{key}.json"
+        return self.cache / "libraries" / f"{key}.note"
 
     def entry(self, externs: Externs) -> Entry:
         files = externs.read_files(self.compiler.include_dirs)
-        key = digest([self.note.name, *externs.link_flags, *files.values()])
+        key = digest([self.note.name, externs.note, *externs.link_flags, *files.values()])
         return Entry(self.cache / "libraries" / key, files)
 
 
@@ -87,8 +82,7 @@ def checksum(package: Path) -> str:
 def find_entry(request: Request) -> Entry | None:
     """A whole entry, or None. Loading a damaged library would crash the process."""
     with suppress(OSError, ValueError, TypeError):
-        fields = dict(json.loads(request.note.read_bytes()))
-        externs = Externs(request.declaration.folder, **{k: tuple(v) for k, v in fields.items()})
+        externs = Externs.from_note(request.declaration.folder, request.note.read_bytes())
         entry = request.entry(externs)
         if (entry.package / CHECKSUM_FILE).read_text() == checksum(entry.package):
             return entry

@@ -1,14 +1,13 @@
 """The files of the user's own that a library's `extern` brings in."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from .includes import IncludeScanner
 
 
-@dataclass(frozen=True)
-class Externs:
+class Externs(NamedTuple):
     """The fields of `model.Extern`, and the folder that they are relative to."""
 
     folder: Path
@@ -17,6 +16,16 @@ class Externs:
     libraries: tuple[str, ...] = ()
     include_dirs: tuple[str, ...] = ()
     library_dirs: tuple[str, ...] = ()
+
+    @classmethod
+    def from_note(cls, folder: Path, note: bytes) -> Self:
+        lines = os.fsdecode(note).split("\n")
+        return cls(folder, *(tuple(filter(None, line.split("\t"))) for line in lines))
+
+    @property
+    def note(self) -> bytes:
+        """All but the folder. The loader lets no tab or newline into a name."""
+        return os.fsencode("\n".join("\t".join(names) for names in self[1:]))
 
     @property
     def search_path(self) -> tuple[Path, ...]:

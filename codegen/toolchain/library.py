@@ -19,12 +19,9 @@ KERNELS_FILE = "_kernels.so"
 FFI_FILE = "_ffi.py"
 
 
-def extern_lists(library: Library) -> dict[str, tuple[str, ...]]:
-    return {name: value for name, value in vars(library.extern).items() if name != "where"}
-
-
 def externs_of(library: Library) -> Externs:
-    return Externs(library.folder, **extern_lists(library))
+    lists = (getattr(library.extern, field) for field in Externs._fields[1:])
+    return Externs(library.folder, *lists)
 
 
 def plan_kernels(

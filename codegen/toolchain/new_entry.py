@@ -1,7 +1,6 @@
 """Adds a library to the cache of `opsmith.build`."""
 
 import compileall
-import json
 import shutil
 from pathlib import Path
 from py_compile import PycInvalidationMode
@@ -12,7 +11,7 @@ from ..model import Library
 from .cache import locked, writing_to
 from .entries import CHECKSUM_FILE, Entry, Request, checksum, find_entry
 from .errors import BuildError
-from .library import compile_package, extern_lists, externs_of
+from .library import compile_package, externs_of
 
 
 def build_entry(request: Request) -> Entry:
@@ -24,7 +23,7 @@ def build_entry(request: Request) -> Entry:
         request.note.parent.mkdir(exist_ok=True)
         # Of several processes that want one library, the first builds it and the rest find it.
         with locked(request.note.with_suffix(".lock")):
-            request.note.write_text(json.dumps(extern_lists(library)))
+            request.note.write_bytes(externs.note)
             if find_entry(request):
                 return entry
             partial = request.note.with_suffix(".partial")
