@@ -101,6 +101,16 @@ def test_a_wrong_kernel_fails(wrong):
     assert check_values(library.ops["norm"], DTYPES["float32"], library, {"": kernel}).has_failed
 
 
+def test_a_kernel_that_does_not_raise_fails():
+    library = load_text("ops: {f: {signature: '(x[n])', formula: 'x[2]'}}")
+
+    def kernel(x, axis=-1):
+        return opsmith.asarray(np.take(np.asarray(x), 2, axis, mode="clip"))
+
+    finding = check_values(library.ops["f"], FLOAT64, library, {"": kernel})
+    assert "but the formula gives IndexError" in finding.details[0]
+
+
 def test_bench_compares_says_what_vectorised_and_draws(tmp_path, capsys, monkeypatch):
     pytest.importorskip("matplotlib")
     monkeypatch.setattr(benchmarking, "_ELEMENT_COUNTS", (16, 4096))

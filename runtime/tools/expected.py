@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -104,10 +105,7 @@ class Expected:
 
     def _elements(self, outcome: Outcome) -> list[tuple[Any, DType]] | None:
         """The numbers of an outcome, if it has the shape of the true one."""
-        true = self.outcome
-        if not isinstance(outcome, tuple) or not isinstance(true, tuple):
-            return None
-        if list(map(np.shape, outcome)) != list(map(np.shape, true)):
+        if not isinstance(outcome, tuple) or _form(outcome) != _form(self.outcome):
             return None
         results = zip(outcome, self.body.result_types)
         return [(x, type.dtype) for values, type in results for x in _flat(values)]
@@ -133,13 +131,14 @@ class Expected:
     def accepts(self, outcome: Outcome) -> bool:
         """Whether rounding, at the operations that the formula has, can account for the outcome."""
         try:
-            return outcome is self.outcome or self._is_explained(outcome)
+            return self._is_explained(outcome)
         except Undecided:
             return True
 
     def _is_explained(self, outcome: Outcome) -> bool:
         if self._elements(outcome) is None:
-            return any(self._elements(other) is None for other in self.rounded_outcomes())
+            others = chain([self.outcome], self.rounded_outcomes())
+            return any(_form(other) == _form(outcome) for other in others)
         far = {k: error for k, error in enumerate(self._errors(outcome)) if error > _ALWAYS_NEAR}
         for other in self.rounded_outcomes() if far else ():
             if self._elements(other) is None:
@@ -178,6 +177,11 @@ class Expected:
             self.evaluate(Arithmetic(steps=true))
             self.evaluate(Arithmetic(rounds=True, steps=rounded))
         return _greatest_loss(true, rounded)
+
+
+def _form(outcome: Outcome) -> list[tuple[int, ...]] | None:
+    """The results' shapes. Errors are all alike, since a kernel may find a later fault first."""
+    return list(map(np.shape, outcome)) if isinstance(outcome, tuple) else None
 
 
 def _flat(values: Any) -> Sequence[Any]:
