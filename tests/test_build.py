@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -173,6 +174,14 @@ def test_eight_processes_build_once_into_an_empty_cache(declared, compiler):
     racers = [start(declared) for _ in range(8)]
     assert [finish(racer) for racer in racers] == ["6.0"] * 8
     assert compiler.links() == 1
+
+
+def test_threads_build_at_once_and_print_nothing(capsys):
+    factors = [2, 3, 2, 3]
+    with ThreadPoolExecutor(len(factors)) as pool:
+        built = list(pool.map(lambda factor: opsmith.build(text=SCALE % factor), factors))
+    assert [scaled(library) for library in built] == [4, 6, 4, 6] and built[0] is built[2]
+    assert capsys.readouterr() == ("", "")
 
 
 @pytest.mark.parametrize("pattern", ["libraries/*/*.so", "**/*.pyc", "**/*"])

@@ -1,8 +1,6 @@
 """Compiles the rendered files of a library into what its `__init__.py` loads."""
 
-import io
 from collections.abc import Mapping, Sequence
-from contextlib import redirect_stdout
 from pathlib import Path
 
 import cffi
@@ -51,8 +49,8 @@ def write_ffi_module(cdef: str, output: Path) -> None:
     ffi = cffi.FFI()
     ffi.cdef(cdef)
     ffi.set_source(output.stem, None)
-    with redirect_stdout(io.StringIO()):
-        ffi.emit_python_code(str(output))
+    with output.open("w", encoding="utf-8") as file:  # given a path, cffi prints it
+        ffi.emit_python_code(file)
 
 
 def compile_package(

@@ -33,6 +33,7 @@ def build_package(library: Library, out_dir: Path) -> Path:
         fresh = Path(scratch, "new")
         compile_package(library, files, fresh, compiler, shipped_targets(compiler), cache_folder())
         shutil.rmtree(fresh / "c")
+        (fresh / "py.typed").touch()
         if package.exists():
             _keep_added_files(package, fresh)
             package.rename(Path(scratch, "old"))
