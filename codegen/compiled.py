@@ -31,9 +31,9 @@ class Shortcut:
 class CompiledOp:
     """One entry of a library's table.
 
-    `source` is compiled once per target, and defines `const opsmith_loops <symbol>_loops_<target>[]`
-    with an entry per kernel. `resolve_sizes` belongs in the file that describes the op: it is empty,
-    or C that needs opsmith/kernel.h and defines the static function `resolve_sizes`.
+    `source` is compiled once per target, and defines `<symbol>_loops_<target>`, with an entry per
+    kernel. `resolve_sizes` belongs in the file that describes the op: it is empty, or C that needs
+    opsmith/kernel.h and defines the static function `resolve_sizes`.
     """
 
     op: Op

@@ -145,7 +145,7 @@ class BlockFunction:
             if self._is_expensive:
                 self._take_in_lanes(f"{end} - {start}")
             for lanes in self._reductions:
-                self._merge(lanes)
+                (self._find_first if lanes.accumulator.is_search else self._merge)(lanes)
         if not self._is_expensive:
             self._take_the_rest()
 
@@ -201,6 +201,24 @@ class BlockFunction:
         writer.line("OPSMITH_KEEP_LOOP")
         with writer.counting(self._lane, 0, _QUARTER) as lane:
             update(writer, lanes.total, accumulator.merge(lanes.total, lanes.at(lane)))
+
+    def _find_first(self, lanes: _Lanes) -> None:
+        """The best value, and then its first place: merging both at once would mispredict."""
+        writer, (best, place) = self._writer, lanes.total
+        op = "maximum" if lanes.accumulator.kind == "argmax" else "minimum"
+        with writer.counting(self._lane, 0, _QUARTER) as lane:
+            a, b, c, d = (lanes.at(at)[0] for at in _quarters(lane))
+            four = algebra.binary(op, algebra.binary(op, a, b), algebra.binary(op, c, d))
+            update(writer, [best], [algebra.binary(op, four, best)])
+        nowhere = algebra.constant(place.dtype.limits[1], place.dtype)
+        update(writer, [place], [nowhere])
+        with writer.counting(self._lane, 0, _LANES) as lane:
+            value, found = lanes.at(lane)
+            is_nan = algebra.compare("not_equal", value, value)
+            is_best = algebra.either(algebra.compare("equal", value, best), is_nan)
+            update(
+                writer, [place], [algebra.minimum(place, algebra.select(is_best, found, nowhere))]
+            )
 
     def _take_the_rest(self) -> None:
         """A vector loop over a few cheap elements would cost more to compile than it saves."""

@@ -84,7 +84,7 @@ def _stage(writer: Writer, each: Pass, store: Store, begin: str) -> tuple[str, s
 
 
 def _write_with_redo(statements: StatementWriter, each: Pass, at_risk: Sequence[Store]) -> None:
-    """Runs each block without branches, and again exactly if an input was hard or a check failed."""
+    """Runs a block without branches, and again exactly if an input was hard or a check failed."""
     writer = statements.writer
     fast, doubts = _fast_version(each)
     length = writer.named(each.length)
@@ -106,11 +106,11 @@ def _write_with_redo(statements: StatementWriter, each: Pass, at_risk: Sequence[
             for doubt in doubts:
                 writer.line(f"{redo} = opsmith_raise{bits}({redo}, {writer.code(doubt)});")
             write_stores(writer, fast.stores, staged(index))
-        with writer.block(f"if (OPSMITH_RARELY({redo} != 0))"):
-            with writer.counting(POSITION, begin, end) as index:
-                writer.expect(expressions([each]))
-                statements.block(each.body)
-                write_stores(writer, each.stores, staged(index))
+        is_rare = f"if (OPSMITH_RARELY({redo} != 0))"
+        with writer.block(is_rare), writer.counting(POSITION, begin, end) as index:
+            writer.expect(expressions([each]))
+            statements.block(each.body)
+            write_stores(writer, each.stores, staged(index))
         for pointer, buffer, home in stages.values():
             copy = f"opsmith_copy({home}, {buffer}, {end} - {begin}, sizeof *{buffer});"
             if pointer == buffer:

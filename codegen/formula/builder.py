@@ -230,7 +230,7 @@ class Builder:
         return [self._settle(Value(place(r.expr), r.type, shape, valid)) for r in results]
 
     def _settle(self, row: Value) -> Value:
-        """Stores an expensive row, to compute it once. Fusion drops the array if one pass uses it."""
+        """Stores an expensive row, to compute it once. Fusion drops the array if it can."""
         if not has_expensive_part([row.expr]):
             return row
         stored = self._once(row.shape, row.expr, lambda: self.copy(row).expr)

@@ -144,7 +144,7 @@ class Inliner:
     def expand(
         self, frame: Frame, shapes: Sequence[Shape], arrays: Mapping[str, Array] | None = None
     ) -> list[Value]:
-        """The results of the op. A row result is built in its array of `arrays`, where it can be."""
+        """The results of the op. A row is built in its array of `arrays`, where it can be."""
         signature, body = frame.op.signature, frame.op.bodies[frame.t.dtype]
         results = {
             declared.name: self._zeros(frame, declared, shape, (arrays or {}).get(declared.name))

@@ -12,7 +12,7 @@ def may_fail(program: Program) -> bool:
 
 
 def is_order_free(program: Program, rows: Collection[Array]) -> bool:
-    """Whether it only reduces whole rows, in ways that their order changes by no more than rounding."""
+    """Whether it only reduces whole rows, in ways where their order affects only rounding."""
     if not all(isinstance(s, Pass | Check | Allocate | Store) for s in descend(program.body)):
         return False
     passes = [statement for statement in program.body if isinstance(statement, Pass)]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ..ir.statements import Program
+from .batches import in_batches
 from .bounds import hoist_bounds
 from .fuse import fuse
 from .lanes import spread_loops
@@ -17,7 +18,8 @@ def fused(program: Program) -> Program:
 
 def scheduled(program: Program) -> Program:
     """A fused program, with its loops shaped for the C compiler."""
-    return replace(program, body=prune(spread_loops(unswitch(hoist_bounds(program.body)))))
+    program = in_batches(replace(program, body=unswitch(hoist_bounds(program.body))))
+    return replace(program, body=prune(spread_loops(program.body)))
 
 
 def pruned(program: Program) -> Program:

@@ -28,21 +28,26 @@ from ..ir.statements import (
     Store,
     descend,
     expressions,
-    rewrite,
     rewrite_pass,
 )
+from .bounds import in_turn
 from .lanes import in_blocks
+from .relocate import relocate
 
 _WIDTHS = (4096, 1024)  # as wide as the stack allows, since the prefetcher needs long runs
 _SUM_BLOCK = 512
+_GROUP = 4
 
 
-def _carry(reduction: Reduction, place: Expr) -> list[Carried]:
+def _carry(reduction: Reduction, values: Sequence[Expr], place: Expr = ZERO) -> list[Carried]:
+    """The variables of a loop whose iteration adds these values to the reduction."""
     accumulator = Accumulator(reduction.kind, reduction.value.dtype)
     start = accumulator.start()
-    state = tuple(symbol(reduction.symbol.label, part.dtype) for part in start)
+    taken = state = tuple(symbol(reduction.symbol.label, part.dtype) for part in start)
+    for value in values:
+        taken = accumulator.take(taken, value, place)
     finals = (*(symbol("best", part.dtype) for part in start[:-1]), reduction.symbol)
-    return list(map(Carried, state, start, accumulator.take(state, reduction.value, place), finals))
+    return list(map(Carried, state, start, taken, finals))
 
 
 def _as_loop(each: Pass, start: Expr, stop: Expr) -> Loop:
@@ -53,8 +58,25 @@ def _as_loop(each: Pass, start: Expr, stop: Expr) -> Loop:
     lets = [Let(symbol(value.label, value.dtype), value) for value in values]
     names = iter(let.symbol for let in lets)
     stores = [replace(store, value=next(names)) for store in each.stores]
-    carried = [c for r in each.reductions for c in _carry(replace(r, value=next(names)), index)]
+    carried = [c for r in each.reductions for c in _carry(r, [next(names)], index)]
     return Loop(index, start, stop, (*each.body, *lets, *stores), tuple(carried))
+
+
+def _as_loops(each: Pass, start: Expr, stop: Expr) -> tuple[Loop, ...]:
+    """Float sums take several elements at a time, to load and store their totals less often."""
+    sums = all(r.kind == "sum" and r.value.dtype is FLOAT64 for r in each.reductions)
+    if each.stores or each.body or not sums:
+        return (_as_loop(each, start, stop),)
+    size = algebra.integer(_GROUP)
+    groups = algebra.binary(
+        "floor_divide", algebra.maximum(algebra.subtract(stop, start), ZERO), size
+    )
+    group = counter("group", ZERO, groups)
+    first = algebra.add(start, algebra.multiply(group, size))
+    members = [Rewriter({POSITION: algebra.add(first, algebra.integer(k))}) for k in range(_GROUP)]
+    carried = [c for r in each.reductions for c in _carry(r, [at(r.value) for at in members])]
+    rest = _as_loop(each, algebra.add(start, algebra.multiply(groups, size)), stop)
+    return in_turn(Loop(group, ZERO, groups, (), tuple(carried)), rest)
 
 
 def _in_two_levels(each: Pass) -> Loop:
@@ -66,10 +88,10 @@ def _in_two_levels(each: Pass) -> Loop:
     start = algebra.multiply(block, size)
     parts = [replace(r, symbol=symbol("partial", r.symbol.dtype)) for r in each.reductions]
     stop = algebra.minimum(algebra.add(start, size), each.length)
-    inner = _as_loop(replace(each, reductions=tuple(parts)), start, stop)
+    inner = _as_loops(replace(each, reductions=tuple(parts)), start, stop)
     pairs = zip(each.reductions, parts, strict=True)
-    carried = [c for whole, part in pairs for c in _carry(replace(whole, value=part.symbol), ZERO)]
-    return Loop(block, ZERO, blocks, (inner,), tuple(carried))
+    carried = [c for whole, part in pairs for c in _carry(whole, [part.symbol])]
+    return Loop(block, ZERO, blocks, inner, tuple(carried))
 
 
 def _is_unwidened_sum(reduction: Reduction) -> bool:
@@ -88,30 +110,7 @@ def _without_passes(block: Block) -> Iterator[Statement]:
         ):
             yield _in_two_levels(statement)
         else:
-            yield _as_loop(statement, ZERO, statement.length)
-
-
-def _side_by_side(block: Block, steps: dict[Array, Expr]) -> Block:
-    """Moves every load and store to the row at POSITION."""
-
-    def place(array: Array, within_row: Expr) -> Expr:
-        return algebra.add(algebra.multiply(within_row, steps.get(array, ZERO)), POSITION)
-
-    def move_load(expr: Expr) -> Expr:
-        if expr.op != "load":
-            return expr
-        return algebra.load(expr.detail, place(expr.detail, expr.args[0]), expr.args[1])
-
-    def move_stores(block: Block) -> Iterator[Statement]:
-        for statement in block:
-            if isinstance(statement, Loop):
-                yield replace(statement, body=tuple(move_stores(statement.body)))
-            elif isinstance(statement, Store):
-                yield replace(statement, place=place(statement.array, statement.place))
-            else:
-                yield statement
-
-    return tuple(move_stores(rewrite(block, Rewriter({}, move_load))))
+            yield from _as_loops(statement, ZERO, statement.length)
 
 
 def _moves_in_vectors(loop: Loop) -> bool:
@@ -131,7 +130,11 @@ def across(program: Program, is_row: Sequence[bool]) -> Program | None:
     pairs = zip(program.operands, is_row, strict=True)
     steps = {array: symbol(f"{array.name}_step", INT64) for array, row in pairs if row}
     count = symbol("count", INT64, (0, MAX_SIZE))
-    body = _side_by_side(tuple(_without_passes(program.body)), steps)
+
+    def side_by_side(array: Array, within_row: Expr) -> Expr:
+        return algebra.add(algebra.multiply(within_row, steps.get(array, ZERO)), POSITION)
+
+    body = relocate(tuple(_without_passes(program.body)), side_by_side)
     loop = next(filter(None, (in_blocks(body, count, width) for width in _WIDTHS)), None)
     if loop is None or not _moves_in_vectors(loop):
         return None

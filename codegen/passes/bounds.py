@@ -12,7 +12,7 @@ _MAX_SLOPE = 2**10  # times MAX_LENGTH iterations, an index still cannot wrap be
 _TESTS = ("less", "less_equal", "equal", "not_equal", "wrap", "within")
 
 
-def _in_turn(first: Loop, second: Loop) -> tuple[Loop, Loop]:
+def in_turn(first: Loop, second: Loop) -> tuple[Loop, Loop]:
     """Two versions of a loop, the second going on from where the first ends."""
     between = [symbol(c.final.label, c.final.dtype, c.final.span) for c in first.carried]
     early = (replace(c, final=value) for c, value in zip(first.carried, between, strict=True))
@@ -35,7 +35,7 @@ def _peel(loop: Loop) -> tuple[Loop, ...]:
     if _count_tests(rest) >= _count_tests(loop):
         return (loop,)
     first = rewrite_loop(loop, Rewriter({loop.counter: loop.start}))
-    return _in_turn(replace(first, stop=algebra.minimum(second, loop.stop)), rest)
+    return in_turn(replace(first, stop=algebra.minimum(second, loop.stop)), rest)
 
 
 def _version(loop: Loop) -> tuple[Loop, ...]:
@@ -67,7 +67,7 @@ def _version(loop: Loop) -> tuple[Loop, ...]:
     may_wrap = max(map(abs, count.span)) > MAX_LENGTH
     safe = both(within(count, algebra.integer(MAX_LENGTH)) if may_wrap else TRUE, *tests)
     fast = rewrite_loop(loop, Rewriter(settled))
-    return _in_turn(
+    return in_turn(
         replace(fast, start=loop.start, stop=select(safe, loop.stop, loop.start)),
         replace(loop, stop=select(safe, loop.start, loop.stop)),
     )
