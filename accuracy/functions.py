@@ -1,8 +1,8 @@
 """Each real function: what it should give, how nearly, and where it is most likely not to."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -32,8 +32,6 @@ class Function:
     arity: int = 1
     zone: Zone | None = None
     partner: Callable[[Array, Array], Array] | None = None  # a hard y, from x and a u in [-1, 1]
-    op: str = ""  # where it isn't the name
-    parameters: Mapping[str, object] = field(default_factory=dict)
 
 
 def exp_seams(limits: Limits) -> list[float]:
@@ -184,8 +182,6 @@ _ALL = (
         erf_seams,
         bound=4,
         zone=BELOW_MINUS_ONE,
-        op="gelu",
-        parameters={"approximate": True},
     ),
     Function("add", mp.fadd, np.add, bound=0.5, arity=2, partner=np.multiply),
     Function("subtract", mp.fsub, np.subtract, bound=0.5, arity=2, partner=np.multiply),

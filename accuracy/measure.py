@@ -57,11 +57,10 @@ class Truth:
         """Infinite for a wrong NaN, a wrong infinity, or a zero of the wrong sign."""
         got = results.astype(np.float64, copy=False)
         errors: Array = np.abs(got - self.values) / self.unit
-        odd = np.flatnonzero(~(errors < 1))
+        odd = np.flatnonzero(~(errors < 1) | (np.abs(self.values) >= self.overflow))
         errors[odd] = self._edge_errors(got[odd], self.values[odd], self.unit[odd])
-        errors[self.zeros[np.signbit(got[self.zeros]) != np.signbit(self.values[self.zeros])]] = (
-            np.inf
-        )
+        flipped = np.signbit(got[self.zeros]) != np.signbit(self.values[self.zeros])
+        errors[self.zeros[flipped]] = np.inf
         return errors
 
     def worst(self, results: Array) -> dict[str, Worst]:

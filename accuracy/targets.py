@@ -33,13 +33,11 @@ class Target:
         self.name = self._worker.submit(_target_name).result()
 
     def call(self, function: Function, arguments: Sequence[Array]) -> Array:
-        op, parameters = function.op or function.name, function.parameters
-        return self._worker.submit(_call, op, arguments, parameters).result()
+        return self._worker.submit(_call, function.name, arguments).result()
 
     def call_on_run(self, function: Function, start: int) -> Array:
         """Results for RUN_LENGTH consecutive floats, valid until the next call."""
-        op, parameters = function.op or function.name, function.parameters
-        self._worker.submit(_call_on_run, op, start, parameters).result()
+        self._worker.submit(_call_on_run, function.name, start).result()
         return self._results
 
     def close(self) -> None:
@@ -74,15 +72,15 @@ def _start(setting: str | None, memory: Any) -> None:
 def _target_name() -> str:
     import opsmith
 
-    return opsmith.cpu_target()
+    return str(opsmith.cpu_target())
 
 
-def _call(op: str, arguments: Sequence[Array], parameters: Any, out: Array | None = None) -> Array:
+def _call(op: str, arguments: Sequence[Array], out: Array | None = None) -> Array:
     import opsmith
 
-    result: Array = getattr(opsmith, op)(*arguments, **parameters, out=out)
+    result: Array = getattr(opsmith, op)(*arguments, out=out)
     return result
 
 
-def _call_on_run(op: str, start: int, parameters: Any) -> None:
-    _call(op, [consecutive_floats(start, RUN_LENGTH)], parameters, _shared_results)
+def _call_on_run(op: str, start: int) -> None:
+    _call(op, [consecutive_floats(start, RUN_LENGTH)], _shared_results)

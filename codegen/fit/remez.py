@@ -61,10 +61,12 @@ def _exchange(samples: Sequence[Sample], count: int) -> list[Real]:
     reference = [(2 * i + 1) * len(samples) // (2 * count + 2) for i in range(count + 1)]
     for _ in range(MAX_EXCHANGES):
         coefficients = _level([samples[i] for i in reference])
-        peaks = _alternating_peaks([sample.error(coefficients) for sample in samples], count + 1)
-        if peaks == reference or len(peaks) <= count:
+        errors = [sample.error(coefficients) for sample in samples]
+        if max(map(abs, errors)) <= abs(errors[reference[0]]) * (1 + mp.sqrt(mp.eps)):
             return coefficients
-        reference = peaks
+        reference = _alternating_peaks(errors, count + 1)
+        if len(reference) <= count:  # exact, but for noise
+            return coefficients
     raise ArithmeticError("the Remez exchange did not settle; is the function smooth?")
 
 
