@@ -19,7 +19,7 @@ from .ir.cost import cost, has_expensive_part, has_hard_inputs
 from .ir.nodes import Expr
 from .ir.ranges import always_equal
 from .ir.statements import Pass, Program, Store, descend, expressions
-from .model import Formula, Library, Op
+from .model import Formula, Input, Library, Op, Parameter
 from .passes.across import across
 from .passes.prune import prune
 from .render.c_names import ascii_name, internal_symbol
@@ -41,7 +41,7 @@ class _Variant:
 
 def _check_names(op: Op, library: Library) -> None:
     signature = op.signature
-    arguments = [*signature.inputs, *signature.parameters]
+    arguments: list[Input | Parameter] = [*signature.inputs, *signature.parameters]
     given = [*(argument.name for argument in arguments), *signature.size_names]
     results = [result.name for result in signature.results if signature.results_are_named]
     for body in dict.fromkeys(op.bodies.values()):
@@ -159,7 +159,8 @@ def _shortcut(
     op = base.op
     name, value = op.shortcuts[number]
     place = [declared.name for declared in op.signature.inputs].index(name)
-    unit = Unit(*(f"{s}_shortcut{number + 1}" for s in (base.symbol, ascii_name(op.name))))
+    suffix = f"_shortcut{number + 1}"
+    unit = Unit(base.symbol + suffix, ascii_name(op.name) + suffix)
 
     def trace(t: DType, widened: bool) -> Traced:
         return Tracer(op, library, t, widened=widened, literals={place: value}).trace()

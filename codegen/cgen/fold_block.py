@@ -1,13 +1,14 @@
 """Writes the function that reduces one block of a pass, in lanes that the compiler vectorises."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ..dtypes import BOOL, DTYPES, FLOAT32, INT64
 from ..ir import algebra
 from ..ir.accumulators import Accumulator, State
-from ..ir.cost import has_expensive_part
+from ..ir.cost import has_expensive_part, is_expensive
 from ..ir.nodes import POSITION, Array, Expr, symbol, walk
+from ..ir.ranges import slope
 from ..ir.statements import Pass, Reduction, Store, expressions, invariants
 from .maps import write_stores
 from .spelling import c_type
@@ -15,6 +16,8 @@ from .writer import Writer
 
 _LANES = 32  # with fewer, gcc unrolls their loop instead of vectorising it
 _QUARTER = _LANES // 4
+_BEYOND_ANY_BLOCK = 2**20
+_CACHE_LINE_BYTES = 64
 
 
 @dataclass(frozen=True)
@@ -55,21 +58,21 @@ def _in_lane_type(reduction: Reduction) -> Expr:
     return algebra.cast(value, DTYPES["uint8"]) if value.dtype is BOOL else value
 
 
-def _is_sum_of_products(reduction: Reduction) -> bool:
-    """Float32 products add in fours before they widen, which more than doubles the speed.
+def _is_grouped(reduction: Reduction) -> bool:
+    """Float32 products and function values add in fours before they widen, at twice the speed.
 
     They are rounded already, so the error stays of the same order, whatever the length.
     """
     if reduction.kind != "sum" or reduction.value.op != "cast":
         return False
     (term,) = reduction.value.args
-    return term.dtype is FLOAT32 and term.op == "multiply"
+    return term.dtype is FLOAT32 and (term.op == "multiply" or is_expensive(term))
 
 
 class _Lanes:
     """The variables of one reduction."""
 
-    def __init__(self, writer: Writer, reduction: Reduction, may_group: bool) -> None:
+    def __init__(self, writer: Writer, reduction: Reduction) -> None:
         self._writer, self.value = writer, _in_lane_type(reduction)
         places = INT64 if self.value.dtype.bits == 64 else DTYPES["int32"]
         self.accumulator = Accumulator(reduction.kind, self.value.dtype, places)
@@ -77,8 +80,7 @@ class _Lanes:
         for part, first in zip(self.total, self.accumulator.start(), strict=True):
             writer.bind(part, writer.define(part, writer.code(first), const=False).text)
         self.arrays = [writer.name(f"{part.label}_lanes") for part in self.total]
-        is_grouped = may_group and _is_sum_of_products(reduction)
-        self.products = writer.name("products") if is_grouped else None
+        self.terms = writer.name("terms") if _is_grouped(reduction) else None
 
     def at(self, lane: str | int) -> State:
         state = new_state(self.accumulator, "lane")
@@ -86,11 +88,14 @@ class _Lanes:
             self._writer.bind(part, f"{array}[{lane}]")
         return state
 
-    def start(self) -> State:
+    def start(self, lane: Expr) -> State:
+        """Avoids zeros, which gcc would set with a string instruction that is slow to start."""
+        first = self.accumulator.start()
+        if self.accumulator.is_search:
+            return first[0], algebra.cast(lane, first[1].dtype)
         if self.accumulator.kind == "sum" and self.value.dtype.is_inexact:
-            # For +0, gcc would clear the lanes with a string instruction that is slow to start.
             return (algebra.constant(-0j, self.value.dtype),)
-        return self.accumulator.start()
+        return first
 
     def merged(self, lanes: Sequence[str | int]) -> State:
         if len(lanes) == 1:
@@ -101,14 +106,14 @@ class _Lanes:
 class BlockFunction:
     """`given` is what it takes from the kernel, and `totals` has each reduction's parts."""
 
-    def __init__(self, each: Pass, outer: Writer) -> None:
-        self._each, self._writer = each, Writer()
+    def __init__(self, each: Pass, outer: Writer, unread: Collection[Array]) -> None:
+        self._each, self._writer, self._unread = each, Writer(), unread
         writer = self._writer
         self._begin, self._end, self._start = map(writer.name, ("begin", "end", "start"))
         self._lane = symbol("lane", INT64)
         self.given = [self._pass_in(item, outer) for item in self._inputs()]
         self._is_expensive = has_expensive_part(expressions([each]))
-        self._reductions = [_Lanes(writer, r, not self._is_expensive) for r in each.reductions]
+        self._reductions = [_Lanes(writer, reduction) for reduction in each.reductions]
         self._write()
         self.lines = writer.lines
         self.totals = list(map(self._totals, each.reductions, self._reductions))
@@ -141,20 +146,38 @@ class BlockFunction:
             for lanes in self._reductions:
                 self._declare(lanes)
             with writer.block(f"for (; {start} + {_LANES} <= {end}; {start} += {_LANES})"):
+                self._prefetch()
                 self._take_in_lanes(_LANES)
             if self._is_expensive:
-                self._take_in_lanes(f"{end} - {start}")
+                with writer.block(f"if ({start} < {end})"):
+                    self._take_in_lanes(f"{end} - {start}")
             for lanes in self._reductions:
                 (self._find_first if lanes.accumulator.is_search else self._merge)(lanes)
         if not self._is_expensive:
             self._take_the_rest()
 
+    def _prefetch(self) -> None:
+        """Asks early for inputs that no earlier pass has read: a sixth faster from memory."""
+        writer, start = self._writer, symbol("start", INT64)
+        writer.bind(start, self._start)
+        loads = (
+            e
+            for e in walk(expressions([self._each]))
+            if e.op == "load" and e.detail in self._unread
+        )
+        for array, place in {
+            e.detail: e.args[0] for e in loads if slope(e.args[0], POSITION) == 1
+        }.items():
+            first = writer.code(algebra.substitute(place, {POSITION: start}))
+            for offset in range(0, _LANES * array.dtype.bits // 8, _CACHE_LINE_BYTES):
+                writer.line(f"opsmith_prefetch(&{writer.arrays[array]}[{first}], {offset});")
+
     def _declare(self, lanes: _Lanes) -> None:
-        writer, count = self._writer, _QUARTER if lanes.products else _LANES
+        writer, count = self._writer, _QUARTER if lanes.terms else _LANES
         for part, array in zip(lanes.total, lanes.arrays, strict=True):
             writer.line(f"{c_type(part.dtype)} {array}[{count}];")
         with writer.counting(self._lane, 0, count) as lane:
-            update(writer, lanes.at(lane), lanes.start())
+            update(writer, lanes.at(lane), lanes.start(self._lane))
 
     def _taken(self, lanes: _Lanes, state: State, offset: str) -> State:
         place = symbol("place", lanes.accumulator.place_dtype)
@@ -163,9 +186,9 @@ class BlockFunction:
 
     def _take_in_lanes(self, count: int | str) -> None:
         writer, start = self._writer, self._start
-        grouped = [lanes for lanes in self._reductions if lanes.products]
+        grouped = [lanes for lanes in self._reductions if lanes.terms]
         for lanes in grouped:
-            writer.line(f"float {lanes.products}[{_LANES}];")
+            writer.line(f"float {lanes.terms}[{_LANES}]{'' if count == _LANES else ' = {0}'};")
         writer.line("OPSMITH_INDEPENDENT")
         with writer.counting(self._lane, 0, count) as lane:
             if any(POSITION in expr.free for expr in expressions([self._each])):
@@ -173,9 +196,9 @@ class BlockFunction:
             old: list[Expr] = []
             new: list[Expr] = []
             for lanes in self._reductions:
-                if lanes.products:
-                    old.append(symbol("product", FLOAT32))
-                    writer.bind(old[-1], f"{lanes.products}[{lane}]")
+                if lanes.terms:
+                    old.append(symbol("term", FLOAT32))
+                    writer.bind(old[-1], f"{lanes.terms}[{lane}]")
                     new += lanes.value.args
                     continue
                 state, type = lanes.at(lane), lanes.accumulator.place_dtype.c
@@ -185,12 +208,12 @@ class BlockFunction:
         for lanes in grouped:
             writer.line("OPSMITH_KEEP_LOOP")
             with writer.counting(self._lane, 0, _QUARTER) as lane:
-                a, b, c, d = (f"{lanes.products}[{at}]" for at in _quarters(lane))
+                a, b, c, d = (f"{lanes.terms}[{at}]" for at in _quarters(lane))
                 writer.line(f"{lanes.arrays[0]}[{lane}] += ({a} + {b}) + ({c} + {d});")
 
     def _merge(self, lanes: _Lanes) -> None:
         writer, accumulator = self._writer, lanes.accumulator
-        if not lanes.products:
+        if not lanes.terms:
             writer.line("OPSMITH_KEEP_LOOP")
             with writer.counting(self._lane, 0, _QUARTER) as lane:
                 update(writer, lanes.at(lane), lanes.merged(_quarters(lane)))
@@ -205,20 +228,26 @@ class BlockFunction:
     def _find_first(self, lanes: _Lanes) -> None:
         """The best value, and then its first place: merging both at once would mispredict."""
         writer, (best, place) = self._writer, lanes.total
-        op = "maximum" if lanes.accumulator.kind == "argmax" else "minimum"
+        extreme = Accumulator("max" if lanes.accumulator.kind == "argmax" else "min", best.dtype)
+        fours, four = writer.name("fours"), symbol("four", best.dtype)
+        writer.line(f"{c_type(best.dtype)} {fours}[{_QUARTER}];")
+        writer.line("OPSMITH_KEEP_LOOP")
         with writer.counting(self._lane, 0, _QUARTER) as lane:
-            a, b, c, d = (lanes.at(at)[0] for at in _quarters(lane))
-            four = algebra.binary(op, algebra.binary(op, a, b), algebra.binary(op, c, d))
-            update(writer, [best], [algebra.binary(op, four, best)])
-        nowhere = algebra.constant(place.dtype.limits[1], place.dtype)
-        update(writer, [place], [nowhere])
+            a, b, c, d = (lanes.at(at)[:1] for at in _quarters(lane))
+            writer.bind(four, f"{fours}[{lane}]")
+            update(writer, [four], extreme.merge(extreme.merge(a, b), extreme.merge(c, d)))
+        writer.line("OPSMITH_KEEP_LOOP")
+        with writer.counting(self._lane, 0, _QUARTER) as lane:
+            writer.bind(four, f"{fours}[{lane}]")
+            update(writer, [best], extreme.merge((best,), (four,)))
+        beyond = algebra.constant(_BEYOND_ANY_BLOCK, place.dtype)
+        update(writer, [place], [beyond])
         with writer.counting(self._lane, 0, _LANES) as lane:
             value, found = lanes.at(lane)
-            is_nan = algebra.compare("not_equal", value, value)
-            is_best = algebra.either(algebra.compare("equal", value, best), is_nan)
-            update(
-                writer, [place], [algebra.minimum(place, algebra.select(is_best, found, nowhere))]
-            )
+            is_number = algebra.compare("equal", value, value)
+            is_worse = algebra.both(algebra.compare("not_equal", value, best), is_number)
+            penalty = algebra.multiply(algebra.cast(is_worse, place.dtype), beyond)
+            update(writer, [place], [algebra.minimum(place, algebra.add(found, penalty))])
 
     def _take_the_rest(self) -> None:
         """A vector loop over a few cheap elements would cost more to compile than it saves."""

@@ -4,10 +4,10 @@ A long one becomes a function that reduces one block in independent lanes, and `
 merges the blocks in a tree that the length alone fixes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ..ir.accumulators import Accumulator
-from ..ir.nodes import POSITION, Expr
+from ..ir.nodes import POSITION, Array, Expr
 from ..ir.statements import Pass
 from ..templating import render
 from .fold_block import BlockFunction, Variable, new_state, update
@@ -45,13 +45,15 @@ def _merge_lines(each: Pass, totals: Sequence[Sequence[Variable]]) -> list[str]:
     return writer.lines
 
 
-def write_fold(statements: StatementWriter, each: Pass, name: str) -> None:
+def write_fold(
+    statements: StatementWriter, each: Pass, name: str, unread: Collection[Array]
+) -> None:
     writer = statements.writer
     is_exact = not any(reduction.value.dtype.is_inexact for reduction in each.reductions)
     if each.length.span[1] <= (_MAX_SHORT_INTEGER_LENGTH if is_exact else _MAX_SHORT_LENGTH):
         _write_in_order(writer, each)
         return
-    function = BlockFunction(each, writer)
+    function = BlockFunction(each, writer, unread)
     text = render(
         "kernel_fold.c.j2",
         name=name,

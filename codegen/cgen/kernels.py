@@ -73,13 +73,17 @@ class _Function:
         ]
         self.scratch = self._declare_scratch(program.body)
         numbers = itertools.count(1)
+        unread = {array for array in program.operands if array.role == "input"}
         may_be_in_place = program.count is not None and program.steps is None
 
         def write_pass(statements: StatementWriter, each: Pass) -> None:
             if each.reductions:
-                write_fold(statements, each, f"{name.removesuffix('_loop')}_pass{next(numbers)}")
+                write_fold(
+                    statements, each, f"{name.removesuffix('_loop')}_pass{next(numbers)}", unread
+                )
             else:
                 write_map(statements, each, may_be_in_place=may_be_in_place)
+            unread.difference_update(reads([each]))
 
         writer.expect([*expressions(program.body), *results])
         failure = "&call->failure" if source else "failure"

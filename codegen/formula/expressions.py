@@ -177,7 +177,9 @@ class Evaluator:
             if not isinstance(node, ast.Slice):
                 return self.integer(node, "an index")
             ends = (node.lower, node.upper, node.step)
-            return indexing.Slice(*(end and self.integer(end, "a slice's bound") for end in ends))
+            return indexing.Slice(
+                *(self.integer(e, "a slice's bound") if e else None for e in ends)
+            )
 
         return [part(each) for each in (node.elts if isinstance(node, ast.Tuple) else [node])]
 

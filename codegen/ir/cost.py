@@ -18,7 +18,7 @@ _CHEAP_FUNCTIONS = frozenset(
 )
 
 
-def _is_expensive(expr: Expr) -> bool:
+def is_expensive(expr: Expr) -> bool:
     if expr.op != "call":
         return False
     return expr.detail.name not in _CHEAP_FUNCTIONS or not expr.detail.is_inline
@@ -26,7 +26,7 @@ def _is_expensive(expr: Expr) -> bool:
 
 def has_expensive_part(roots: Iterable[Expr]) -> bool:
     """Whether rows with these elements are worth storing rather than computing twice."""
-    return any(map(_is_expensive, walk(roots, lambda expr: POSITION in expr.free)))
+    return any(map(is_expensive, walk(roots, lambda expr: POSITION in expr.free)))
 
 
 def has_hard_inputs(block: Iterable[Statement]) -> bool:
@@ -40,7 +40,7 @@ def _expression_cost(expr: Expr) -> float:
     if expr.op == "call" and not expr.detail.is_inline and not fast_path(expr.detail):
         return _SCALAR_CALL
     divides = expr.op in ("divide", "sqrt", "floor_divide", "remainder")
-    rate = _FUNCTION if _is_expensive(expr) else _DIVISION if divides else _PLAIN
+    rate = _FUNCTION if is_expensive(expr) else _DIVISION if divides else _PLAIN
     return rate * expr.dtype.bits / 8
 
 

@@ -46,4 +46,4 @@ def functions() -> dict[tuple[str, DType], Function]:
 def fast_path(function: Function) -> tuple[Function, Function] | None:
     """For a function with rare hard inputs: its branch-free part, and the test for those inputs."""
     fast = functions().get((f"{function.name}_fast", function.dtype))
-    return fast and (fast, functions()[f"{function.name}_is_hard", function.dtype])
+    return (fast, functions()[f"{function.name}_is_hard", function.dtype]) if fast else None

@@ -138,6 +138,6 @@ def in_batches(program: Program) -> Program:
         if not isinstance(statement, Allocate):
             work.add(statement)
     allocations = (Allocate(array, multiply(length, size)) for array, length in lengths.items())
-    body = (*allocations, Loop(batch, ZERO, batches, tuple(work.statements)))
+    body: Block = (*allocations, Loop(batch, ZERO, batches, tuple(work.statements)))
     places = {step: program.operands.index(array) for array, step in steps.items()}
     return replace(program, body=body, count=count, steps=places)

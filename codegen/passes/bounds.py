@@ -6,7 +6,16 @@ from ..ir import algebra
 from ..ir.algebra import FALSE, ONE, TRUE, Rewriter, both, counter, select, within
 from ..ir.nodes import MAX_LENGTH, Expr, symbol, walk
 from ..ir.ranges import slope
-from ..ir.statements import Block, Check, Loop, descend, expressions, rewrite_loop, writes
+from ..ir.statements import (
+    Block,
+    Check,
+    Loop,
+    Statement,
+    descend,
+    expressions,
+    rewrite_loop,
+    writes,
+)
 
 _MAX_SLOPE = 2**10  # times MAX_LENGTH iterations, an index still cannot wrap between its ends
 _TESTS = ("less", "less_equal", "equal", "not_equal", "wrap", "within")
@@ -74,7 +83,7 @@ def _version(loop: Loop) -> tuple[Loop, ...]:
 
 
 def hoist_bounds(block: Block) -> Block:
-    hoisted = []
+    hoisted: list[Statement] = []
     for statement in block:
         if not isinstance(statement, Loop):
             hoisted.append(statement)

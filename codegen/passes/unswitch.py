@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..ir.algebra import FALSE, TRUE, ZERO, Rewriter, select
-from ..ir.cost import has_expensive_part
+from ..ir.cost import is_expensive
 from ..ir.nodes import POSITION, Expr, walk
 from ..ir.statements import Block, Loop, Pass, expressions, rewrite_pass, writes
 
@@ -16,7 +16,7 @@ def _test_worth_splitting(each: Pass) -> Expr | None:
     for expr in walk(expressions([each]), lambda expr: POSITION in expr.free):
         if expr.op == "select" and changing.isdisjoint(expr.args[0].free):
             chosen, otherwise = (set(walk([arm])) for arm in expr.args[1:])
-            if any(e.op == "call" and has_expensive_part([e]) for e in chosen ^ otherwise):
+            if any(is_expensive(e) and POSITION in e.free for e in chosen ^ otherwise):
                 return expr.args[0]
     return None
 

@@ -13,6 +13,11 @@
 #define OPSMITH_STAY_SCALAR __asm__("")
 #define OPSMITH_KEEP_LOOP _Pragma("GCC unroll 1")
 
+/* Asks for memory 1 KiB ahead. That may lie past the row, which a prefetch is free to. */
+OPSMITH_INLINE void opsmith_prefetch(const void *element, uintptr_t offset) {
+    __builtin_prefetch((const void *)((uintptr_t)element + offset + 1024));
+}
+
 typedef void (*opsmith_reduce)(const void *inputs, int64_t begin, int64_t end, void *totals);
 typedef void (*opsmith_merge)(void *totals, const void *later);
 
