@@ -14,11 +14,14 @@ GENERATOR_INPUTS := ops.yaml $(shell find codegen templates runtime/include -nam
 	-o -path codegen/toolchain -prune -o -type f -print)
 GENERATE := "$(BIN)/python" -m codegen generate ops.yaml -o generated
 
-.PHONY: demo test bench sanitize accuracy dev compile build/dev generate snapshots lint format clean
+.PHONY: demo model test bench sanitize accuracy dev compile build/dev generate snapshots lint format clean
 .NOTPARALLEL:
 
 demo: compile $(call extra,demo)
 	@$(RUN) examples/airports.py
+
+model: compile $(call extra,model)
+	@$(RUN) examples/minilm/compare.py
 
 # This doesn't generate first, so that the tests can tell when generated/ is stale.
 test: compile $(call extra,test)
