@@ -55,8 +55,11 @@ static void *map_huge_pages(size_t nbytes) {
 
 static void *ask_system(size_t nbytes) {
     if (nbytes >= LEAST_MAPPED) return map_huge_pages(nbytes);
+    /* malloc would put a result just past its inputs, modulo 4096. The CPU then takes each load
+     * for one of the stores before it, which costs a cheap kernel a tenth of its speed. */
+    const size_t alignment = nbytes >= LEAST_CACHED ? 4096 : OPSMITH_ALIGNMENT;
     void *data;
-    return posix_memalign(&data, OPSMITH_ALIGNMENT, nbytes) ? NULL : data;
+    return posix_memalign(&data, alignment, nbytes) ? NULL : data;
 }
 
 static void give_back(block freed) {

@@ -1,5 +1,5 @@
-/* The commonest small call: elementwise, on numbers and on contiguous arrays of one shape that
- * already have the kernel's dtypes. It needs no plan, only one call of the loop. */
+/* The commonest call: elementwise, on numbers and on contiguous arrays of one shape that
+ * already have the kernel's dtypes. On one thread it needs no plan, only one call of the loop. */
 #include "plan.h"
 #include "pool.h"
 #include "transfer.h"
@@ -74,7 +74,7 @@ static bool take_outs(const opsmith_request *request, const opsmith_array *model
 }
 
 static opsmith_status allocate_and_run(const opsmith_request *request, const opsmith_array *model,
-                                       int64_t count, void **data) {
+                                       int64_t count, double nanoseconds, void **data) {
     const opsmith_op *op = request->op;
     for (int32_t i = 0; i < op->result_count; i++) {
         const int32_t k = op->input_count + i;
@@ -89,8 +89,20 @@ static opsmith_status allocate_and_run(const opsmith_request *request, const ops
     }
     opsmith_call call = {
         .count = count, .data = data, .parameters = request->parameters, .absent = request->absent};
+    const bool paused = opsmith_pause_for(request->host, nanoseconds);
     const opsmith_status status = request->loops.loop(&call);
+    if (paused) request->host->resume(request->host);
     return status ? opsmith_fail_kernel(status, op->name, &call.failure) : OPSMITH_OK;
+}
+
+static bool repays_threads(const opsmith_request *request, int64_t count, double computing) {
+    if (computing < OPSMITH_BRIEF_NANOSECONDS) return false;
+    double moving = 0;
+    for (int32_t k = 0; k < request->op->input_count + request->op->result_count; k++) {
+        moving += (double)opsmith_itemsize(request->kernel->operands[k]);
+    }
+    moving *= (double)count * OPSMITH_NANOSECONDS_PER_BYTE;
+    return opsmith_threads_for(computing > moving ? computing : moving) > 1;
 }
 
 bool opsmith_run_direct(const opsmith_request *request, opsmith_status *status) {
@@ -105,11 +117,11 @@ bool opsmith_run_direct(const opsmith_request *request, opsmith_status *status) 
     }
     const int64_t count = opsmith_array_size(model);
     const double nanoseconds = (double)count * (request->kernel->cost + LEAST_NANOSECONDS_EACH);
-    if (!count || nanoseconds >= OPSMITH_BRIEF_NANOSECONDS) return false;
+    if (!count || repays_threads(request, count, nanoseconds)) return false;
     void *data[OPSMITH_MAX_OPERANDS];
     _Alignas(OPSMITH_ALIGNMENT) char room[NUMBERS_NBYTES];
     if (!take_inputs(request, model, count, data, room)) return false;
     if (request->outs && !take_outs(request, model, count, data)) return false;
-    *status = allocate_and_run(request, model, count, data);
+    *status = allocate_and_run(request, model, count, nanoseconds, data);
     return true;
 }

@@ -11,6 +11,9 @@ typedef void (*opsmith_body)(void *context, opsmith_share *share);
 
 bool opsmith_next_task(opsmith_share *share, int64_t *index);
 
+/* What a kernel spends on each byte that it reads or writes, if its arithmetic costs less. */
+#define OPSMITH_NANOSECONDS_PER_BYTE 0.008
+
 /* How many threads repay their cost on work that would take one thread this long. */
 int32_t opsmith_threads_for(double nanoseconds);
 /* Into how many tasks to cut such work, so that a thread which starts late holds nobody up. */

@@ -2,6 +2,7 @@
 
 #include "allocator.h"
 #include "layout.h"
+#include "pool.h"
 
 #define BUFFER_NBYTES 8192 /* two of these share L1 with what streams by; more get smaller */
 #define LEAST_BLOCK_ELEMENTS 256
@@ -10,7 +11,6 @@
 #define ADJACENT_ROWS_NBYTES (1 << 20)
 #define LEAST_ACROSS_ITEMS 8
 #define PIECE_MULTIPLE 64
-#define NANOSECONDS_PER_BYTE 0.008
 #define NANOSECONDS_PER_STAGED_ELEMENT 0.15
 #define LEAST_SHARED_ROW_NANOSECONDS 60000
 
@@ -163,7 +163,7 @@ static void estimate(opsmith_route *route) {
     for (int32_t k = 0; k < route->count; k++) {
         if (is_constant(route, k) && !is_row(route, k)) continue;
         const double size = (double)route->lanes[k].core_size;
-        moving += size * (double)kernel_itemsize(route, k) * NANOSECONDS_PER_BYTE;
+        moving += size * (double)kernel_itemsize(route, k) * OPSMITH_NANOSECONDS_PER_BYTE;
         if (route->lanes[k].staged) staging += size * NANOSECONDS_PER_STAGED_ELEMENT;
     }
     const double computing = route->plan->request->kernel->cost * (double)largest_core(route);
