@@ -92,6 +92,14 @@ OPSMITH_INLINE uint64_t opsmith_angle_window(int position) {
     return (uint64_t)(((__uint128_t)word[0] << 64 | word[1]) >> (64 - position % 64));
 }
 
+/* n as two doubles, by way of three exact pieces: a cast of 128 bits is a slow library call. */
+OPSMITH_INLINE opsmith_pair64 opsmith_angle_round(__int128_t n) {
+    const int64_t mask = (INT64_C(1) << 42) - 1;
+    const double top = (double)(int64_t)(n >> 84), middle = (double)((int64_t)(n >> 42) & mask);
+    const opsmith_pair64 sum = opsmith_fast_two_sum64(top * 0x1p84, middle * 0x1p42);
+    return opsmith_fast_two_sum64(sum.hi, sum.lo + (double)((int64_t)n & mask));
+}
+
 /* Payne and Hanek's reduction, for a far a > 0.
  * With a = m 2^e, the bits of 2 / pi above 2^(1 - e) only add whole turns. m times the next 192
  * gives the quarters to 126 binary places, of which no double cancels more than 62. */
@@ -103,10 +111,9 @@ OPSMITH_OUTLINE opsmith_angle64 opsmith_angle_far64(double a) {
                                 m * opsmith_angle_window(position + 64) +
                                 (m * opsmith_angle_window(position + 128) >> 64);
     const __uint128_t quarters = (product + ((__uint128_t)1 << 125)) >> 126;
-    const __int128_t fraction = (__int128_t)(product - (quarters << 126));
-    const double hi = (double)fraction, lo = (double)(fraction - (__int128_t)hi);
-    const opsmith_pair64 rest = opsmith_two_product64(hi, OPSMITH_QUARTER_TURN_HI_F64);
-    const double cross = hi * OPSMITH_QUARTER_TURN_MID_F64 + lo * OPSMITH_QUARTER_TURN_HI_F64;
+    const opsmith_pair64 f = opsmith_angle_round((__int128_t)(product - (quarters << 126)));
+    const opsmith_pair64 rest = opsmith_two_product64(f.hi, OPSMITH_QUARTER_TURN_HI_F64);
+    const double cross = f.hi * OPSMITH_QUARTER_TURN_MID_F64 + f.lo * OPSMITH_QUARTER_TURN_HI_F64;
     const opsmith_pair64 sum = opsmith_fast_two_sum64(rest.hi, rest.lo + cross);
     return (opsmith_angle64){sum.hi * 0x1p-126, sum.lo * 0x1p-126, (uint64_t)quarters};
 }
