@@ -82,7 +82,7 @@ def load_calls() -> Calls:
 
 SMALL: dict[str, Work] = {
     "slice": lambda xp, x, y: lambda: x[2:6],
-    "reshape": lambda xp, x, y: partial(xp.reshape, x, (2, 4)),
+    "reshape": lambda xp, x, y: partial(np.ndarray.reshape if xp is np else xp.reshape, x, (2, 4)),
     "zeros": lambda xp, x, y: partial(xp.zeros, 8),
     "asarray of a list": lambda xp, x, y: partial(xp.asarray, [1.0, 2.0, 3.0]),
 }
