@@ -37,6 +37,7 @@ FILES = [
     ("library: »my-ops\n" + op(), "can't be 'my-ops'"),
     ("library: »opsmith\n" + op(), "standard library"),
     (op() + "---\n»ops: {}\n", "second YAML document"),
+    ("ops:\n  f: {}\n  »g:\xa01\n", "no-break space"),
     ("ops:\n»\tf: 1\n", "not tabs"),
     ("ops:\n  f: »'open\n  g: 1\n", "invalid YAML"),
     ("ops: »!!python/object:os.stat {}\n", "tags are not supported"),

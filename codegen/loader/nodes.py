@@ -170,6 +170,9 @@ def _yaml_mistake(source: Source, error: yaml.MarkedYAMLError) -> DeclarationErr
     hint = "check the indentation; text with ': ', ' #' or several lines goes below a '|'"
     if re.match(r" *\t", where.text) or "tab" in cause:
         hint = "indent with spaces, not tabs"
+    elif "\xa0" in source.text:
+        line = source.at(source.text.index("\xa0")).line
+        hint = f"line {line} has a no-break space (U+00A0), which YAML doesn't read as a space"
     return DeclarationError(where, cause, hint)
 
 
