@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import cffi
+from cffi.recompiler import make_py_source
 
 from ..model import Library
 from .compiler import GENERATED_INCLUDE, RUNTIME_INCLUDE, Compiler
@@ -48,9 +49,7 @@ def write_ffi_module(cdef: str, output: Path) -> None:
     """An out-of-line module, because parsing the declarations at import is 20 times slower."""
     ffi = cffi.FFI()
     ffi.cdef(cdef)
-    ffi.set_source(output.stem, None)
-    with output.open("w", encoding="utf-8") as file:  # given a path, cffi prints it
-        ffi.emit_python_code(file)
+    make_py_source(ffi, output.stem, str(output))  # unlike emit_python_code, it prints nothing
 
 
 def compile_package(
