@@ -80,7 +80,9 @@ def _variant(unit: Unit, op: Op, t: DType | None, label: str, trace: Trace) -> _
     # A row with a default, such as a weight, is as a rule shared, and so doesn't lie side by side.
     rows = [declared for declared in signature.inputs if declared.dims]
     fits = rows and max(ranks) == 1 and all(declared.required for declared in rows)
-    side_by_side = across(program, [rank == 1 for rank in ranks]) if fits else None
+    side_by_side = (
+        across(program, [rank == 1 for rank in ranks]) if fits and not op.is_gradient else None
+    )
     if side_by_side is None:
         return _Variant(traced, kernel, loop)
     return _Variant(
@@ -179,11 +181,17 @@ def _shortcut(
 
 def compile_op(op: Op, library: Library) -> CompiledOp:
     _check_names(op, library)
-    unit = Unit(internal_symbol(library, ascii_name(op.name)), ascii_name(op.name))
 
     def trace(t: DType, widened: bool) -> Traced:
         return Tracer(op, library, t, widened=widened).trace()
 
+    return compile_traces(op, library, trace)
+
+
+def compile_traces(op: Op, library: Library, trace: Callable[..., Traced]) -> CompiledOp:
+    """`trace` takes T and `widened`."""
+    stem = ascii_name(op.name).replace(".", "__")
+    unit = Unit(internal_symbol(library, stem), stem)
     variants = _variants(unit, op, op.dtypes, trace)
     _require_one_shape(op, variants)
     ordered = [variants[t] for t in op.dtypes]

@@ -1,12 +1,15 @@
 """Renders a library as files, and keeps a folder of them up to date."""
 
 import multiprocessing
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from itertools import repeat
 from pathlib import Path
 
 from .compile import compile_op
 from .deep_stack import with_room_to_recurse
+from .gradient.compile import check_grad, compile_gradient
 from .loader.limits import too_long_a_chain
 from .model import Library, Op
 from .render.c_files import RenderedOp, render_c_files, render_op
@@ -22,38 +25,66 @@ _GENERATED_PATTERNS = ("*.py", "*.pyi", "*.md", "*.h", "c/**/*.c", "include/**/*
 _inherited: list[tuple[Sequence[Op], Library]] = []
 
 
-def generate_op(op: Op, library: Library) -> RenderedOp:
+def _render(op: Op, library: Library, gradients: bool) -> RenderedOp:
+    compiled = compile_op(op, library)
+    check_grad(compiled, library)
+    rendered = render_op(compiled, library)
+    if not gradients or op.is_private:
+        return rendered
+    gradient = compile_gradient(compiled, library)
+    kernels = gradient.compiled and render_op(gradient.compiled, library)
+    return replace(rendered, gradient=kernels, refusals=gradient.refusals)
+
+
+def generate_op(op: Op, library: Library, gradients: bool = False) -> RenderedOp:
     try:
-        return with_room_to_recurse(lambda: render_op(compile_op(op, library), library))
+        return with_room_to_recurse(lambda: _render(op, library, gradients))
     except RecursionError:
         raise too_long_a_chain(op.where) from None
 
 
-def _generate_inherited(index: int) -> RenderedOp:
+def _generate_inherited(index: int, gradients: bool) -> RenderedOp:
     ops, library = _inherited[0]
-    return generate_op(ops[index], library)
+    return generate_op(ops[index], library, gradients)
 
 
-def generate_ops(ops: Sequence[Op], library: Library, processes: int) -> list[RenderedOp]:
+def generate_ops(
+    ops: Sequence[Op], library: Library, processes: int, gradients: bool = False
+) -> list[RenderedOp]:
     processes = min(processes, len(ops) // _OPS_WORTH_A_PROCESS)
     if processes < 2:
-        return [generate_op(op, library) for op in ops]
+        return [generate_op(op, library, gradients) for op in ops]
     fork = multiprocessing.get_context("fork")
     with ProcessPoolExecutor(processes, fork, _inherited.append, ((ops, library),)) as pool:
-        return list(pool.map(_generate_inherited, range(len(ops))))
+        return list(pool.map(_generate_inherited, range(len(ops)), repeat(gradients)))
 
 
-def render_library(library: Library, processes: int = 1) -> dict[str, str]:
+def _gradients(ops: Iterable[RenderedOp]) -> list[RenderedOp]:
+    return [op.gradient for op in ops if op.gradient]
+
+
+def render_gradient(library: Library, name: str) -> dict[str, str]:
+    """The files of a library that has only the gradient of one op."""
+    op = library.ops[name]
+    assert isinstance(op, Op)
+    rendered = generate_op(op, library, gradients=True)
+    bindings = render_bindings(replace(library, ops={}), {name: rendered})
+    return render_c_files(_gradients([rendered]), library) | bindings
+
+
+def render_library(
+    library: Library, processes: int = 1, *, gradients: bool = True
+) -> dict[str, str]:
     """The text of each file, by its relative path.
 
     More than one process means a fork, which is for a program that has no threads of its own.
     """
     # A user's private ops are compiled only to find their mistakes.
     declared = [op for op in library.ops.values() if isinstance(op, Op)]
-    generated = generate_ops(declared, library, processes)
+    generated = generate_ops(declared, library, processes, gradients)
     ops = {op.name: op for op in generated if library.is_standard or not op.name.startswith("_")}
     files = {
-        **render_c_files(list(ops.values()), library),
+        **render_c_files([*ops.values(), *_gradients(ops.values())], library),
         **render_bindings(library, ops),
         **render_stubs(library, ops),
         "reference.md": render_reference(library, ops),

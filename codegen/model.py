@@ -135,8 +135,13 @@ class Op:
         return tuple(self.bodies)
 
     @property
+    def is_gradient(self) -> bool:
+        """Whether it is no declared op, but the gradient of one."""
+        return self.name.endswith(".vjp")
+
+    @property
     def is_private(self) -> bool:
-        return self.name.startswith("_")
+        return self.name.startswith("_") or self.is_gradient
 
 
 @dataclass(frozen=True, eq=False)

@@ -213,6 +213,10 @@ class Op:
     def ufunc(self) -> np.ufunc: ...
     def _call_direct(self, /, *args: Any, **kwargs: Any) -> Any:
         """Call without `dispatch`: the gate reads another library's array as a `Tensor`."""
+    def _plan(
+        self, /, *args: Any, **kwargs: Any
+    ) -> tuple[int, tuple[tuple[tuple[int, ...], DType], ...]]:
+        """Check a call without running it: its kernel's place, and each result's shape and dtype."""
     def _entry(self) -> _Entry:
         """The op's entry in its library's table."""
     def _results(self, values: Sequence[Any], /) -> Any:

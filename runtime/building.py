@@ -21,11 +21,12 @@ class Recipe(NamedTuple):
     declaration: Declaration
     extern_files: dict[Path, bytes]
 
-    def build(self) -> ModuleType:
+    def build(self, gradient_of: str | None = None) -> ModuleType:
+        """The library, or one that has only the gradient of this op."""
         declaration = self.declaration
         if self.extern_files:
             declaration = Declaration(declaration.data, declaration.file, self._unpack())
-        return _build(declaration)
+        return build_for_target(declaration, cpu_target(), gradient_of)
 
     def _unpack(self) -> Path:
         """Copy the files into the cache as they lay, and return the declaration's new folder."""
@@ -69,9 +70,11 @@ def _build(declaration: Declaration) -> ModuleType:
     return build_for_target(declaration, cpu_target())
 
 
-def build_for_target(declaration: Declaration, target: str) -> ModuleType:
+def build_for_target(
+    declaration: Declaration, target: str, gradient_of: str | None = None
+) -> ModuleType:
     """`target` is this CPU's, or a lower one."""
-    entry = find_or_build(declaration, "baseline" if target == "neon" else target)
+    entry = find_or_build(declaration, "baseline" if target == "neon" else target, gradient_of)
     # Named by its key, so it hides no other module, and an edited file gives a new one.
     name = f"_opsmith_{entry.package.name}"
     with _import_lock:

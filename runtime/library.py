@@ -5,6 +5,7 @@ import importlib
 import inspect
 import os
 import pkgutil
+import sys
 import textwrap
 from collections.abc import Callable
 from types import FunctionType, SimpleNamespace
@@ -39,6 +40,8 @@ class Library:
 
     def __init__(self, module: str, file: str, table_symbol: str) -> None:
         self.module = module
+        self.refusals: dict[str, dict[str, str]] = {}  # why an op has no gradient, by T
+        self._gradients: dict[str, Library] = {}
         try:
             self.ffi = importlib.import_module(f"{module}._ffi").ffi
             self.lib = self.ffi.dlopen(os.path.join(os.path.dirname(file), "_kernels.so"))
@@ -58,7 +61,19 @@ class Library:
         vars(op).update(
             __doc__=_docstring(declaration), __module__=self.module, __wrapped__=declaration
         )
+        vars(op)["_library"] = self
         return op
+
+    def gradient(self, name: str, t: str) -> _core.Op | None:
+        """The op that computes an op's gradient for this T, or None if that is zero."""
+        if name not in self._gradients:
+            # `opsmith.build` leaves each gradient to a library of its own, for when it is wanted.
+            recipe = vars(sys.modules[self.module]).get("__recipe__")
+            self._gradients[name] = recipe.build(gradient_of=name)._library if recipe else self
+        holder = self._gradients[name]
+        if refusal := holder.refusals.get(name, {}).get(t):
+            raise NotImplementedError(refusal)
+        return holder.ops.get(f"{name}.vjp")
 
     def native(
         self, dotted_name: str, where: tuple[str, int, int, str]
@@ -113,6 +128,20 @@ class StandardLibrary(Library):
 
     def operator(self, symbol: str) -> Callable[[Function], Function]:
         return functools.partial(_bound, _core.bind_operator, symbol.removeprefix("unary "))
+
+
+def vjp(op: _core.Op, cotangent: Any, /, *inputs: Any, **parameters: Any) -> tuple[Any, ...]:
+    """The gradient of `sum(cotangent * op(*inputs, **parameters))` for each input given.
+
+    Each has its input's shape and dtype, and is None for an input that is not a float.
+    With several results the cotangent is a tuple, with None for those that are not floats.
+    """
+    from opsmith.runtime import gradient
+
+    return gradient.vjp(op, cotangent, inputs, parameters)
+
+
+_core.Op.vjp = vjp  # type: ignore[attr-defined]
 
 
 def _bound(bind: Callable[[str, Function], None], name: str, function: Function) -> Function:

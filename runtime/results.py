@@ -8,7 +8,7 @@ from typing import Any
 @cache
 def tuple_type(op_name: str, fields: tuple[str, ...]) -> Any:
     """One class for each op name and list of fields, which pickles without its op."""
-    name = f"{op_name}_result"
+    name = f"{op_name.replace('.', '_')}_result"
     cls: Any = namedtuple(name, fields, rename=True, module="opsmith")  # type: ignore[misc]  # noqa: PYI024
     cls.__reduce__ = lambda self: (restore, (op_name, fields, tuple(self)))
     return cls

@@ -12,6 +12,7 @@ from .unit import Unit
 _HELPERS = {
     "opsmith/convert.h": ("opsmith_widen_", "_from_"),
     "opsmith/fold.h": ("opsmith_fold(",),
+    "opsmith/tape.h": ("opsmith_extend(",),
     "opsmith/widened.h": ("opsmith_run_widened(",),
 }
 

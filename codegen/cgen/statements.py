@@ -65,7 +65,8 @@ class StatementWriter:
             case Allocate(array, length) if array.capacity is None:
                 name = writer.arrays[array]
                 size = f"{writer.code(length)}, sizeof *{name}"
-                writer.line(f"{name} = opsmith_reserve({name}_memory, {size});")
+                function = "opsmith_extend" if statement.keeps else "opsmith_reserve"
+                writer.line(f"{name} = {function}({name}_memory, {size});")
                 with writer.block(f"if ({name} == NULL)"):
                     writer.line(f"return opsmith_out_of_memory({self.failure});")
             case Loop():

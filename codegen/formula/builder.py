@@ -227,9 +227,9 @@ class Builder:
         if body:
             self.run_elements(shape, body, [], elements)
         place = Rewriter(elements)
-        return [self._settle(Value(place(r.expr), r.type, shape, valid)) for r in results]
+        return [self.settle(Value(place(r.expr), r.type, shape, valid)) for r in results]
 
-    def _settle(self, row: Value) -> Value:
+    def settle(self, row: Value) -> Value:
         """Stores an expensive row, to compute it once. Fusion drops the array if it can."""
         if not has_expensive_part([row.expr]):
             return row
@@ -281,8 +281,13 @@ class Builder:
         if not any(isinstance(statement, Pass | Allocate) for statement in descend(body)):
             place = Rewriter(elements)
             self.for_each(shape, [rewrite_store(s, place) for s in stores], rewrite(body, place))
-            return
-        # Passes don't nest, so an element with rows of its own gets a plain loop.
+        else:
+            self.loop_over_elements(shape, body, stores, elements)
+
+    def loop_over_elements(
+        self, shape: Shape, body: Block, stores: Sequence[Store], elements: dict[Expr, Expr]
+    ) -> None:
+        """Passes don't nest, so an element with rows of its own gets a plain loop."""
         counters = [counter("element", ZERO, length) for length in shape]
         at = Rewriter(dict(zip((POSITION, ROW), reversed(counters), strict=False)))
         block: Block = (

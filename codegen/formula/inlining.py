@@ -147,7 +147,7 @@ class Inliner:
         """The results of the op. A row is built in its array of `arrays`, where it can be."""
         signature, body = frame.op.signature, frame.op.bodies[frame.t.dtype]
         results = {
-            declared.name: self._zeros(frame, declared, shape, (arrays or {}).get(declared.name))
+            declared.name: self.zeros(frame, declared, shape, (arrays or {}).get(declared.name))
             for declared, shape in zip(signature.results, shapes, strict=True)
         }
         if isinstance(body, CBody):
@@ -171,7 +171,7 @@ class Inliner:
             return replace(value, type=Type(BOOL, frame.t.weak), absent=None)
         return convert(value, frame.result_type(declared))
 
-    def _zeros(self, frame: Frame, declared: Result, shape: Shape, array: Array | None) -> Value:
+    def zeros(self, frame: Frame, declared: Result, shape: Shape, array: Array | None) -> Value:
         zero = convert(literal(0), frame.result_type(declared))
         if not shape:
             return zero

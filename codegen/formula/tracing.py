@@ -35,11 +35,12 @@ class Tracer:
         *,
         widened: bool = False,
         literals: Mapping[int, float] | None = None,
+        inliner: Inliner | None = None,
     ) -> None:
         """With `widened`, half operands lie in memory as float32. `literals` fixes inputs."""
         self._op, self._library, self._t = op, library, Type(t)
         self._widened, self._literals = widened, literals or {}
-        self._inliner = Inliner(library)
+        self._inliner = inliner or Inliner(library)
         self._builder = self._inliner.builder
         signature = op.signature
         self._sizes = {name: symbol(name, INT64, (0, MAX_SIZE)) for name in signature.size_names}

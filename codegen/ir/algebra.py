@@ -109,7 +109,7 @@ def binary(op: str, left: Expr, right: Expr) -> Expr:
             return left
         if op == "divide" and math.frexp(right.detail)[0] == 0.5 and 1e-30 < right.detail < 1e30:
             op, right = "multiply", constant(1 / right.detail, dtype)  # exact for a power of two
-    known = dtype is FLOAT64 and left.is_constant and right.is_constant
+    known = dtype.kind == "floating" and left.is_constant and right.is_constant
     if known and (op in ("add", "subtract", "multiply") or (op == "divide" and right.detail)):
         return constant(_FOLDS[op](left.detail, right.detail), dtype)
     return node(op, (left, right), dtype)

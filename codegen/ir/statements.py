@@ -42,10 +42,11 @@ class Check:
 
 @dataclass(frozen=True, eq=False)
 class Allocate:
-    """Gives a scratch array at least this length. Its contents survive unless it grows."""
+    """Gives a scratch array at least this length. If it grows, its contents may be lost."""
 
     array: Array
     length: Expr
+    keeps: bool = False  # its contents even then; the same for every allocation of one array
 
 
 @dataclass(frozen=True, eq=False)
@@ -243,7 +244,7 @@ def rewrite_statement(statement: Statement, change: Callable[[Expr], Expr]) -> S
             values = tuple(map(change, statement.values))
             return replace(statement, test=change(statement.test), values=values)
         case Allocate():
-            return Allocate(statement.array, change(statement.length))
+            return replace(statement, length=change(statement.length))
         case Loop():
             return rewrite_loop(statement, change)
         case Pass():

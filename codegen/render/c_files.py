@@ -1,7 +1,7 @@
 """The C of a library: a kernel file and a describing file for each op, its table and headers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ..compiled import CompiledOp
 from ..dtypes import DTYPES
@@ -25,6 +25,8 @@ class RenderedOp:
     tensor_function: TensorFunction | None
     has_axis: bool
     has_keepdims: bool
+    gradient: "RenderedOp | None" = None
+    refusals: dict[str, str] = field(default_factory=dict)  # why it has no gradient, by T
 
 
 def header_name(library: Library) -> str:

@@ -80,5 +80,6 @@ def render_bindings(library: Library, ops: Mapping[str, RenderedOp]) -> dict[str
             uses_math="_math." in signatures,
             uses_dtypes="_dtypes[" in signatures or module.dtypes,
             bindings=bindings,
+            refusals={name: op.refusals for name, op in ops.items() if op.refusals},
         )
     return files

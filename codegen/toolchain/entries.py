@@ -42,11 +42,12 @@ class Request(NamedTuple):
     target: str
     compiler: Compiler
     cache: Path
+    gradient_of: str | None = None  # an op, whose gradient is wanted in place of the library
 
     @property
     def note(self) -> Path:
         name = os.path.basename(self.declaration.file or "")
-        setup = [toolkit_digest(), self.compiler.identity, self.target]
+        setup = [toolkit_digest(), self.compiler.identity, self.target, self.gradient_of or ""]
         bytecode = f"{sys.implementation.cache_tag} {sys.flags.optimize} {sys.pycache_prefix}"
         key = digest([self.declaration.data, name, *setup, bytecode])
         return self.cache / "libraries" / f"{key}.note"
@@ -57,9 +58,9 @@ class Request(NamedTuple):
         return Entry(self.cache / "libraries" / key, files)
 
 
-def find_or_build(declaration: Declaration, target: str) -> Entry:
+def find_or_build(declaration: Declaration, target: str, gradient_of: str | None = None) -> Entry:
     """The compiled package of a declaration, for one CPU target."""
-    request = Request(declaration, target, Compiler.from_environment(), cache_folder())
+    request = Request(declaration, target, Compiler.from_environment(), cache_folder(), gradient_of)
     if entry := find_entry(request):
         return entry
     from .new_entry import build_entry

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 from py_compile import PycInvalidationMode
 
-from ..generate import render_library
+from ..generate import render_gradient, render_library
 from ..loader import load_bytes
 from ..model import Library
 from .cache import locked, writing_to
@@ -40,7 +40,8 @@ def build_entry(request: Request) -> Entry:
 
 
 def _fill(folder: Path, library: Library, request: Request) -> None:
-    files = render_library(library)
+    name = request.gradient_of
+    files = render_gradient(library, name) if name else render_library(library, gradients=False)
     compile_package(library, files, folder, request.compiler, [request.target], request.cache)
     shutil.rmtree(folder / "c")
     # Importing would add the bytecode later, outside the checksum.

@@ -209,9 +209,35 @@ static PyObject *apply(Call *call) {
     return packed;
 }
 
-static PyObject *run(Call *call) {
+static opsmith_status note_layout(opsmith_host *hooks, int32_t index, const opsmith_array *layout,
+                                  int64_t Py_UNUSED(nbytes), void **data) {
+    PyObject **results = ((Host *)hooks)->results;
+    results[index] = Py_BuildValue("NN", integers_to_tuple(layout->ndim, layout->shape),
+                                   dtype_object(layout->dtype));
+    *data = NULL;
+    return results[index] ? OPSMITH_OK : OPSMITH_MEMORY_ERROR;
+}
+
+/* The position of the kernel that the call would run, and each result's shape and dtype. */
+static PyObject *plan(Call *call) {
+    const opsmith_op *entry = call->entry;
+    PyObject *layouts = PyTuple_New(entry->result_count);
+    if (!layouts) return NULL;
+    Host host = {.hooks = {.allocate = note_layout, .dry_run = true},
+                 .results = PySequence_Fast_ITEMS(layouts)};
+    const opsmith_dtype dtype = call->options.has_dtype ? call->options.dtype : entry->default_dtype;
+    int32_t kernel;
+    if (succeeded(opsmith_host_apply(&host.hooks, entry, call->inputs, &call->options, NULL)) &&
+        succeeded(opsmith_choose_kernel(entry, call->inputs, dtype, &kernel))) {
+        return Py_BuildValue("iN", kernel, layouts);
+    }
+    Py_DECREF(layouts);
+    return NULL;
+}
+
+static inline PyObject *run(Call *call, PyObject *(*action)(Call *)) {
     call->operand_count = 0;
-    PyObject *result = read_options(call) && read_operands(call) ? apply(call) : NULL;
+    PyObject *result = read_options(call) && read_operands(call) ? action(call) : NULL;
     for (int32_t i = 0; i < call->operand_count; i++) Py_XDECREF(call->operands[i].temporary);
     return result ? result : raise_in(call->entry->name);
 }
@@ -251,11 +277,16 @@ PyObject *call_op(PyObject *self, PyObject *const *args, size_t count, PyObject 
     if (!begin(&call, self, args, PyVectorcall_NARGS(count), keywords)) return NULL;
     const bool is_plain = are_plain(call.slots, call.entry->input_count) &&
                           (!call.outs || are_plain(call.outs, call.entry->result_count));
-    return is_plain ? run(&call) : dispatch(self, args, PyVectorcall_NARGS(count), keywords);
+    return is_plain ? run(&call, apply) : dispatch(self, args, PyVectorcall_NARGS(count), keywords);
 }
 
 PyObject *call_op_directly(PyObject *self, PyObject *const *args, Py_ssize_t count,
                            PyObject *keywords) {
     Call call;
-    return begin(&call, self, args, count, keywords) ? run(&call) : NULL;
+    return begin(&call, self, args, count, keywords) ? run(&call, apply) : NULL;
+}
+
+PyObject *plan_op(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords) {
+    Call call;
+    return begin(&call, self, args, count, keywords) ? run(&call, plan) : NULL;
 }

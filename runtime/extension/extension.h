@@ -227,6 +227,7 @@ bool add_op(PyObject *module);
 /* The one value, or the op's named tuple of several. */
 PyObject *pack_results(Op *op, PyObject *const *values);
 PyObject *call_op(PyObject *self, PyObject *const *args, size_t count, PyObject *keywords);
+PyObject *plan_op(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords);
 PyObject *call_op_directly(PyObject *self, PyObject *const *args, Py_ssize_t count,
                            PyObject *keywords);
 PyObject *describe_op(PyObject *self, PyObject *unused);

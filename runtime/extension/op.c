@@ -130,6 +130,7 @@ static PyObject *bind_call(PyObject *Py_UNUSED(module), PyObject *function) {
 
 static PyMethodDef methods[] = {
     {"_call_direct", AS_METHOD(call_op_directly), FAST_KEYWORDS, NULL},
+    {"_plan", AS_METHOD(plan_op), FAST_KEYWORDS, NULL},
     {"_entry", describe_op, METH_NOARGS, NULL},
     {"_results", op_results, METH_O, NULL},
     {0},

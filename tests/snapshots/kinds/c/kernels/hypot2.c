@@ -2,7 +2,7 @@
 #include "opsmith/convert.h"
 #include "opsmith/kernel.h"
 
-static opsmith_status kinds_opsmith_hypot2_int32_loop(opsmith_call *call) {
+static opsmith_status hypot2_int32_loop(opsmith_call *call) {
     const int32_t *x = call->data[0];
     const int32_t *y = call->data[1];
     int32_t *result = call->data[2];
@@ -15,7 +15,7 @@ static opsmith_status kinds_opsmith_hypot2_int32_loop(opsmith_call *call) {
     return OPSMITH_OK;
 }
 
-static opsmith_status kinds_opsmith_hypot2_float32_loop(opsmith_call *call) {
+static opsmith_status hypot2_float32_loop(opsmith_call *call) {
     const float *x = call->data[0];
     const float *y = call->data[1];
     float *result = call->data[2];
@@ -30,6 +30,6 @@ static opsmith_status kinds_opsmith_hypot2_float32_loop(opsmith_call *call) {
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(kinds_opsmith_hypot2_loops)[] = {
-    {kinds_opsmith_hypot2_int32_loop, NULL},
-    {kinds_opsmith_hypot2_float32_loop, NULL},
+    {hypot2_int32_loop, NULL},
+    {hypot2_float32_loop, NULL},
 };

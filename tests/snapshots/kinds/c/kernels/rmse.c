@@ -5,86 +5,105 @@
 typedef struct {
     const float *a;
     const float *b;
-} kinds_opsmith_rmse_float32_loop_pass1_inputs;
+    int64_t a_start;
+    int64_t b_start;
+} rmse_float32_pass1_inputs;
 
 typedef struct {
     double sum;
-} kinds_opsmith_rmse_float32_loop_pass1_totals;
+} rmse_float32_pass1_totals;
 
-OPSMITH_OUTLINE void kinds_opsmith_rmse_float32_loop_pass1(
+OPSMITH_OUTLINE void rmse_float32_pass1(
     const void *context, int64_t begin, int64_t end, void *into
 ) {
-    const kinds_opsmith_rmse_float32_loop_pass1_inputs *given = context;
+    const rmse_float32_pass1_inputs *given = context;
     const float *a = given->a;
     const float *b = given->b;
-    double sum[OPSMITH_LANES];
-    for (int64_t lane = 0; lane < OPSMITH_LANES; lane++) {
-        sum[lane] = 0.0;
-    }
+    int64_t a_start = given->a_start;
+    int64_t b_start = given->b_start;
+    double sum = 0.0;
     int64_t start = begin;
-    for (; start + OPSMITH_LANES <= end; start += OPSMITH_LANES) {
-        OPSMITH_INDEPENDENT
-        for (int64_t lane = 0; lane < OPSMITH_LANES; lane++) {
-            const int64_t i = start + lane;
-            const float t = a[i] - b[i];
-            const float x = t * t;
-            sum[lane] = (double)x + sum[lane];
+    if (end - start >= 32) {
+        double sum_lanes[8];
+        for (int64_t lane = 0; lane < 8; lane++) {
+            sum_lanes[lane] = -0.0;
         }
+        for (; start + 32 <= end; start += 32) {
+            opsmith_prefetch(&a[a_start + start], 0);
+            opsmith_prefetch(&a[a_start + start], 64);
+            opsmith_prefetch(&b[b_start + start], 0);
+            opsmith_prefetch(&b[b_start + start], 64);
+            float terms[32];
+            OPSMITH_INDEPENDENT
+            for (int64_t lane = 0; lane < 32; lane++) {
+                const int64_t i = start + lane;
+                const float t = a[a_start + i] - b[b_start + i];
+                terms[lane] = t * t;
+            }
+            OPSMITH_KEEP_LOOP
+            for (int64_t lane = 0; lane < 8; lane++) {
+                sum_lanes[lane] += (terms[lane] + terms[lane + 8]) + (terms[lane + 16] + terms[lane + 24]);
+            }
+        }
+        const double t = sum_lanes[7] + sum_lanes[3] + (sum_lanes[5] + sum_lanes[1]) + (sum_lanes[6] + sum_lanes[2] + (sum_lanes[4] + sum_lanes[0]));
+        sum = t + sum;
     }
-    for (int64_t lane = 0; lane < end - start; lane++) {
+    for (int64_t i = start; i < end; i++) {
         OPSMITH_STAY_SCALAR;
-        const int64_t i = start + lane;
-        const float t = a[i] - b[i];
-        const float x = t * t;
-        sum[lane] = (double)x + sum[lane];
+        const float t = a[a_start + i] - b[b_start + i];
+        sum = (double)(t * t) + sum;
     }
-    OPSMITH_UNROLL
-    for (int64_t half = OPSMITH_LANES / 2; half > 0; half /= 2) {
-        OPSMITH_KEEP_LOOP
-        for (int64_t lane = 0; lane < half; lane++) {
-            sum[lane] = sum[lane + half] + sum[lane];
-        }
-    }
-    kinds_opsmith_rmse_float32_loop_pass1_totals *total = into;
-    total->sum = sum[0];
+    rmse_float32_pass1_totals *total = into;
+    total->sum = sum;
 }
 
-static void kinds_opsmith_rmse_float32_loop_pass1_merge(void *into, const void *context) {
-    kinds_opsmith_rmse_float32_loop_pass1_totals *total = into;
-    const kinds_opsmith_rmse_float32_loop_pass1_totals *other = context;
+static void rmse_float32_pass1_merge(void *into, const void *context) {
+    rmse_float32_pass1_totals *total = into;
+    const rmse_float32_pass1_totals *other = context;
     total->sum = other->sum + total->sum;
 }
 
-OPSMITH_ROW opsmith_status kinds_opsmith_rmse_float32_loop_row(
-    const float *restrict a,
-    const float *restrict b,
-    float *restrict result,
-    int64_t n,
-    opsmith_call *call
-) {
-    (void)call;
-    const kinds_opsmith_rmse_float32_loop_pass1_inputs inputs = {a, b};
-    kinds_opsmith_rmse_float32_loop_pass1_totals found;
-    opsmith_fold(call, kinds_opsmith_rmse_float32_loop_pass1, kinds_opsmith_rmse_float32_loop_pass1_merge,
-        &inputs, n, &found, sizeof found);
-    const float x = (float)(found.sum / (double)n);
-    result[0] = opsmith_sqrt_float32(x);
+static opsmith_status rmse_float32_loop(opsmith_call *call) {
+    const float *a = call->data[0];
+    const float *b = call->data[1];
+    float *result = call->data[2];
+    const int64_t count = call->count;
+    const int64_t n = call->sizes[0];
+    const int64_t a_step = call->steps[0] / 4;
+    const int64_t b_step = call->steps[1] / 4;
+    const int64_t result_step = call->steps[2] / 4;
+    double sum_by_row[16];
+    float value_by_row[16];
+    const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(1024 / opsmith_maximum_int64(1, n), 1), 16);
+    const int64_t t = (count + (batch_size - 1)) / batch_size;
+    const double t2 = (double)n;
+    for (int64_t batch = 0; batch < t; batch++) {
+        const int64_t first = batch * batch_size;
+        const int64_t rows = opsmith_minimum_int64(count - first, batch_size);
+        for (int64_t row = 0; row < rows; row++) {
+            const int64_t t3 = first + row;
+            const int64_t a_start = t3 * a_step;
+            const int64_t b_start = t3 * b_step;
+            const rmse_float32_pass1_inputs inputs = {a, b, a_start, b_start};
+            rmse_float32_pass1_totals found;
+            opsmith_fold(call, rmse_float32_pass1, rmse_float32_pass1_merge,
+                &inputs, n, &found, sizeof found);
+            const double sum = found.sum;
+            sum_by_row[row] = sum;
+        }
+        OPSMITH_INDEPENDENT
+        for (int64_t i = 0; i < rows; i++) {
+            value_by_row[i] = opsmith_sqrt_float32((float)(sum_by_row[i] / t2));
+        }
+        for (int64_t row = 0; row < rows; row++) {
+            const int64_t t3 = first + row;
+            const int64_t result_start = t3 * result_step;
+            result[result_start] = value_by_row[row];
+        }
+    }
     return OPSMITH_OK;
 }
 
-static opsmith_status kinds_opsmith_rmse_float32_loop(opsmith_call *call) {
-    const int64_t n = call->sizes[0];
-    opsmith_status status = OPSMITH_OK;
-    for (int64_t done = 0; done < call->count && status == OPSMITH_OK; done++) {
-        status = kinds_opsmith_rmse_float32_loop_row(
-            opsmith_row(call, 0, done),
-            opsmith_row(call, 1, done),
-            opsmith_row(call, 2, done),
-n, call);
-    }
-    return status;
-}
-
 const opsmith_loops OPSMITH_FOR_TARGET(kinds_opsmith_rmse_loops)[] = {
-    {kinds_opsmith_rmse_float32_loop, NULL},
+    {rmse_float32_loop, NULL},
 };
