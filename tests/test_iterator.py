@@ -218,7 +218,13 @@ def test_shape_errors_name_the_op_and_the_values(lib):
             call()
 
 
-def test_a_result_too_large_to_count_or_to_allocate():
+def test_countless_empty_rows_are_not_visited(lib):
+    assert lib.affine(np.ones((2**45, 0))).shape == (2**45, 0)
+
+
+def test_a_result_too_large_to_count_or_to_allocate(rng):
+    with pytest.raises(ValueError, match="add.*overflows"):
+        opsmith.add(1.5, np.broadcast_to(np.int8(1), (2**61,)))
     column = np.broadcast_to(1.0, (2**40, 1))
     with pytest.raises(ValueError, match="add.*overflows"):
         opsmith.add(column, column.T)

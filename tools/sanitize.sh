@@ -3,7 +3,8 @@
 # then the Python tests against a package built with those two. It needs gcc.
 #
 # Usage: tools/sanitize.sh PYTHON [TESTS...]
-# To save time, one CPU target is built, at -O1. The default tests are those that run our C.
+# To save time, one CPU target is built, at -O1. The default tests leave out the generator's,
+# the accuracy samples, and those that mostly run other libraries.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -11,7 +12,11 @@ python=$1
 shift
 tests=("$@")
 if [ ${#tests[@]} = 0 ]; then
-    tests=(tests/cases tests/test_{container,iterator,threads}.py)
+    tests=(
+        tests/cases
+        tests/test_{calling,container,interchange,iterator,tensor,threads,ufunc}.py
+        tests/array_api/test_{advanced_indexing,elementwise_dtypes,native_ops}.py
+    )
 fi
 address="-O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all"
 export CC=gcc UBSAN_OPTIONS=print_stacktrace=1

@@ -50,7 +50,7 @@ static bool take_inputs(const opsmith_request *request, const opsmith_array *mod
             number = array->data;
         }
         const int64_t itemsize = opsmith_itemsize(dtype);
-        if (count * itemsize > end - room) return false;
+        if (count > NUMBERS_NBYTES || count * itemsize > end - room) return false;
         if (!(request->unread >> k & 1)) opsmith_fill(room, number, itemsize, count);
         data[k] = room;
         room += (count * itemsize + OPSMITH_ALIGNMENT - 1) & -OPSMITH_ALIGNMENT;

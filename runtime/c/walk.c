@@ -205,11 +205,20 @@ static int64_t count_tasks(const opsmith_route *route) {
     return opsmith_tasks_for(route->nanoseconds);
 }
 
+/* Empty rows take no memory, so there may be far too many of them to visit for nothing. */
+static bool has_work(const opsmith_plan *plan) {
+    for (int32_t d = 0; d < plan->ndim; d++) {
+        if (!plan->shape[d]) return false;
+    }
+    for (int32_t k = plan->request->op->input_count; k < plan->operand_count; k++) {
+        if (opsmith_array_size(&plan->operands[k].array)) return true;
+    }
+    return plan->request->may_fail;
+}
+
 opsmith_status opsmith_walk(const opsmith_plan *plan) {
     const opsmith_request *request = plan->request;
-    for (int32_t d = 0; d < plan->ndim; d++) {
-        if (!plan->shape[d]) return OPSMITH_OK;
-    }
+    if (!has_work(plan)) return OPSMITH_OK;
     int64_t strides[(plan->ndim + 2) * plan->operand_count];
     walk job;
     opsmith_route_find(&job.route, plan, strides);
