@@ -56,9 +56,8 @@ ops:
 class ObjectCode:
     """The loops of a library. Each has one copy per target, in the order of the targets' tables."""
 
-    def __init__(self, package, library):
+    def __init__(self, package):
         (path,) = Path(package).glob("_kernels*.so")
-        self.prefix = f"{library}_opsmith_"
         symbols = self._run("nm", "--numeric-sort", path)
         self.targets = list(dict.fromkeys(re.findall(r"_loops_(\w+)$", symbols, re.MULTILINE)))
         listing = self._run("objdump", "--disassemble", "--no-show-raw-insn", path)
@@ -74,7 +73,7 @@ class ObjectCode:
 
     def packed_counts(self, op, dtype):
         """By target: the packed arithmetic at its full width, in a loop and the passes it calls."""
-        copies = self.copies[f"{self.prefix}{op}_{dtype}_loop"]
+        copies = self.copies[f"{op}_{dtype}_loop"]
         assert copies
         return {
             target: len(re.findall(PACKED[target], self._with_callees(address)))
@@ -82,14 +81,16 @@ class ObjectCode:
         }
 
     def _with_callees(self, address):
-        body = self.bodies[address]
-        callees = set(re.findall(r"\s(\w+) <\w*opsmith_[\w.]+>", body)) - {address}
-        return body + "".join(self._with_callees(c) for c in callees if c in self.bodies)
+        reached = [address]
+        for caller in reached:
+            callees = set(re.findall(r"\s(\w+) <[\w.]+>", self.bodies[caller]))
+            reached += callees.intersection(self.bodies).difference(reached)
+        return "".join(self.bodies[each] for each in reached)
 
 
 @pytest.fixture(scope="module")
 def standard():
-    return ObjectCode(opsmith.generated.__path__[0], "opsmith")
+    return ObjectCode(opsmith.generated.__path__[0])
 
 
 @pytest.fixture(scope="module")
@@ -98,7 +99,7 @@ def user(tmp_path_factory):
     (folder / "ops.yaml").write_text(USER_OPS)
     command = [sys.executable, "-m", "opsmith.codegen", "build", folder / "ops.yaml", "-o", folder]
     subprocess.run(command, check=True)
-    return ObjectCode(folder / "vectorised", "vectorised")
+    return ObjectCode(folder / "vectorised")
 
 
 def assert_packed(code, op, dtype, least):

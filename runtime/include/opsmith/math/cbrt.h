@@ -10,7 +10,8 @@
  * Method:  |x| = 8^q w. A rough root y of w is cut to 8 bits, so that y^3 is exact, and then
  *          multiplied by a degree-4 polynomial for (1 + e)^(1/3), where e = (w - y^3) / y^3.
  * Domain:  every float. Zeros and infinities stay as they are.
- * Error:   2 ULP. Exact at cubes.
+ * Error:   under 0.6 ULP, with or without FMA, over all 2^32 inputs.
+ *          Exact at cubes.
  * Coefficients: python -m codegen.fit cbrt */
 OPSMITH_INLINE float opsmith_cbrt_float32(float x) {
     const float a = __builtin_fabsf(x), rounder = OPSMITH_ROUNDER_F32 + 127;
@@ -32,7 +33,8 @@ OPSMITH_INLINE float opsmith_cbrt_float32(float x) {
  * Method:  |x| = 8^q w. A rough root y of w is cut to 17 bits, so that y^3 is exact, and then
  *          multiplied by a degree-6 polynomial for (1 + e)^(1/3), where e = (w - y^3) / y^3.
  * Domain:  every double. Zeros and infinities stay as they are.
- * Error:   2 ULP. Exact at cubes.
+ * Error:   under 0.6 ULP, with or without FMA, sampled.
+ *          Exact at cubes.
  * Coefficients: python -m codegen.fit cbrt */
 OPSMITH_INLINE double opsmith_cbrt_float64(double x) {
     const double a = __builtin_fabs(x), rounder = OPSMITH_ROUNDER_F64 + 1023;

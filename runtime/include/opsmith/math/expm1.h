@@ -9,7 +9,7 @@
  * Method:  x = k ln 2 + r, and the result is (2^k - 1) + 2^k (e^r - 1), summed large terms first
  *          because they cancel exactly. It is formed at half size, as 2^k may overflow.
  * Domain:  every float. +inf above 88.72; -0 stays -0.
- * Error:   2 ULP.
+ * Error:   under 1.3 ULP, with or without FMA, over all 2^32 inputs.
  * Coefficients: python -m codegen.fit expm1 */
 OPSMITH_INLINE float opsmith_expm1_float32(float x) {
     const float limited = opsmith_clamp32(x, -20.0f, 89.0f);
@@ -25,7 +25,7 @@ OPSMITH_INLINE float opsmith_expm1_float32(float x) {
  * Method:  x = k ln 2 + r, and the result is (2^k - 1) + 2^k (e^r - 1), summed large terms first
  *          because they cancel exactly. It is formed at half size, as 2^k may overflow.
  * Domain:  every double. +inf above 709.78; -0 stays -0.
- * Error:   2 ULP.
+ * Error:   under 1.2 ULP, with or without FMA, sampled.
  * Coefficients: python -m codegen.fit expm1 */
 OPSMITH_INLINE double opsmith_expm1_float64(double x) {
     const double limited = opsmith_clamp64(x, -40.0, 710.0);

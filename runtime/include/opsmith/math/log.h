@@ -46,7 +46,7 @@ OPSMITH_INLINE float opsmith_log_special32(float x, float finite) {
 /* log(x) in float32.
  * Method:  x = 2^k (1 + f); a degree-10 polynomial gives log(1 + f).
  * Domain:  every float. -inf at either zero, NaN below.
- * Error:   2 ULP.
+ * Error:   under 0.9 ULP with FMA and 1.0 without, over all 2^32 inputs.
  * Coefficients: python -m codegen.fit log */
 OPSMITH_INLINE float opsmith_log_float32(float x) {
     const opsmith_log_reduced32 t = opsmith_log_reduce32(x);
@@ -95,7 +95,7 @@ OPSMITH_INLINE double opsmith_log_special64(double x, double finite) {
 /* log(x) in float64.
  * Method:  x = 2^k (1 + f); a degree-15 polynomial in f / (2 + f) gives log(1 + f).
  * Domain:  every double. -inf at either zero, NaN below.
- * Error:   2 ULP.
+ * Error:   under 0.8 ULP with FMA and 0.9 without, sampled.
  * Coefficients: python -m codegen.fit log */
 OPSMITH_INLINE double opsmith_log_float64(double x) {
     const opsmith_log_reduced64 t = opsmith_log_reduce64(x);

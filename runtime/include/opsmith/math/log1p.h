@@ -22,7 +22,7 @@ OPSMITH_INLINE float opsmith_log1p_sum32(float hi, float lo, float doublings) {
 /* log(1 + x) in float32.
  * Method:  the logarithm of 1 + x as rounded, corrected to first order for the rounding.
  * Domain:  every float. -inf at -1, NaN below; -0 stays -0.
- * Error:   2 ULP.
+ * Error:   under 1.0 ULP with FMA and 1.1 without, over all 2^32 inputs.
  * Coefficients: python -m codegen.fit log */
 OPSMITH_INLINE float opsmith_log1p_float32(float x) {
     const float result = opsmith_log_special32(1.0f + x, opsmith_log1p_sum32(x, -0.0f, -0.0f));
@@ -32,7 +32,7 @@ OPSMITH_INLINE float opsmith_log1p_float32(float x) {
 /* asinh(x) in float32.
  * Method:  log1p(a + a^2 / (1 + sqrt(1 + a^2))) with a = |x|; log1p(a) + ln 2 for a huge a.
  * Domain:  every float. -0 stays -0.
- * Error:   2 ULP.
+ * Error:   under 1.3 ULP, with or without FMA, over all 2^32 inputs.
  * Coefficients: python -m codegen.fit log */
 OPSMITH_INLINE float opsmith_asinh_float32(float x) {
     const float a = __builtin_fabsf(x), zero = opsmith_opaque32(0.0f);
@@ -49,7 +49,7 @@ OPSMITH_INLINE float opsmith_asinh_float32(float x) {
  * Method:  log1p(d + sqrt(d^2 + 2 d)) with d = x - 1 and the root refined to a pair;
  *          log1p(d) + ln 2 for a huge x.
  * Domain:  every float. NaN below 1.
- * Error:   2 ULP.
+ * Error:   under 0.9 ULP with FMA and 1.0 without, over all 2^32 inputs.
  * Coefficients: python -m codegen.fit log */
 OPSMITH_INLINE float opsmith_acosh_float32(float x) {
     const float d = x - 1.0f, zero = opsmith_opaque32(0.0f);
@@ -68,7 +68,7 @@ OPSMITH_INLINE float opsmith_acosh_float32(float x) {
 /* atanh(x) in float32.
  * Method:  log1p(2 a + 2 a^2 / (1 - a)) / 2 with a = |x|.
  * Domain:  every float. Infinite at -1 and 1, NaN beyond; -0 stays -0.
- * Error:   2 ULP.
+ * Error:   under 1.4 ULP, with or without FMA, over all 2^32 inputs.
  * Coefficients: python -m codegen.fit log */
 OPSMITH_INLINE float opsmith_atanh_float32(float x) {
     const float a = __builtin_fabsf(x), gap = 1.0f - a;
@@ -94,7 +94,7 @@ OPSMITH_INLINE double opsmith_log1p_sum64(double hi, double lo, double doublings
 /* log(1 + x) in float64.
  * Method:  the logarithm of 1 + x as rounded, corrected to first order for the rounding.
  * Domain:  every double. -inf at -1, NaN below; -0 stays -0.
- * Error:   2 ULP.
+ * Error:   under 0.8 ULP, with or without FMA, sampled.
  * Coefficients: python -m codegen.fit log */
 OPSMITH_INLINE double opsmith_log1p_float64(double x) {
     const double result = opsmith_log_special64(1.0 + x, opsmith_log1p_sum64(x, -0.0, -0.0));
@@ -104,7 +104,7 @@ OPSMITH_INLINE double opsmith_log1p_float64(double x) {
 /* asinh(x) in float64.
  * Method:  log1p(a + a^2 / (1 + sqrt(1 + a^2))) with a = |x|; log1p(a) + ln 2 for a huge a.
  * Domain:  every double. -0 stays -0.
- * Error:   2 ULP.
+ * Error:   under 1.3 ULP, with or without FMA, sampled.
  * Coefficients: python -m codegen.fit log */
 OPSMITH_INLINE double opsmith_asinh_float64(double x) {
     const double a = __builtin_fabs(x), zero = opsmith_opaque64(0.0);
@@ -121,7 +121,7 @@ OPSMITH_INLINE double opsmith_asinh_float64(double x) {
  * Method:  log1p(d + sqrt(d^2 + 2 d)) with d = x - 1 and the root refined to a pair;
  *          log1p(d) + ln 2 for a huge x.
  * Domain:  every double. NaN below 1.
- * Error:   2 ULP.
+ * Error:   under 0.8 ULP, with or without FMA, sampled.
  * Coefficients: python -m codegen.fit log */
 OPSMITH_INLINE double opsmith_acosh_float64(double x) {
     const double d = x - 1.0, zero = opsmith_opaque64(0.0);
@@ -140,7 +140,7 @@ OPSMITH_INLINE double opsmith_acosh_float64(double x) {
 /* atanh(x) in float64.
  * Method:  log1p(2 a + 2 a^2 / (1 - a)) / 2 with a = |x|.
  * Domain:  every double. Infinite at -1 and 1, NaN beyond; -0 stays -0.
- * Error:   2 ULP.
+ * Error:   under 1.3 ULP, with or without FMA, sampled.
  * Coefficients: python -m codegen.fit log */
 OPSMITH_INLINE double opsmith_atanh_float64(double x) {
     const double a = __builtin_fabs(x), gap = 1.0 - a;

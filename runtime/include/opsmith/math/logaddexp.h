@@ -9,7 +9,7 @@
 /* log(e^x + e^y) in float32.
  * Method:  max + log(1 + e^(min - max)), with the difference and the exponential kept as pairs.
  * Domain:  every pair of REALs. NaN if either is; otherwise +inf if either is.
- * Error:   2 ULP.
+ * Error:   under 1.4 ULP with FMA and 1.5 without, sampled.
  *          Where a negative max cancels the logarithm, the error is absolute, under one epsilon.
  * Coefficients: python -m codegen.fit exp log */
 OPSMITH_INLINE float opsmith_logaddexp_float32(float x, float y) {
@@ -33,7 +33,7 @@ OPSMITH_INLINE float opsmith_logaddexp_float32(float x, float y) {
 /* log(e^x + e^y) in float64.
  * Method:  max + log(1 + e^(min - max)), with the difference and the exponential kept as pairs.
  * Domain:  every pair of REALs. NaN if either is; otherwise +inf if either is.
- * Error:   2 ULP.
+ * Error:   under 1.3 ULP, with or without FMA, sampled.
  *          Where a negative max cancels the logarithm, the error is absolute, under one epsilon.
  * Coefficients: python -m codegen.fit exp log */
 OPSMITH_INLINE double opsmith_logaddexp_float64(double x, double y) {

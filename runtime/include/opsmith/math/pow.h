@@ -61,7 +61,8 @@ OPSMITH_INLINE double opsmith_pow_exponent64(double x, double y) {
 /* x^y in float32.
  * Method:  2^(y log2|x|), with both polynomials and the product in float64.
  * Domain:  every pair of floats.
- * Error:   2 ULP. Exact where the result is a float.
+ * Error:   under 0.6 ULP, with or without FMA, sampled.
+ *          Exact where the result is a float, as in 10^3.
  * Coefficients: python -m codegen.fit pow */
 OPSMITH_INLINE float opsmith_pow_float32(float x, float y) {
     const float a = __builtin_fabsf(x);
@@ -103,7 +104,7 @@ OPSMITH_INLINE opsmith_pair64 opsmith_pow_log64(double k, double f) {
 /* x^y in float64.
  * Method:  e^(y log|x|), with the logarithm and the product kept as pairs.
  * Domain:  every pair of doubles.
- * Error:   2 ULP.
+ * Error:   under 1.0 ULP, with or without FMA, sampled.
  * Coefficients: python -m codegen.fit exp pow */
 OPSMITH_INLINE double opsmith_pow_float64(double x, double y) {
     const double a = __builtin_fabs(x), exponent = opsmith_pow_exponent64(x, y);

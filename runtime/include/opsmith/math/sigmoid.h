@@ -4,9 +4,9 @@
 
 #include "opsmith/math/exp.h"
 
-/* The logistic function is 0 from here down. */
-#define OPSMITH_SIGMOID_FLOOR_F32 (-120.0f)
-#define OPSMITH_SIGMOID_FLOOR_F64 (-800.0)
+/* Here the scaled 2^k below is exactly 0, so that -inf causes no slow underflow. */
+#define OPSMITH_SIGMOID_FLOOR_F32 (-132.4f)
+#define OPSMITH_SIGMOID_FLOOR_F64 (-886.5)
 
 /* With x = k ln 2 + r, this is 2^k / (2^k + e^-r). Scaling both sides up keeps them normal, and
  * leaves subnormal results to the division. */
@@ -19,7 +19,7 @@ OPSMITH_INLINE float opsmith_sigmoid_above_floor32(float x) {
 /* 1 / (1 + e^-x) in float32.
  * Method:  one exponential and one division, as above.
  * Domain:  every float. Subnormal below -87.34, 0 below -103.98.
- * Error:   2 ULP.
+ * Error:   under 2.5 ULP, with or without FMA, over all 2^32 inputs.
  * Coefficients: python -m codegen.fit exp */
 OPSMITH_INLINE float opsmith_sigmoid_float32(float x) {
     return opsmith_sigmoid_above_floor32(opsmith_at_least32(x, OPSMITH_SIGMOID_FLOOR_F32));
@@ -28,7 +28,8 @@ OPSMITH_INLINE float opsmith_sigmoid_float32(float x) {
 /* x / (1 + e^-x) in float32.
  * Method:  x times the logistic function.
  * Domain:  every float. -inf gives -0.
- * Error:   2 ULP. Below -1 the error is absolute, under one epsilon.
+ * Error:   under 2.5 ULP, with or without FMA, over all 2^32 inputs.
+ *          Below -1 the error is absolute, under one epsilon.
  * Coefficients: python -m codegen.fit exp */
 OPSMITH_INLINE float opsmith_silu_float32(float x) {
     x = opsmith_at_least32(x, OPSMITH_SIGMOID_FLOOR_F32);
@@ -44,7 +45,7 @@ OPSMITH_INLINE double opsmith_sigmoid_above_floor64(double x) {
 /* 1 / (1 + e^-x) in float64.
  * Method:  one exponential and one division, as above.
  * Domain:  every double. Subnormal below -708.40, 0 below -745.14.
- * Error:   2 ULP.
+ * Error:   under 2.0 ULP, with or without FMA, sampled.
  * Coefficients: python -m codegen.fit exp */
 OPSMITH_INLINE double opsmith_sigmoid_float64(double x) {
     return opsmith_sigmoid_above_floor64(opsmith_at_least64(x, OPSMITH_SIGMOID_FLOOR_F64));
@@ -53,7 +54,8 @@ OPSMITH_INLINE double opsmith_sigmoid_float64(double x) {
 /* x / (1 + e^-x) in float64.
  * Method:  x times the logistic function.
  * Domain:  every double. -inf gives -0.
- * Error:   2 ULP. Below -1 the error is absolute, under one epsilon.
+ * Error:   under 2.4 ULP, with or without FMA, sampled.
+ *          Below -1 the error is absolute, under one epsilon.
  * Coefficients: python -m codegen.fit exp */
 OPSMITH_INLINE double opsmith_silu_float64(double x) {
     x = opsmith_at_least64(x, OPSMITH_SIGMOID_FLOOR_F64);

@@ -19,7 +19,7 @@ OPSMITH_INLINE float opsmith_softplus_log1p32(float e) {
 /* log(1 + e^x) in float32.
  * Method:  max(x, 0) + log(1 + e^-|x|).
  * Domain:  every float. Subnormal below -87.34, 0 below -103.98.
- * Error:   2 ULP.
+ * Error:   under 2.0 ULP with FMA and 2.2 without, over all 2^32 inputs.
  * Coefficients: python -m codegen.fit exp softplus */
 OPSMITH_INLINE float opsmith_softplus_float32(float x) {
     const float negative = opsmith_at_least32(-__builtin_fabsf(x), -OPSMITH_EXP_LIMIT_F32);
@@ -40,7 +40,7 @@ OPSMITH_INLINE double opsmith_softplus_log1p64(double e) {
 /* log(1 + e^x) in float64.
  * Method:  max(x, 0) + log(1 + e^-|x|).
  * Domain:  every double. Subnormal below -708.40, 0 below -745.14.
- * Error:   2 ULP.
+ * Error:   under 1.9 ULP with FMA and 2.2 without, sampled.
  * Coefficients: python -m codegen.fit exp softplus */
 OPSMITH_INLINE double opsmith_softplus_float64(double x) {
     const double negative = opsmith_at_least64(-__builtin_fabs(x), -OPSMITH_EXP_LIMIT_F64);

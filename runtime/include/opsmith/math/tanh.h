@@ -10,7 +10,7 @@
  *          h = r coth r - 1, and e^2r = (1 + h + r) / (1 + h - r). So one division gives what tanh
  *          lacks of r when k = 0, and what it lacks of 1 otherwise.
  * Domain:  every float. -0 stays -0.
- * Error:   2 ULP.
+ * Error:   under 1.5 ULP, with or without FMA, over all 2^32 inputs.
  * Coefficients: python -m codegen.fit tanh */
 OPSMITH_INLINE float opsmith_tanh_float32(float x) {
     const float a = opsmith_at_most32(__builtin_fabsf(x), 10.0f);
@@ -33,7 +33,7 @@ OPSMITH_INLINE float opsmith_tanh_float32(float x) {
  *          h = r coth r - 1, and e^2r = (1 + h + r) / (1 + h - r). So one division gives what tanh
  *          lacks of r when k = 0, and what it lacks of 1 otherwise.
  * Domain:  every double. -0 stays -0.
- * Error:   2 ULP.
+ * Error:   under 1.5 ULP, with or without FMA, sampled.
  * Coefficients: python -m codegen.fit tanh */
 OPSMITH_INLINE double opsmith_tanh_float64(double x) {
     const double a = opsmith_at_most64(__builtin_fabs(x), 20.0);
