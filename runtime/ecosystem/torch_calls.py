@@ -1,0 +1,151 @@
+"""Calling an op on torch tensors. `torch.compile` traces `apply` too, so it keeps to plain Python
+and reaches the extension only through functions whose results it takes as constants."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch.autograd import forward_ad
+
+from opsmith.runtime._core import Op
+from opsmith.runtime.ecosystem import torch_library, torch_memory
+from opsmith.runtime.ecosystem.calls import as_tuple, entry_of, is_weak
+
+
+class _Form(NamedTuple):
+    name: str
+    operator: str
+    inputs: tuple[str, ...]
+    parameters: tuple[str, ...]
+    flags: frozenset[str]
+    results: Any  # the named tuple, or None for one result
+
+
+def _constant(function: Any) -> Any:
+    """`torch.compiler.assume_constant_result`, less its seconds of importing the compiler."""
+    function._dynamo_marked_constant = True
+    return function
+
+
+@_constant
+def _form_of(op: Op) -> _Form:
+    if "_torch_form" not in vars(op):
+        entry = entry_of(op)
+        count = len(entry["results"])
+        vars(op)["_torch_form"] = _Form(
+            entry["name"],
+            torch_library.operator_name(op),
+            tuple(operand["name"] for operand in entry["inputs"]),
+            tuple(parameter["name"] for parameter in entry["parameters"]),
+            entry["flags"],
+            type(op._results([None] * count)) if count > 1 else None,
+        )
+    form: _Form = vars(op)["_torch_form"]
+    return form
+
+
+_torch_dtype = _constant(lambda dtype: torch_memory.torch_dtype(dtype))
+
+
+def has_tensor(args: Sequence[Any], kwargs: Mapping[str, Any]) -> bool:
+    values = (*args, *kwargs.values(), *as_tuple(kwargs.get("out")))
+    return any(isinstance(value, torch.Tensor) for value in values)
+
+
+def apply(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+    form = _form_of(op)
+    if len(args) > len(form.inputs) or any(name in kwargs for name in form.inputs[: len(args)]):
+        raise TypeError(f"{form.name}() got too many positional arguments")
+    given = {**dict(zip(form.inputs, args)), **kwargs}
+    out = given.pop("out", None)
+    inputs = [given.pop(name, None) for name in form.inputs]
+    tensors = [None if is_weak(value) else _as_tensor(form.name, value) for value in inputs]
+    if out is not None:
+        _check_outs(form.name, tensors, as_tuple(out))
+        if not torch.compiler.is_compiling():
+            return _write(op, form, args, kwargs)
+    parameters = [_as_number(form.name, name, given.pop(name, None)) for name in form.parameters]
+    options = _pop_options(form, given)
+    numbers = [value if is_weak(value) else None for value in inputs]
+    operator = getattr(torch.ops.opsmith, form.operator).default
+    results = as_tuple(operator(*tensors, *parameters, *options, *numbers))
+    if out is not None:
+        results = tuple(_copy(form.name, *pair) for pair in zip(as_tuple(out), results))
+    return results[0] if form.results is None else form.results(*results)
+
+
+def _as_tensor(name: str, value: Any) -> torch.Tensor:
+    if isinstance(value, torch.Tensor):
+        torch_memory.check(name, value)
+        if forward_ad.unpack_dual(value).tangent is not None:
+            raise NotImplementedError(f"{name}: there is no forward-mode derivative")
+        return value
+    if torch.compiler.is_compiling():
+        return torch.as_tensor(np.asarray(value))
+    if isinstance(value, np.ma.MaskedArray):
+        raise TypeError(f"{name}: a torch tensor can't carry a masked array's mask")
+    return torch_memory.lend(value)
+
+
+def _as_number(name: str, parameter: str, value: Any) -> Any:
+    if isinstance(value, torch.Tensor) and value.requires_grad:
+        raise TypeError(f"{name}: the parameter '{parameter}' has no gradient; make it an input")
+    if is_weak(value) or isinstance(value, (torch.SymInt, torch.SymFloat)):
+        return value
+    if getattr(value, "ndim", None) != 0:
+        raise TypeError(f"{name}: the parameter '{parameter}' must be a number")
+    return value.item()
+
+
+def _pop_options(form: _Form, given: dict[str, Any]) -> tuple[Any, bool, Any]:
+    axis = None
+    if "has_axis" in form.flags and "axis" in given:
+        axis = given.pop("axis")
+        if axis is not None and not isinstance(axis, (tuple, list)):
+            axis = [axis]
+        elif "axis_none" not in form.flags:
+            raise TypeError(f"{form.name}: 'axis' must be one integer, not None or a tuple")
+    keepdims = "has_keepdims" in form.flags and bool(given.pop("keepdims", False))
+    dtype = given.pop("dtype", None) if "has_dtype" in form.flags else None
+    if given:
+        raise TypeError(f"{form.name}() got an unexpected keyword argument '{next(iter(given))}'")
+    return axis, keepdims, None if dtype is None else _torch_dtype(dtype)
+
+
+def _check_outs(name: str, tensors: Sequence[Any], outs: Sequence[Any]) -> None:
+    for out in outs:
+        if isinstance(out, torch.Tensor):
+            torch_memory.check(name, out)
+    wanted = any(isinstance(x, torch.Tensor) and x.requires_grad for x in (*tensors, *outs))
+    if wanted and torch.is_grad_enabled():
+        raise RuntimeError(f"{name}: out= doesn't join autograd, but a tensor requires a gradient")
+
+
+def _copy(name: str, out: Any, result: torch.Tensor) -> Any:
+    if out is None:
+        return result
+    if out.shape != result.shape or not torch.can_cast(result.dtype, out.dtype):
+        raise ValueError(f"{name}: 'out' doesn't fit the result's shape and dtype")
+    return out.copy_(result)
+
+
+def _borrowed(value: Any) -> Any:
+    if isinstance(value, torch.dtype):
+        return torch_memory.our_dtype(value)
+    return torch_memory.borrow(value) if isinstance(value, torch.Tensor) else value
+
+
+def _write(op: Op, form: _Form, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+    """Straight into `out`, which then has a new version, for autograd to see."""
+    outs = as_tuple(kwargs["out"])
+    written = [out for out in outs if isinstance(out, torch.Tensor)]
+    if any(out.is_conj() or out.is_neg() for out in written):
+        raise ValueError(f"{form.name}: 'out' is a conjugated or negated view")
+    options = {name: _borrowed(value) for name, value in kwargs.items()}
+    options["out"] = tuple(map(_borrowed, outs))
+    results = as_tuple(op._call_direct(*map(_borrowed, args), **options))
+    torch.autograd.graph.increment_version(written)
+    return op._results(
+        [torch_memory.lend(result) if out is None else out for result, out in zip(results, outs)]
+    )

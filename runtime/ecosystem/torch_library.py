@@ -1,0 +1,170 @@
+"""An op and its gradient as operators of `torch.library`.
+
+An operator's arguments are: a tensor or None for each input; a number or None for each parameter;
+`axis`, `keepdims` and `dtype`; and a weak number or None for each input. Its results are
+contiguous, so that their strides follow from their shapes."""
+
+import re
+import threading
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import torch
+
+from opsmith.runtime._core import DType, Op, Tensor, astype, empty
+from opsmith.runtime.ecosystem.calls import Call, as_tuple, entry_of
+from opsmith.runtime.ecosystem.layout import Layout
+from opsmith.runtime.ecosystem.torch_memory import borrow, lend, our_dtype, torch_dtype
+
+_SIZE_FUNCTIONS = {"min": torch.sym_min, "max": torch.sym_max, "abs": abs}
+
+_library = torch.library.Library("opsmith", "FRAGMENT")  # type: ignore[no-untyped-call]
+_lock = threading.Lock()
+_names: dict[Op, str] = {}
+
+
+def operator_name(op: Op) -> str:
+    """The op's name under `torch.ops.opsmith`, where the first call registers it."""
+    with _lock:
+        if op not in _names:
+            _names[op] = _register(op)
+        return _names[op]
+
+
+def operator_of(op: Op) -> Any:
+    return getattr(torch.ops.opsmith, operator_name(op)).default
+
+
+def _register(op: Op) -> str:
+    entry = entry_of(op)
+    prefix = "" if op.__module__ == "opsmith" else f"{op.__module__}_"
+    name = re.sub(r"\W", "_", f"{prefix}{entry['name']}", flags=re.ASCII).lstrip("_")
+    while hasattr(torch.ops.opsmith, name) or hasattr(torch.ops.opsmith, f"{name}_vjp"):
+        name += "_"
+    inputs, results = range(len(entry["inputs"])), range(len(entry["results"]))
+    arguments = [
+        *(f"Tensor? input{i}=None" for i in inputs),
+        *(f"Scalar? parameter{i}=None" for i in range(len(entry["parameters"]))),
+        "int[]? axis=None, bool keepdims=False, ScalarType? dtype=None",
+        *(f"Scalar? number{i}=None" for i in inputs),
+    ]
+    cotangents = [f"Tensor? cotangent{i}" for i in results]
+    _define(
+        f"{name}_vjp({', '.join(cotangents + arguments)}) -> Tensor[]",
+        partial(_vjp, op),
+        partial(_fake_vjp, op),
+        backward=partial(_refuse_second_derivative, op),
+    )
+    _define(
+        f"{name}({', '.join(arguments)}) -> ({', '.join('Tensor' for _ in results)})",
+        partial(_forward, op),
+        partial(_fake_forward, op),
+        backward=partial(_backward, op, getattr(torch.ops.opsmith, f"{name}_vjp").default),
+        setup_context=_save,
+    )
+    return name
+
+
+def _define(schema: str, real: Any, fake: Any, **autograd: Any) -> None:
+    name = _library.define(schema, tags=(torch.Tag.pt2_compliant_tag,))  # type: ignore[no-untyped-call]
+    _library.impl(name, real, "CPU")  # type: ignore[no-untyped-call]
+    torch.library.register_fake(f"opsmith::{name}", fake, lib=_library)
+    torch.library.register_autograd(f"opsmith::{name}", lib=_library, **autograd)
+
+
+def _read(op: Op, arguments: Sequence[Any]) -> tuple[Call, list[torch.Tensor]]:
+    """torch leaves out the last arguments if they have their defaults."""
+    entry, values = entry_of(op), iter(arguments)
+    inputs = [operand["name"] for operand in entry["inputs"]]
+    tensors = {name: next(values, None) for name in inputs}
+    options = {parameter["name"]: next(values, None) for parameter in entry["parameters"]}
+    axis, keepdims, dtype = (next(values, None) for _ in range(3))
+    options |= {name: next(values, None) for name in inputs}
+    if axis is not None:
+        options["axis"] = axis[0] if len(axis) == 1 else tuple(axis)
+    if keepdims:
+        options["keepdims"] = True
+    if dtype is not None:
+        options["dtype"] = our_dtype(dtype)
+    given = {name: tensor for name, tensor in tensors.items() if tensor is not None}
+    options = {name: value for name, value in options.items() if value is not None}
+    return Call(op, tuple(given), options), list(given.values())
+
+
+def _plan(call: Call, tensors: Sequence[torch.Tensor]) -> list[tuple[Any, DType]]:
+    dtypes = call.result_dtypes([our_dtype(tensor.dtype) for tensor in tensors])
+    layout = Layout.of(call, [tensor.ndim for tensor in tensors])
+    shapes = layout.result_shapes([tuple(tensor.shape) for tensor in tensors], _SIZE_FUNCTIONS)
+    return list(zip(shapes, dtypes))
+
+
+def _one_or_all(results: Sequence[torch.Tensor]) -> Any:
+    return results[0] if len(results) == 1 else tuple(results)
+
+
+def _forward(op: Op, *arguments: Any) -> Any:
+    call, tensors = _read(op, arguments)
+    out = None  # a result would have its inputs' order in memory
+    if not all(tensor.is_contiguous() for tensor in tensors):
+        out = tuple(empty(shape, dtype=dtype) for shape, dtype in _plan(call, tensors))
+    results = as_tuple(call.invoke(op, [borrow(tensor) for tensor in tensors], out=out))
+    return _one_or_all([lend(result).contiguous() for result in results])
+
+
+def _fake_forward(op: Op, *arguments: Any) -> Any:
+    call, tensors = _read(op, arguments)
+    planned = _plan(call, tensors)
+    return _one_or_all([tensors[0].new_empty(shape, dtype=torch_dtype(d)) for shape, d in planned])
+
+
+def _vjp(op: Op, *arguments: Any) -> list[torch.Tensor]:
+    """The gradient of each input that is a tensor of floats."""
+    entry = entry_of(op)
+    count = len(entry["results"])
+    cotangents = [None if tensor is None else borrow(tensor) for tensor in arguments[:count]]
+    call, tensors = _read(op, arguments[count:])
+    given = {**call.options, **dict(zip(call.names, map(borrow, tensors)))}
+    held = [x for x in (*cotangents, *given.values()) if isinstance(x, Tensor)]
+    names = [operand["name"] for operand in entry["inputs"] if operand["name"] in given]
+    cotangent = cotangents[0] if count == 1 else tuple(cotangents)
+    found = call.invoke(partial(op.vjp, cotangent), [given[name] for name in call.names])
+    gradients = dict(zip(names, found, strict=True))
+    return [
+        lend(_as_own(gradients[name], given[name].dtype, held)).contiguous()
+        for name, tensor in zip(call.names, tensors)
+        if tensor.is_floating_point()
+    ]
+
+
+def _as_own(gradient: Tensor, dtype: DType, held: list[Tensor]) -> Tensor:
+    """An operator's result may share memory with none of its arguments or other results."""
+    is_shared = any(gradient.storage is other.storage for other in held)
+    held.append(gradient)
+    own: Tensor = astype(gradient, dtype, copy=is_shared)
+    return own
+
+
+def _fake_vjp(op: Op, *arguments: Any) -> list[torch.Tensor]:
+    _, tensors = _read(op, arguments[len(entry_of(op)["results"]) :])
+    return [tensor.new_empty(tensor.shape) for tensor in tensors if tensor.is_floating_point()]
+
+
+def _save(ctx: Any, inputs: Sequence[Any], output: Any) -> None:
+    ctx.save_for_backward(*(x if isinstance(x, torch.Tensor) else None for x in inputs))
+    ctx.others = [None if isinstance(x, torch.Tensor) else x for x in inputs]
+
+
+def _backward(op: Op, vjp: Any, ctx: Any, *cotangents: Any) -> tuple[Any, ...]:
+    tensors = ctx.saved_tensors
+    if any(x is not None and x.is_complex() for x in (*tensors, *cotangents)):
+        raise NotImplementedError(f"{op.__name__}: there is no gradient for complex numbers")
+    floats = [x if x is not None and x.is_floating_point() else None for x in cotangents]
+    arguments = [other if x is None else x for x, other in zip(tensors, ctx.others)]
+    gradients = iter(vjp(*floats, *arguments))
+    placed = [next(gradients) if x is not None and x.is_floating_point() else None for x in tensors]
+    return tuple(placed[: len(ctx.needs_input_grad)])
+
+
+def _refuse_second_derivative(op: Op, ctx: Any, *cotangents: Any) -> Any:
+    raise NotImplementedError(f"{op.__name__}: there is no second derivative")

@@ -1,0 +1,35 @@
+"""Pickling ops. An installed library's go by name, and a built one's carry its declaration."""
+
+import sys
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from opsmith.runtime._core import Op
+
+if TYPE_CHECKING:
+    from opsmith.runtime.building import Recipe
+
+# Another machine's compiler or CPU gives a library another module name than it was sent under.
+_received: dict[str, ModuleType] = {}
+
+
+class BuiltLibrary(ModuleType):
+    """The module that `opsmith.build` returns, which no other process could import by name."""
+
+    __recipe__: "Recipe"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restore_library, (self.__name__, self.__recipe__)
+
+
+def restore_library(name: str, recipe: "Recipe") -> ModuleType:
+    library = sys.modules.get(name) or _received.get(name)
+    return library or _received.setdefault(name, recipe.build())
+
+
+def _reduce(op: Op) -> str | tuple[Any, ...]:
+    library = sys.modules.get(op.__module__)
+    return (getattr, (library, op.__name__)) if isinstance(library, BuiltLibrary) else op.__name__
+
+
+Op.__reduce__ = _reduce  # type: ignore[assignment, method-assign]
