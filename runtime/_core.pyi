@@ -211,6 +211,8 @@ class Op:
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any: ...
     @property
     def ufunc(self) -> np.ufunc: ...
+    @property
+    def torch_op(self) -> Any: ...
     def _call_direct(self, /, *args: Any, **kwargs: Any) -> Any:
         """Call without `dispatch`: the gate reads another library's array as a `Tensor`."""
     def _plan(
@@ -219,6 +221,8 @@ class Op:
         """Check a call without running it: its kernel's place, and each result's shape and dtype."""
     def _entry(self) -> _Entry:
         """The op's entry in its library's table."""
+    def _result_dtypes(self, inputs: tuple[Any, ...], dtype: Any, /) -> tuple[DType, ...]:
+        """For a call with this `dtype=`, in which each input is a dtype, a number or None."""
     def _results(self, values: Sequence[Any], /) -> Any:
         """The one value, or the op's named tuple of several."""
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from opsmith.codegen.toolchain.cache import cache_folder, digest, locked, writing_to
 from opsmith.codegen.toolchain.entries import Declaration, find_or_build
 from opsmith.runtime._core import cpu_target
+from opsmith.runtime.pickling import BuiltLibrary
 
 _import_lock = threading.RLock()
 
@@ -87,6 +88,7 @@ def _import(name: str, package: Path, recipe: Recipe) -> None:
     spec = importlib.util.spec_from_file_location(name, package / "__init__.py")
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    module.__class__ = BuiltLibrary
     vars(module)["__recipe__"] = recipe
     try:
         spec.loader.exec_module(module)

@@ -7,14 +7,18 @@ typedef struct call_state {
     opsmith_tensor *copies[OPSMITH_MAX_OPERANDS]; /* what stands in for each operand, or NULL */
 } call_state;
 
-static opsmith_dtype result_dtype(const opsmith_request *request, int32_t k) {
-    const opsmith_op *op = request->op;
-    if (request->dtype == OPSMITH_DTYPE_COUNT) return request->kernel->operands[k];
+opsmith_dtype opsmith_result_dtype(const opsmith_op *op, const opsmith_kernel *kernel,
+                                   opsmith_dtype dtype, int32_t k) {
+    if (dtype == OPSMITH_DTYPE_COUNT) return kernel->operands[k];
     bool cast = op->operands[k].typing != OPSMITH_TYPED_OTHER;
     for (int32_t input = 0; input < op->input_count; input++) {
         cast |= op->operands[input].typing == OPSMITH_TYPED_DTYPE;
     }
-    return cast ? request->dtype : request->kernel->operands[k];
+    return cast ? dtype : kernel->operands[k];
+}
+
+static opsmith_dtype result_dtype(const opsmith_request *request, int32_t k) {
+    return opsmith_result_dtype(request->op, request->kernel, request->dtype, k);
 }
 
 /* NumPy's same_kind rule, which puts unsigned integers below signed ones. */
@@ -27,7 +31,7 @@ static bool casts_within_kind(opsmith_dtype from, opsmith_dtype to) {
     return level[opsmith_facts(from)->kind] <= level[opsmith_facts(to)->kind];
 }
 
-static opsmith_status check_out(const opsmith_array *out, const opsmith_array *result) {
+opsmith_status opsmith_check_out(const opsmith_array *out, const opsmith_array *result) {
     if (!casts_within_kind(result->dtype, out->dtype)) {
         return opsmith_fail(OPSMITH_TYPE_ERROR, "can't cast the %s result to the %s of 'out'",
                             opsmith_facts(result->dtype)->name, opsmith_facts(out->dtype)->name);
@@ -50,7 +54,7 @@ static opsmith_status bind_result(opsmith_plan *plan, int32_t index, int64_t *di
     opsmith_status status = opsmith_shape_result(plan, k, dims);
     result->dtype = result_dtype(request, k);
     if (!status) {
-        status = out ? check_out(out, result)
+        status = out ? opsmith_check_out(out, result)
                      : opsmith_check_shape(result->dtype, result->ndim, dims, &nbytes);
     }
     if (status) return opsmith_fail_in(status, request->op->name);

@@ -90,6 +90,11 @@ opsmith_status opsmith_host_copy(opsmith_host *host, const opsmith_array *to,
  * and the scalars are read. `dtype` is OPSMITH_DTYPE_COUNT for none. */
 opsmith_status opsmith_choose_kernel(const opsmith_op *op, const opsmith_argument *inputs,
                                      opsmith_dtype dtype, int32_t *kernel);
+/* The dtype of operand k, a result, in a call that runs this kernel with this `dtype=`. */
+opsmith_dtype opsmith_result_dtype(const opsmith_op *op, const opsmith_kernel *kernel,
+                                   opsmith_dtype dtype, int32_t k);
+/* Whether `out` may take a result: it is writable, of that shape, and of no lower kind. */
+opsmith_status opsmith_check_out(const opsmith_array *out, const opsmith_array *result);
 /* The op's loops, one per kernel, for the best target that may run; NULL if none was built. */
 const opsmith_loops *opsmith_loops_of(const opsmith_op *op);
 /* NEP 50: the dtype of an array of `dtype` combined with a scalar. */

@@ -51,7 +51,7 @@ def _register(op: Op) -> str:
     ]
     cotangents = [f"Tensor? cotangent{i}" for i in results]
     _define(
-        f"{name}_vjp({', '.join(cotangents + arguments)}) -> Tensor[]",
+        f"{name}_vjp(bool[] needed, {', '.join(cotangents + arguments)}) -> Tensor[]",
         partial(_vjp, op),
         partial(_fake_vjp, op),
         backward=partial(_refuse_second_derivative, op),
@@ -118,22 +118,22 @@ def _fake_forward(op: Op, *arguments: Any) -> Any:
     return _one_or_all([tensors[0].new_empty(shape, dtype=torch_dtype(d)) for shape, d in planned])
 
 
-def _vjp(op: Op, *arguments: Any) -> list[torch.Tensor]:
-    """The gradient of each input that is a tensor of floats."""
+def _vjp(op: Op, needed: Sequence[bool], *arguments: Any) -> list[torch.Tensor]:
+    """The gradient of each input for which one is needed."""
+    from opsmith.runtime.gradient import backward
+
     entry = entry_of(op)
     count = len(entry["results"])
     cotangents = [None if tensor is None else borrow(tensor) for tensor in arguments[:count]]
     call, tensors = _read(op, arguments[count:])
     given = {**call.options, **dict(zip(call.names, map(borrow, tensors)))}
-    held = [x for x in (*cotangents, *given.values()) if isinstance(x, Tensor)]
-    names = [operand["name"] for operand in entry["inputs"] if operand["name"] in given]
-    cotangent = cotangents[0] if count == 1 else tuple(cotangents)
-    found = call.invoke(partial(op.vjp, cotangent), [given[name] for name in call.names])
-    gradients = dict(zip(names, found, strict=True))
+    inputs = [given.pop(operand["name"], None) for operand in entry["inputs"]]
+    held = [x for x in (*cotangents, *inputs) if isinstance(x, Tensor)]
+    gradients = backward(op, cotangents, inputs, given, needed)
     return [
-        lend(_as_own(gradients[name], given[name].dtype, held)).contiguous()
-        for name, tensor in zip(call.names, tensors)
-        if tensor.is_floating_point()
+        lend(_as_own(gradient, x.dtype, held)).contiguous()
+        for gradient, x, is_needed in zip(gradients, inputs, needed)
+        if is_needed and gradient is not None
     ]
 
 
@@ -145,9 +145,9 @@ def _as_own(gradient: Tensor, dtype: DType, held: list[Tensor]) -> Tensor:
     return own
 
 
-def _fake_vjp(op: Op, *arguments: Any) -> list[torch.Tensor]:
-    _, tensors = _read(op, arguments[len(entry_of(op)["results"]) :])
-    return [tensor.new_empty(tensor.shape) for tensor in tensors if tensor.is_floating_point()]
+def _fake_vjp(op: Op, needed: Sequence[bool], *arguments: Any) -> list[torch.Tensor]:
+    inputs = arguments[len(entry_of(op)["results"]) :]
+    return [x.new_empty(x.shape) for x, is_needed in zip(inputs, needed) if is_needed]
 
 
 def _save(ctx: Any, inputs: Sequence[Any], output: Any) -> None:
@@ -161,9 +161,10 @@ def _backward(op: Op, vjp: Any, ctx: Any, *cotangents: Any) -> tuple[Any, ...]:
         raise NotImplementedError(f"{op.__name__}: there is no gradient for complex numbers")
     floats = [x if x is not None and x.is_floating_point() else None for x in cotangents]
     arguments = [other if x is None else x for x, other in zip(tensors, ctx.others)]
-    gradients = iter(vjp(*floats, *arguments))
-    placed = [next(gradients) if x is not None and x.is_floating_point() else None for x in tensors]
-    return tuple(placed[: len(ctx.needs_input_grad)])
+    count = len(entry_of(op)["inputs"])
+    needed = [*ctx.needs_input_grad, *[False] * count][:count]
+    gradients = iter(vjp(needed, *floats, *arguments))
+    return tuple(next(gradients) if is_needed else None for is_needed in ctx.needs_input_grad)
 
 
 def _refuse_second_derivative(op: Op, ctx: Any, *cotangents: Any) -> Any:

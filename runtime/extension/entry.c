@@ -97,3 +97,43 @@ PyObject *describe_op(PyObject *self, PyObject *Py_UNUSED(unused)) {
         "default_dtype",
         dtype_object(op->flags & OPSMITH_HAS_DTYPE ? op->default_dtype : NO_DTYPE));
 }
+
+/* A number, None for an input left out, or the dtype of an array. */
+static bool read_stand_in(PyObject *object, opsmith_array *array, opsmith_argument *input) {
+    *input = (opsmith_argument){OPSMITH_ARGUMENT_OMITTED, array, {0}};
+    if (object == Py_None) return true;
+    input->kind = is_number(object) ? OPSMITH_ARGUMENT_SCALAR : OPSMITH_ARGUMENT_ARRAY;
+    if (is_number(object)) return read_number(object, &input->scalar);
+    return PyArray_DescrCheck(object) ? dtype_from_numpy((PyArray_Descr *)object, &array->dtype)
+                                      : read_dtype(object, &array->dtype);
+}
+
+typedef struct Choice {
+    const opsmith_op *op;
+    int32_t kernel;
+    opsmith_dtype dtype;
+} Choice;
+
+static PyObject *describe_result_dtype(const void *whole, int32_t k) {
+    const Choice *choice = whole;
+    const opsmith_kernel *kernel = &choice->op->kernels[choice->kernel];
+    return dtype_object(opsmith_result_dtype(choice->op, kernel, choice->dtype, k));
+}
+
+PyObject *describe_result_dtypes(PyObject *self, PyObject *args) {
+    const opsmith_op *op = ((Op *)self)->entry;
+    PyObject *given, *dtype;
+    if (!PyArg_ParseTuple(args, "O!O", &PyTuple_Type, &given, &dtype)) return NULL;
+    Choice choice = {op, 0, op->flags & OPSMITH_HAS_DTYPE ? op->default_dtype : NO_DTYPE};
+    opsmith_array arrays[OPSMITH_MAX_OPERANDS];
+    opsmith_argument inputs[OPSMITH_MAX_OPERANDS];
+    bool read = read_optional_dtype(dtype, &choice.dtype);
+    for (int32_t k = 0; read && k < op->input_count; k++) {
+        PyObject *object = PyTuple_GetItem(given, k);
+        read = object && read_stand_in(object, &arrays[k], &inputs[k]);
+    }
+    if (!read || !succeeded(opsmith_choose_kernel(op, inputs, choice.dtype, &choice.kernel))) {
+        return raise_in(op->name);
+    }
+    return tuple_of(describe_result_dtype, &choice, op->input_count, op->result_count);
+}

@@ -231,6 +231,7 @@ PyObject *plan_op(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObj
 PyObject *call_op_directly(PyObject *self, PyObject *const *args, Py_ssize_t count,
                            PyObject *keywords);
 PyObject *describe_op(PyObject *self, PyObject *unused);
+PyObject *describe_result_dtypes(PyObject *self, PyObject *args);
 
 /* ---- natives.c and ufunc.c ---- */
 

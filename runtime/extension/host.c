@@ -83,34 +83,11 @@ bool assign(const opsmith_array *target, PyObject *value) {
     return copied;
 }
 
-/* NumPy's order for "same_kind" casts. */
-static int kind_rank(opsmith_dtype dtype) {
-    static const int ranks[] = {[OPSMITH_KIND_BOOL] = 0,
-                                [OPSMITH_KIND_UNSIGNED] = 1,
-                                [OPSMITH_KIND_SIGNED] = 2,
-                                [OPSMITH_KIND_FLOATING] = 3,
-                                [OPSMITH_KIND_COMPLEX] = 4};
-    return ranks[opsmith_facts(dtype)->kind];
-}
-
-static bool check_fit(const opsmith_array *out, const opsmith_array *result) {
-    if (kind_rank(out->dtype) < kind_rank(result->dtype)) {
-        return refuse(PyExc_TypeError, "a result of %s cannot be written into %s",
-                      opsmith_facts(result->dtype)->name, opsmith_facts(out->dtype)->name);
-    }
-    if (out->ndim != result->ndim ||
-        memcmp(out->shape, result->shape, (size_t)out->ndim * sizeof *out->shape)) {
-        return refuse(PyExc_ValueError, "a result of shape %s cannot be written into shape %s",
-                      opsmith_shape_text(result->ndim, result->shape).text,
-                      opsmith_shape_text(out->ndim, out->shape).text);
-    }
-    return true;
-}
-
 bool store_result(const opsmith_array *out, PyObject *result) {
     Borrowed source;
     if (!borrow(result, NO_DTYPE, &source)) return false;
-    const bool stored = check_fit(out, &source.array) && copy_elements(out, &source.array);
+    const bool stored =
+        succeeded(opsmith_check_out(out, &source.array)) && copy_elements(out, &source.array);
     Py_XDECREF(source.temporary);
     return stored;
 }

@@ -132,6 +132,7 @@ static PyMethodDef methods[] = {
     {"_call_direct", AS_METHOD(call_op_directly), FAST_KEYWORDS, NULL},
     {"_plan", AS_METHOD(plan_op), FAST_KEYWORDS, NULL},
     {"_entry", describe_op, METH_NOARGS, NULL},
+    {"_result_dtypes", describe_result_dtypes, METH_VARARGS, NULL},
     {"_results", op_results, METH_O, NULL},
     {0},
 };
