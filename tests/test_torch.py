@@ -144,7 +144,9 @@ def test_tensors_that_we_cannot_read(lib):
 
 
 def test_opcheck(lib):
-    torch.library.opcheck(lib.gated.torch_op, (leaf(3, 4).detach().T.requires_grad_(), leaf(3), 2.0))
+    torch.library.opcheck(
+        lib.gated.torch_op, (leaf(3, 4).detach().T.requires_grad_(), leaf(3), 2.0)
+    )
     torch.library.opcheck(lib.norm.torch_op, (leaf(3, 4), None, leaf(3), [0]))
     torch.library.opcheck(lib.steps.torch_op, (leaf(2, 5).detach(), 2))
 

@@ -55,7 +55,9 @@ class Layout:
 
     @property
     def keeps_dims(self) -> bool:
-        return "has_keepdims" in self.call.entry["flags"] and bool(self.call.options.get("keepdims"))
+        return "has_keepdims" in self.call.entry["flags"] and bool(
+            self.call.options.get("keepdims")
+        )
 
     def on_last_axes(self) -> Call:
         """The call for arrays whose core dimensions have been moved to the end. It keeps none."""

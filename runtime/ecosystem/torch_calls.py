@@ -18,7 +18,7 @@ class _Form(NamedTuple):
     operator: str
     inputs: tuple[str, ...]
     parameters: tuple[str, ...]
-    flags: frozenset[str]
+    flags: tuple[str, ...]
     results: Any  # the named tuple, or None for one result
 
 
@@ -38,7 +38,7 @@ def _form_of(op: Op) -> _Form:
             torch_library.operator_name(op),
             tuple(operand["name"] for operand in entry["inputs"]),
             tuple(parameter["name"] for parameter in entry["parameters"]),
-            entry["flags"],
+            tuple(entry["flags"]),
             type(op._results([None] * count)) if count > 1 else None,
         )
     form: _Form = vars(op)["_torch_form"]

@@ -61,16 +61,16 @@ def _register(op: Op) -> str:
         partial(_forward, op),
         partial(_fake_forward, op),
         backward=partial(_backward, op, getattr(torch.ops.opsmith, f"{name}_vjp").default),
-        setup_context=_save,
+        save=_save,
     )
     return name
 
 
-def _define(schema: str, real: Any, fake: Any, **autograd: Any) -> None:
+def _define(schema: str, real: Any, fake: Any, backward: Any, save: Any = None) -> None:
     name = _library.define(schema, tags=(torch.Tag.pt2_compliant_tag,))  # type: ignore[no-untyped-call]
     _library.impl(name, real, "CPU")  # type: ignore[no-untyped-call]
     torch.library.register_fake(f"opsmith::{name}", fake, lib=_library)
-    torch.library.register_autograd(f"opsmith::{name}", lib=_library, **autograd)
+    torch.library.register_autograd(f"opsmith::{name}", backward, setup_context=save, lib=_library)
 
 
 def _read(op: Op, arguments: Sequence[Any]) -> tuple[Call, list[torch.Tensor]]:
@@ -127,7 +127,7 @@ def _vjp(op: Op, needed: Sequence[bool], *arguments: Any) -> list[torch.Tensor]:
     cotangents = [None if tensor is None else borrow(tensor) for tensor in arguments[:count]]
     call, tensors = _read(op, arguments[count:])
     given = {**call.options, **dict(zip(call.names, map(borrow, tensors)))}
-    inputs = [given.pop(operand["name"], None) for operand in entry["inputs"]]
+    inputs = [given.pop(operand["name"], operand["default"]) for operand in entry["inputs"]]
     held = [x for x in (*cotangents, *inputs) if isinstance(x, Tensor)]
     gradients = backward(op, cotangents, inputs, given, needed)
     return [

@@ -39,7 +39,8 @@ def apply(call: Call, arrays: Sequence[Any], types: tuple[type, ...]) -> tuple[A
     )
     kept = max(cores, key=len) if layout.keeps_dims else []
     return tuple(
-        _in_order(layout, result, core, kept) for result, core in zip(as_tuple(results), result_cores)
+        _in_order(layout, result, core, kept)
+        for result, core in zip(as_tuple(results), result_cores)
     )
 
 
