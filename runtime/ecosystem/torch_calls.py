@@ -29,7 +29,8 @@ def _constant(function: Any) -> Any:
 
 
 @_constant
-def _form_of(op: Op) -> _Form:
+def _prepare(op: Op) -> None:
+    """The form becomes an attribute, since the tracer can't guard a class that it is handed."""
     if "_torch_form" not in vars(op):
         entry = entry_of(op)
         count = len(entry["results"])
@@ -41,11 +42,10 @@ def _form_of(op: Op) -> _Form:
             tuple(entry["flags"]),
             type(op._results([None] * count)) if count > 1 else None,
         )
-    form: _Form = vars(op)["_torch_form"]
-    return form
 
 
 _torch_dtype = _constant(lambda dtype: torch_memory.torch_dtype(dtype))
+_can_cast = _constant(lambda source, target: torch.can_cast(source, target))
 
 
 def has_tensor(args: Sequence[Any], kwargs: Mapping[str, Any]) -> bool:
@@ -54,7 +54,8 @@ def has_tensor(args: Sequence[Any], kwargs: Mapping[str, Any]) -> bool:
 
 
 def apply(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
-    form = _form_of(op)
+    _prepare(op)
+    form: _Form = op._torch_form  # type: ignore[attr-defined]
     if len(args) > len(form.inputs) or any(name in kwargs for name in form.inputs[: len(args)]):
         raise TypeError(f"{form.name}() got too many positional arguments")
     given = {**dict(zip(form.inputs, args)), **kwargs}
@@ -125,7 +126,7 @@ def _check_outs(name: str, tensors: Sequence[Any], outs: Sequence[Any]) -> None:
 def _copy(name: str, out: Any, result: torch.Tensor) -> Any:
     if out is None:
         return result
-    if out.shape != result.shape or not torch.can_cast(result.dtype, out.dtype):
+    if out.shape != result.shape or not _can_cast(result.dtype, out.dtype):
         raise ValueError(f"{name}: 'out' doesn't fit the result's shape and dtype")
     return out.copy_(result)
 

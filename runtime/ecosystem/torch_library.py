@@ -19,7 +19,7 @@ from opsmith.runtime.ecosystem.torch_memory import borrow, lend, our_dtype, torc
 
 _SIZE_FUNCTIONS = {"min": torch.sym_min, "max": torch.sym_max, "abs": abs}
 
-_library = torch.library.Library("opsmith", "FRAGMENT")  # type: ignore[no-untyped-call]
+_library = torch.library.Library("opsmith", "FRAGMENT")
 _lock = threading.Lock()
 _names: dict[Op, str] = {}
 
@@ -67,8 +67,8 @@ def _register(op: Op) -> str:
 
 
 def _define(schema: str, real: Any, fake: Any, backward: Any, save: Any = None) -> None:
-    name = _library.define(schema, tags=(torch.Tag.pt2_compliant_tag,))  # type: ignore[no-untyped-call]
-    _library.impl(name, real, "CPU")  # type: ignore[no-untyped-call]
+    name = _library.define(schema, tags=(torch.Tag.pt2_compliant_tag,))
+    _library.impl(name, real, "CPU")
     torch.library.register_fake(f"opsmith::{name}", fake, lib=_library)
     torch.library.register_autograd(f"opsmith::{name}", backward, setup_context=save, lib=_library)
 

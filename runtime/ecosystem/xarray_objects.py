@@ -13,7 +13,7 @@ from opsmith.runtime.ecosystem.layout import Layout
 Names = list[Hashable]
 
 
-def apply(call: Call, arrays: Sequence[Any], types: tuple[type, ...]) -> tuple[Any, ...]:
+def apply(call: Call, arrays: Sequence[Any], types: tuple[Any, ...]) -> tuple[Any, ...]:
     if call.is_elementwise:
         return apply_elementwise(call, arrays, types)
     if any(isinstance(array, xr.Dataset) for array in arrays):

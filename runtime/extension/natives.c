@@ -71,7 +71,8 @@ static PyObject *view(Signature *signature, Viewer viewer, PyObject *const *args
     CopyRule copy;
     const bool read =
         read_integers(slots[1], signature->texts[1], &integers) && read_copy_rule(slots[2], &copy);
-    PyObject *x = read ? admit(slots[0], NO_DTYPE, copy == COPY_NEVER ? copy : COPY_IF_NEEDED) : NULL;
+    if (!read) return finish(signature, NULL);
+    PyObject *x = admit(slots[0], NO_DTYPE, copy == COPY_NEVER ? copy : COPY_IF_NEEDED);
     if (x) Py_SETREF(x, viewer(x, &integers, copy));
     return finish(signature, x);
 }
