@@ -9,6 +9,17 @@ ops:
           if x[i] > limit:
               return i
       return -1
+  first_positive:
+    signature: (x[n]) -> found
+    dtypes: float64
+    formula: |
+      for i in range(n):
+          if x[i] > 0:
+              return x[i]
+  centred_positions:
+    signature: (x[n])
+    dtypes: float32
+    formula: x * (arange(n) - n // 2) + arange(n)
   find_in_matrix:
     signature: (m[r, c], wanted)
     dtypes: int32

@@ -34,6 +34,7 @@ def test_return_leaves_loops(lib):
     x = np.array([[1.0, 5, 9], [0, 0, 0], [7, 1, 1]])
     assert lib.first_above(x, 4.0).tolist() == [1, -1, 0]
     assert lib.first_above(x, 4.0, axis=0).tolist() == [2, 0, 0]
+    assert lib.first_positive(x - 1).tolist() == [4, 0, 6]
     m = np.arange(12, dtype=np.int32).reshape(3, 4) % 7
     assert lib.find_in_matrix(m, np.array([0, 6, 9], np.int32)).tolist() == [0, 102, -1]
 
@@ -75,6 +76,12 @@ def test_an_unnamed_result_takes_the_length_of_its_row(lib, length):
     x = np.arange(3 * length, dtype=np.float32).reshape(3, length) ** 2
     assert_array_equal(lib.differences(x), np.diff(x, 2), strict=True)
     assert_array_equal(lib.differences(x.T.copy(), axis=0), np.diff(x, 2).T, strict=True)
+
+
+def test_positions_become_floats(lib):
+    positions = np.arange(75)
+    found = lib.centred_positions(np.full(75, 2, np.float32))
+    assert_array_equal(found, 2 * (positions - 37) + positions)
 
 
 def test_rows_of_unequal_length_are_refused(lib):
@@ -204,3 +211,20 @@ def test_a_fixed_row_unpacks(lib):
 
 def test_names_that_c_or_the_templates_use(lib):
     assert lib.c_names(1.0, 2.0, 3.0, 4.0).item() == 17
+
+
+def test_loops_in_nested_calls_are_not_all_unrolled():
+    def op(depth):
+        step = f"f{depth + 1}(y)" if depth < 4 else "y + 1"
+        return f"""
+  f{depth}:
+    signature: (x)
+    dtypes: int32
+    formula: |
+      y = x
+      for _ in range(16):
+          y = {step}
+      return y"""
+
+    nested = opsmith.build(text="ops:" + "".join(map(op, range(5))))
+    assert nested.f0(np.int32(3)) == 3 + 16**5

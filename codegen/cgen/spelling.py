@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from ..dtypes import BOOL, FLOAT32, FLOAT64, INT64, UINT64, DType
-from ..ir.nodes import Array, Expr
+from ..ir.nodes import POSITION, Array, Expr
 
 
 class Level(IntEnum):
@@ -134,6 +134,15 @@ def _convert(expr: Expr, code: Code) -> Code:
     source = expr.args[0].dtype
     if source.kind == "floating" and expr.dtype.is_integer:
         return call(f"opsmith_{expr.dtype}_from_{source}", code)
+    low, high = expr.args[0].span
+    is_small = source is INT64 and max(-low, high) < 2**51
+    if is_small and expr.dtype.kind == "floating" and POSITION in expr.free:
+        # As in arange(n): most targets have no vector conversion for all of int64.
+        wide = call("opsmith_float64_from_low_bits", code)
+        if low < 0:
+            raised = call("opsmith_float64_from_low_bits", f"{code.at_most(Level.SUM)} + {2**51}")
+            wide = Code(f"{raised} - 0x1p51", Level.SUM)
+        return wide if expr.dtype is FLOAT64 else _cast(expr.dtype, wide)
     if source is BOOL and expr.dtype.kind == "floating":
         one, zero = constant(1, expr.dtype), constant(0, expr.dtype)
         return Code(f"{code.at_most(Level.COMPARISON)} ? {one} : {zero}", Level.LOOSE)

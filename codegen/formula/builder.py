@@ -7,8 +7,8 @@ from dataclasses import replace
 from ..dtypes import FLOAT64, INT64, DType
 from ..ir import algebra
 from ..ir.algebra import TRUE, ZERO, Rewriter, both, counter
-from ..ir.cost import has_expensive_part
-from ..ir.nodes import MAX_LENGTH, POSITION, ROW, Array, Expr, symbol
+from ..ir.cost import has_expensive_part, is_expensive
+from ..ir.nodes import MAX_LENGTH, POSITION, ROW, Array, Expr, symbol, walk
 from ..ir.ranges import always_equal
 from ..ir.statements import (
     Allocate,
@@ -58,6 +58,7 @@ class Builder:
         self.statements: list[Statement] = []
         self.guard = TRUE  # whether control reaches this place
         self.mask: Value | None = None  # within an arm of a test on a row: where it is selected
+        self.copies = 1  # how often unrolling repeats what is being traced
         self.mutable: set[Array] = set()
         self._known: dict[Hashable, Expr] = {}
 
@@ -84,11 +85,11 @@ class Builder:
     def checkpoint(self) -> Callable[[], None]:
         """Returns a function that undoes all that is built from now on."""
         statements, length = self.statements, len(self.statements)
-        guard, mask, known = self.guard, self.mask, dict(self._known)
+        guard, mask, copies, known = self.guard, self.mask, self.copies, dict(self._known)
 
         def restore() -> None:
             del statements[length:]
-            self.statements, self.guard, self.mask = statements, guard, mask
+            self.statements, self.guard, self.mask, self.copies = statements, guard, mask, copies
             self._known = dict(known)
 
         return restore
@@ -227,7 +228,10 @@ class Builder:
         if body:
             self.run_elements(shape, body, [], elements)
         place = Rewriter(elements)
-        return [self.settle(Value(place(r.expr), r.type, shape, valid)) for r in results]
+        rows = [Value(place(result.expr), result.type, shape, valid) for result in results]
+        # The arguments are settled already, so only what the function adds can be expensive.
+        costly = (any(map(is_expensive, walk([result.expr]))) for result in results)
+        return [self.settle(row) if may else row for row, may in zip(rows, costly, strict=True)]
 
     def settle(self, row: Value) -> Value:
         """Stores an expensive row, to compute it once. Fusion drops the array if it can."""

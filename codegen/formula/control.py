@@ -18,7 +18,7 @@ from .values import Mistake, Value, literal, truth, weak
 from .variables import HAS_RETURNED, RETURNED_VALUE, Bindings
 
 _MAX_UNROLLED_ITERATIONS = 16
-_MAX_UNROLLED_COPIES = 128  # of a body, over nested loops
+_MAX_UNROLLED_COPIES = 128  # of a body, over nested loops and calls
 
 Path = tuple[Expr, Bindings]
 
@@ -38,7 +38,6 @@ class Executor:
         self.evaluate, self.results = evaluator, results
         self.builder, self.variables = evaluator.builder, evaluator.variables
         self._jumps = _Jumps()
-        self._copies = 1
 
     def run(self) -> None:
         entry = self.builder.guard
@@ -184,15 +183,16 @@ class Executor:
         with self.evaluate.at(node.iter):
             indexing.require_step(self.builder, step)
         count = _count(start, stop, step)
-        if count.is_constant and self.unrolls(count.detail):
+        if count.is_constant and self._unrolls(count.detail):
             self._unroll(node, [_nth(start, step, algebra.integer(k)) for k in range(count.detail)])
         elif step is ONE:
             self._loop(node, start, stop, ZERO, ONE)
         else:
             self._loop(node, ZERO, count, start, step)
 
-    def unrolls(self, count: int) -> bool:
-        return count <= _MAX_UNROLLED_ITERATIONS and count * self._copies <= _MAX_UNROLLED_COPIES
+    def _unrolls(self, count: int) -> bool:
+        copies = count * self.builder.copies
+        return count <= _MAX_UNROLLED_ITERATIONS and copies <= _MAX_UNROLLED_COPIES
 
     def _iteration(self, node: ast.For, index: Expr) -> None:
         self._jumps.continues = []
@@ -204,23 +204,25 @@ class Executor:
             self.builder.guard = entry
 
     def _unroll(self, node: ast.For, indices: Sequence[Expr]) -> None:
-        outer, copies = self._jumps, self._copies
+        outer, copies = self._jumps, self.builder.copies
         entry, returned = self.builder.guard, len(outer.returns)
-        self._jumps, self._copies = _Jumps(returns=outer.returns), copies * len(indices)
+        self._jumps, self.builder.copies = _Jumps(returns=outer.returns), copies * len(indices)
         for index in indices:
             if self.builder.guard is not FALSE:
                 self._iteration(node, index)
         self._join(self._jumps.breaks)
         if len(outer.returns) == returned:
             self.builder.guard = entry
-        self._jumps, self._copies = outer, copies
+        self._jumps, self.builder.copies = outer, copies
 
     def _loop(self, node: ast.For, start: Expr, stop: Expr, first: Expr, step: Expr) -> None:
         """A loop at run time, whose variable is `first + counter * step`."""
         builder, variables = self.builder, self.variables
         outer = self._jumps
         index = counter(ast.unparse(node.target) if step is ONE else "step", start, stop)
-        state = LoopState(variables, assigned_names([node]))
+        returns = any(isinstance(inner, ast.Return) for inner in ast.walk(node))
+        assigned = [*assigned_names([node]), *(self.results if returns else ())]
+        state = LoopState(variables, list(dict.fromkeys(assigned)))
         self._jumps = jumps = _Jumps()
         with builder.nested() as body:
             self._iteration(node, _nth(first, step, index))

@@ -202,8 +202,13 @@ class Inliner:
                     variables.declare_result(name, value)
                 evaluator = Evaluator(self, formula, frame.library, frame.t.dtype, variables)
                 Executor(evaluator, list(results)).run()
+                variables.require_current()
                 return variables
             except Retrace:
+                undo()
+            except DeclarationError:
+                if not variables.is_outdated:
+                    raise
                 undo()
 
     def _call_c(self, frame: Frame, body: CBody, results: Mapping[str, Value]) -> list[Value]:

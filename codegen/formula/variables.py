@@ -47,6 +47,7 @@ class Variables:
         self.builder, self.facts = builder, facts
         self.bindings: Bindings = {}
         self.read_only: set[str] = set()
+        self.is_outdated = False  # a variable has turned out wider than earlier statements took it
         self._known = known  # the symbols that exist before the formula starts
         self._homes: dict[str, Value] = {}
         self._results: dict[str, Value] = {}
@@ -66,9 +67,13 @@ class Variables:
     def _widen(self, name: str, type: Type) -> Type:
         known = self.facts.types.get(name)
         joined = self.facts.types[name] = type if known is None else join([known, type])
-        if known not in (None, joined):
-            raise Retrace
+        self.is_outdated |= known not in (None, joined)
         return joined
+
+    def require_current(self) -> None:
+        """Tracing goes on past a wider type, to learn of many at once, until they would clash."""
+        if self.is_outdated:
+            raise Retrace
 
     def learn(self, fact: set[str], name: str) -> None:
         if name not in fact:
@@ -102,6 +107,7 @@ class Variables:
             self.bindings[name] = convert(value, declared.type)
 
     def _move_home(self, name: str, value: Value) -> Value:
+        self.require_current()
         builder, resized = self.builder, name in self.facts.resized
         home = self._homes.get(name)
         if home is None:
@@ -129,11 +135,14 @@ class Variables:
             raise Mistake(f"'{name}' is an input, and cannot be changed", hint)
         if name not in self._results and whole.shape:
             self._widen(name, value.type)
+            self.require_current()
             self.learn(self.facts.stored, name)
         assign(self.builder, whole, key, value)
 
     def unify(self, name: str, values: Sequence[Value]) -> bool:
         """Whether these values of a variable can meet where paths join. If so they share a home."""
+        if len({value.type for value in values}) > 1:
+            self.require_current()
         widest = max(values, key=lambda value: len(value.shape))
         if any(len(value.shape) != len(widest.shape) for value in values):
             known = all(length.free <= self._known for length in widest.shape)

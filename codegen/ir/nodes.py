@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 from ..dtypes import INT64, DType
 
 MAX_SIZE = 2**48  # of an argument: OPSMITH_MAX_ROW_LENGTH
-MAX_LENGTH = 2**52  # of a row that a formula makes; no memory could hold one that is longer
+MAX_LENGTH = 2**50  # of a row that a formula makes; no memory could hold one that is longer
 
 Span = tuple[int, int]
 
