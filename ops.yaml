@@ -1527,13 +1527,15 @@ ops:
       }
       #define MOVE_EACH(nbytes) \
           for (; i < prefetching; i++) { \
-              __builtin_prefetch(first + indices[i + 32] * stride); \
+              __builtin_prefetch(first + indices[i + 64] * stride); \
               MOVE(run, place, nbytes) \
           } \
-          for (; i < count && !back; i++) MOVE(run, place, nbytes) \
-          for (; i < count; i++) MOVE(place, run, nbytes)
-      const bool stays_in_cache = __builtin_llabs(length * stride) < 1 << 21;
-      const int64_t prefetching = back || stays_in_cache ? 0 : count - 32;
+          if (back) { \
+              for (; i < count; i++) MOVE(place, run, nbytes) \
+          } \
+          _Pragma("GCC unroll 4") for (; i < count; i++) MOVE(run, place, nbytes)
+      const bool stays_in_cache = __builtin_llabs(length * stride) < 1 << 23;
+      const int64_t prefetching = back || stays_in_cache ? 0 : count - 64;
       uint8_t *run = (uint8_t *)runs;
       for (int64_t j = 0; j < m; j++) {
           uint8_t *const first = (uint8_t *)memory + starts[j];

@@ -114,6 +114,15 @@ def test_read_only_memory_is_not_assigned(key):
         assert x.tolist() == [1, 1, 1]
 
 
+def test_take_from_more_than_fits_in_cache(rng):
+    x = np.arange(2**21)
+    indices = rng.integers(-x.size, x.size, 500)
+    assert_same(xp.take(xp.asarray(x), indices), indices % x.size)
+    indices[100] = 2**62
+    with pytest.raises(IndexError, match=str(2**62)):
+        xp.take(x, indices)
+
+
 def test_take(rng):
     for _ in range(300):
         x = small_values(rng, random_shape(rng, 1, 1))
