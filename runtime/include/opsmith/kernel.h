@@ -65,11 +65,18 @@ OPSMITH_INLINE void opsmith_copy(void *to, const void *from, int64_t count, size
     __builtin_memcpy(to, from, (size_t)count * itemsize);
 }
 
+/* A vector comparison gives -1 for free, but clang then no longer sees a reduction. */
+#if defined(__clang__)
+#define OPSMITH_RAISED 1
+#else
+#define OPSMITH_RAISED (-1)
+#endif
+
 /* A flag as wide as the loop's values, which spares packing the masks. */
 typedef int32_t opsmith_flag32;
 
 OPSMITH_INLINE opsmith_flag32 opsmith_raise32(opsmith_flag32 flag, bool test) {
-    return flag | -(int32_t)test;
+    return flag | OPSMITH_RAISED * (int32_t)test;
 }
 
 #if defined(__x86_64__) && !defined(__SSE4_2__) && !defined(__clang__)
@@ -82,7 +89,7 @@ OPSMITH_INLINE opsmith_flag64 opsmith_raise64(opsmith_flag64 flag, bool test) {
 typedef int64_t opsmith_flag64;
 
 OPSMITH_INLINE opsmith_flag64 opsmith_raise64(opsmith_flag64 flag, bool test) {
-    return flag | -(int64_t)test;
+    return flag | OPSMITH_RAISED * (int64_t)test;
 }
 #endif
 

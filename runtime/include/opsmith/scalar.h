@@ -9,7 +9,7 @@
 #define OPSMITH_DEFINE_FLOAT_OPERATIONS(name, complex_name, type, suffix)                          \
     OPSMITH_INLINE type opsmith_abs_##name(type x) { return __builtin_fabs##suffix(x); }           \
     OPSMITH_INLINE type opsmith_sqrt_##name(type x) { return __builtin_sqrt##suffix(x); }          \
-    /* The instruction gives `b` if either is NaN. */                                              \
+    /* The first select is one instruction, which gives `b` if either is NaN. */                   \
     OPSMITH_INLINE type opsmith_maximum_##name(type a, type b) {                                   \
         const type larger = a > b ? a : b;                                                         \
         return a != a ? a : larger;                                                                \
