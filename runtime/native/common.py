@@ -83,14 +83,12 @@ def _converter(
         )
     torch = sys.modules.get("torch")
     if torch and any(issubclass(kind, torch.Tensor) for kind in types):
-        return lambda x: torch.from_dlpack(copied(x) if _is_alien_to_torch(x) else x)
+        from opsmith.runtime.ecosystem.torch_memory import lend  # it imports torch
+
+        return lend
     if Tensor not in types and any(issubclass(kind, np.ndarray) for kind in types):
         return np.asarray
     return None
-
-
-def _is_alien_to_torch(x: Tensor) -> bool:
-    return x.readonly or min(x.strides, default=0) < 0
 
 
 def copied(source: Tensor, dtype: DType | None = None) -> Tensor:
