@@ -1,5 +1,6 @@
 """Binds each library's function to the same arrays."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -41,5 +42,7 @@ def evaluate(expression: str, **values: Any) -> np.ndarray:
 
 def plain_copy(traffic_nbytes: int) -> Call:
     """A copy, into memory that is already there, that reads and writes so many bytes in all."""
-    source = np.ones(traffic_nbytes // 2, np.uint8)
-    return partial(np.copyto, source.copy(), source)
+    nbytes = traffic_nbytes // 2
+    # Whole pages apart: some CPUs copy ten times slower to just past that.
+    source, target = np.ones((2, math.ceil(nbytes / 4096) * 4096), np.uint8)[:, :nbytes]
+    return partial(np.copyto, target, source)

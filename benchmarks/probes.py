@@ -63,18 +63,22 @@ def load_mebibytes() -> float:
         return max(0.0, _peak_growth(partial(opsmith.load, path)) - 1024)
 
 
-def call_cost(name: str, count: int) -> Cost:
+def call_cost(name: str, count: int, *, into_out: bool = False) -> Cost:
     """The memory includes the input."""
     opsmith.set_num_threads(1)
-    op = getattr(opsmith, name)
-    mebibytes = _peak_growth(lambda: op(np.ones(count, np.float32)))
-    call = partial(op, np.ones(count, np.float32))
-    return Cost(min(timeit.repeat(call, number=1, repeat=TRIES)), mebibytes)
+    before = _peak_mebibytes()
+    x = np.ones(count, np.float32)
+    call = partial(getattr(opsmith, name), x, out=x.copy() if into_out else None)
+    seconds = min(timeit.repeat(call, number=1, repeat=TRIES))
+    return Cost(seconds, _peak_mebibytes() - before)
 
 
 def build_cost(op_count: int) -> Cost:
     """The memory is that of the whole Python process."""
-    ops = (f"  op{i}: {{signature: (x), formula: exp(x) * x + {i}}}" for i in range(op_count))
+    ops = (
+        f"  op{i}: {{signature: (x), dtypes: float32, formula: exp(x) * x + {i}}}"
+        for i in range(op_count)
+    )
     with tempfile.TemporaryDirectory() as folder:
         os.environ["OPSMITH_CACHE_DIR"] = folder
         start = time.perf_counter()

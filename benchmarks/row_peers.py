@@ -22,9 +22,9 @@ ROW = "float32[::1]"
 LAYER_EPS, RMS_EPS, COSINE_EPS = float32(1e-5), float32(1e-6), float32(1e-8)
 
 
-def guvectorize(kernel: Function, layout: str, *types: str) -> Function:
+def guvectorize(kernel: Function, layout: str, *types: str, fastmath: bool = True) -> Function:
     signature = f"void({', '.join(types)})"
-    return numba.guvectorize([signature], layout, fastmath=True, cache=True)(kernel)
+    return numba.guvectorize([signature], layout, fastmath=fastmath, cache=True)(kernel)
 
 
 @numba.njit(fastmath=True, cache=True)

@@ -1,5 +1,6 @@
 """Runs a race: checks that the contenders agree, then times them in turns."""
 
+import itertools
 import math
 import time
 import timeit
@@ -16,8 +17,9 @@ import opsmith
 from .model import COPY, ONE_THREAD, OURS, Call, Calls, Race
 
 SAMPLE_SECONDS = 0.001  # a short call is repeated for this long
-RACE_SECONDS = 0.25
+RACE_SECONDS = 0.3
 LEAST_ROUNDS = 3
+LONG_SECONDS = 5  # a race that has taken this long has one round less
 # An idle OpenMP thread spins for a while, on a core that the next contender needs.
 SPIN_SECONDS = 0.01
 
@@ -35,15 +37,16 @@ def run(race: Race) -> dict[str, float]:
     _use_threads(race.threads)
     _check(race, calls)
     best = dict.fromkeys(calls, math.inf)
-    deadline = time.perf_counter() + RACE_SECONDS * (1 if race.threads == 1 else 2)
-    rounds = 0
-    while rounds < LEAST_ROUNDS or time.perf_counter() < deadline:
+    start = time.perf_counter()
+    for rounds in itertools.count(1):
         for name, call in calls.items():
             if race.threads > 1:
                 _use_threads(1 if name == ONE_THREAD else race.threads)
                 time.sleep(SPIN_SECONDS)
             best[name] = min(best[name], _sample(call, best[name]))
-        rounds += 1
+        elapsed = time.perf_counter() - start
+        if elapsed > RACE_SECONDS and rounds >= LEAST_ROUNDS - (elapsed > LONG_SECONDS):
+            break
     _use_threads(1)
     return best
 

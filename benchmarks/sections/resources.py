@@ -70,9 +70,15 @@ SECTIONS = [
     Section(
         "growth",
         "Ten times the work",
-        "The cost of the larger size over that of the smaller.",
+        "The cost of the larger size over that of the smaller. A freed result of up to 256 MiB is "
+        "kept for the next call, so only the larger `exp` pays the system for fresh pages.",
         [
             *tenfold("exp, 16M to 160M elements", partial(probes.call_cost, "exp"), 16 * MILLION),
+            *tenfold(
+                "the same with `out=`",
+                partial(probes.call_cost, "exp", into_out=True),
+                16 * MILLION,
+            ),
             *tenfold("sum, 16M to 160M elements", partial(probes.call_cost, "sum"), 16 * MILLION),
             *tenfold("build, 4 to 40 ops", probes.build_cost, 4),
         ],

@@ -57,15 +57,16 @@ def cross3_calls(dtype: str) -> Calls:
     return bind({OURS: user_ops().cross3, NUMBA: in_numba}, arrays)
 
 
-def ewma_calls(dtype: str, length: int) -> Calls:
+def ewma_calls(dtype: str, length: int, fastmath: bool = False) -> Calls:
     def kernel(x: Any, alpha: Any, y: Any) -> None:
+        fastmath  # noqa: B018 - Numba's cache knows a kernel by what it captures, not by its flags
         y[0] = level = x[0]
         for i in range(1, len(x)):
             level += alpha * (x[i] - level)
             y[i] = level
 
     row, alpha = f"{dtype}[::1]", np.dtype(dtype).type(0.1)
-    in_numba = row_peers.guvectorize(kernel, "(n),()->(n)", row, dtype, row)
+    in_numba = row_peers.guvectorize(kernel, "(n),()->(n)", row, dtype, row, fastmath=fastmath)
     functions = {OURS: partial(user_ops().ewma, alpha=0.1), NUMBA: lambda x: in_numba(x, alpha)}
     return bind(functions, uniform((MILLION // length, length), dtype, SPAN))
 
@@ -95,13 +96,18 @@ SECTIONS = [
     Section(
         "loops",
         "Short rows and sequential loops",
-        "1M elements, against `guvectorize` with `fastmath`.",
+        "1M elements, against `guvectorize`. With `fastmath`, Numba fuses the multiply and the add "
+        "of `ewma`; opsmith rounds both, as the formula is written.",
         [
             *(Race(f"cross3 {dtype}", partial(cross3_calls, dtype), 1.0) for dtype in FLOATS),
             *(
                 Race(f"ewma {dtype}, rows of {length:,}", partial(ewma_calls, dtype, length), 1.0)
                 for dtype in FLOATS
                 for length in (1024, MILLION)
+            ),
+            *(
+                Race(f"ewma {dtype}, against fastmath", partial(ewma_calls, dtype, 1024, True))
+                for dtype in FLOATS
             ),
         ],
     ),
