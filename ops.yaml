@@ -112,7 +112,12 @@ ops:
             return x1 * x1 if x2 == 2 else x1 * x1 * x1
         return builtin.pow(x1, x2)
     grad: |
-      d_x1 = 0 if x2 == 0 else d_result * x2 * x1 ** (x2 - 1)
+      if builtin.is_literal(x2) and x2 == 0.5:
+          d_x1 = d_result * 0.5 / (sqrt(x1) + 0)
+      elif builtin.is_literal(x2) and x2 == -1:
+          d_x1 = -d_result / x1 / x1
+      else:
+          d_x1 = 0 if x2 == 0 else d_result * x2 * x1 ** (x2 - 1)
       d_x2 = 0 if x1 == 0 and x2 >= 0 else d_result * x1**x2 * log(x1)
     examples: ["pow(2, 10) == 1024"]
 
@@ -137,7 +142,7 @@ ops:
     types: {result: real}
     operator: abs
     formula: builtin.abs(x)
-    grad: d_x = d_result * sign(x)
+    grad: d_x = 0 if x == 0 else d_result * sign(x)
     examples: ["abs(-2) == 2"]
 
   sign:
@@ -738,6 +743,9 @@ ops:
     signature: (x[n], /, *, axis=None, correction=0.0)
     method: true
     formula: sqrt(var(x, correction=correction))
+    grad: |
+      spread = std(x, correction=correction)
+      d_x[:] = (x - mean(x)) * (0 if spread == 0 else d_result / ((n - correction) * spread))
 
   min:
     doc: The least element, or NaN if one is.
