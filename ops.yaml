@@ -668,10 +668,7 @@ ops:
     doc: x times the probability that a standard normal variable is below x.
     signature: (x, /)
     formula: builtin.gelu(x)
-    grad: |
-      near = clip(x, -40, 40)
-      density = exp(-near * near / 2) * 0.3989422804014327
-      d_x = d_result * (erfc(near * -0.7071067811865476) / 2 + near * density)
+    grad: d_x = d_result * builtin.gelu_slope(x)
 
   gelu_tanh:
     doc: The approximation of gelu as x * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x**3))) / 2.

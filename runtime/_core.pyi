@@ -218,7 +218,7 @@ class Op:
     def _plan(
         self, /, *args: Any, **kwargs: Any
     ) -> tuple[int, tuple[tuple[tuple[int, ...], DType], ...]]:
-        """Check a call without running it: its kernel's place, and each result's shape and dtype."""
+        """Only check a call. Gives its kernel's place, and each result's shape and dtype."""
     def _entry(self) -> _Entry:
         """The op's entry in its library's table."""
     def _result_dtypes(self, inputs: tuple[Any, ...], dtype: Any, /) -> tuple[DType, ...]:

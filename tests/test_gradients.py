@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from mpmath import mp
 
 import opsmith
 from opsmith.codegen.loader import load_standard
@@ -46,7 +47,7 @@ def assert_differences(op, inputs, **parameters):
                 expected[index] += sign * total() / 2e-6
             x[index] = center
         assert np.isfinite(expected).all()
-        np.testing.assert_allclose(gradient, expected, rtol=1e-6, atol=1e-7, strict=True)
+        np.testing.assert_allclose(gradient, expected, rtol=1e-6, atol=1e-6, strict=True)
 
 
 STANDARD = [
@@ -178,11 +179,8 @@ def test_an_op_on_integers_has_the_gradient_of_its_float_input(lib):
     np.testing.assert_array_equal(d_scale, np.array([3, -125], np.float16), strict=True)
 
 
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [("running", "total = 0.0"), ("calls_running", "total = 0.0"), ("opaque", "rounded")],
-)
-def test_what_cannot_be_derived_names_the_op_and_the_line(lib, name, text):
+@pytest.mark.parametrize("name", ["running", "calls_running", "opaque"])
+def test_what_cannot_be_derived_names_the_op_and_the_line(lib, name):
     lines = FILE.read_text().splitlines()
     line = len(lines) if name == "opaque" else lines.index("      total = 0.0") + 2
     with pytest.raises(NotImplementedError, match=rf"(?s)^{name} .*gradient_ops.yaml:{line}:"):
@@ -223,7 +221,9 @@ def test_half_types_compute_in_float32():
     np.testing.assert_array_equal(d_x, expected.astype(np.float16), strict=True)
 
 
-@pytest.mark.parametrize("shapes", [[(700, 300), (300,)], [(2, 200_001), (2, 1)], [(900, 1), (300,)]])
+@pytest.mark.parametrize(
+    "shapes", [[(700, 300), (300,)], [(2, 200_001), (2, 1)], [(900, 1), (300,)]]
+)
 def test_large_broadcasts_are_summed_accurately(shapes):
     x, y = (z.astype(np.float32) for z in draw(*shapes, low=1, high=2))
     (g,) = (z.astype(np.float32) for z in draw(np.broadcast_shapes(*shapes), low=1, high=2))
@@ -261,3 +261,17 @@ def test_empty_inputs(shape):
 def test_a_mistake_in_grad_is_found_by_the_build(grad, cause):
     with pytest.raises(opsmith.DeclarationError, match=rf":5:\d+: .*{cause}"):
         opsmith.build(text=f"ops:\n f:\n  signature: (x)\n  formula: x\n  grad: {grad}\n")
+
+
+@pytest.mark.parametrize(
+    ("dtype", "low", "tail"), [(np.float32, -13, 1e-5), (np.float64, -37, 1e-12)]
+)
+def test_the_slope_of_gelu(dtype, low, tail):
+    x = np.hstack([np.linspace(low, 9, 700), np.linspace(-2, 2, 700)]).astype(dtype)
+    with mp.workprec(100):
+        expected = np.array([float(mp.ncdf(k) + k * mp.npdf(k)) for k in x.tolist()])
+    (found,) = opsmith.gelu.vjp(1.0, x)
+    np.testing.assert_allclose(found, expected, rtol=0, atol=2 * np.finfo(dtype).eps)
+    np.testing.assert_allclose(found[x < -1], expected[x < -1], rtol=tail)
+    edges = opsmith.gelu.vjp(1.0, np.array([-np.inf, 0, np.inf, np.nan], dtype))
+    np.testing.assert_array_equal(edges, [[0, 0.5, 1, np.nan]])

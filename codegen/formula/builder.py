@@ -240,6 +240,10 @@ class Builder:
         stored = self._once(row.shape, row.expr, lambda: self.copy(row).expr)
         return Value(stored, row.type, row.shape)
 
+    def best_of(self, best: Value, candidates: Sequence[Value]) -> Value:
+        """The `min` or `max` of several values. Only a gradient cares which of them tie."""
+        return best
+
     def trace_element(
         self,
         shape: Shape,

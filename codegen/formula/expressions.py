@@ -277,7 +277,7 @@ class Evaluator:
         best = self._standard(name, *given[:2])
         for argument in given[2:]:
             best = self._standard(name, best, argument)
-        return best
+        return self.builder.best_of(best, [value for value in given if isinstance(value, Value)])
 
     def _form(self, name: str, given: Sequence[Argument], named: Mapping[str, Argument]) -> Value:
         match name, given, dict(named):

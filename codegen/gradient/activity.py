@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ..ir.nodes import Array, Expr
 from ..ir.statements import Block, CallC, Let, Loop, Pass, Statement, Store, descend
-from .rules import Call
+from .rules import MARKS, Call
 
 Item = Expr | Array
 
@@ -36,11 +36,11 @@ def _definitions(statement: Statement) -> Iterator[tuple[Item, Item]]:
 
 
 def _operands(item: Item) -> Iterable[Item]:
-    if isinstance(item, Array) or item.op == "detached":
+    if isinstance(item, Array):
         return ()
     if item.op == "rule":
         return [value.expr for value in Call.of(item).inputs]
-    return [item.detail] if item.op == "load" else item.args[item.op == "ruled" :]
+    return [item.detail] if item.op == "load" else item.args[item.op in MARKS :]
 
 
 def _reached(starts: Iterable[Item], following: Callable[[Item], Iterable[Item]]) -> set[Item]:

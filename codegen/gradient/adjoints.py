@@ -1,7 +1,8 @@
 """The adjoint of a value, and how each operation of the IR passes it on to its arguments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Self
 
 from ..dtypes import FLOAT64
@@ -74,6 +75,20 @@ def _extreme(expr: Expr, adjoint: Adjoint) -> Iterator[Adjoint]:
         yield Adjoint(multiply(adjoint.value, share), both(adjoint.live, negation(loses)))
 
 
+def is_best(candidate: Expr, best: Expr) -> Expr:
+    """Whether it gave a minimum or maximum its value, which a NaN always does."""
+    return algebra.either(
+        compare("equal", candidate, best), compare("not_equal", candidate, candidate)
+    )
+
+
+def _share_evenly(best: Expr, candidates: Sequence[Expr], adjoint: Adjoint) -> list[Adjoint]:
+    wins = [is_best(candidate, best) for candidate in candidates]
+    ties = reduce(algebra.add, (cast(test, best.dtype) for test in wins))
+    share = Adjoint(algebra.binary("divide", adjoint.value, ties), adjoint.live)
+    return list(map(share.where, wins))
+
+
 def pass_on(expr: Expr, adjoint: Adjoint) -> list[tuple[Expr, Adjoint]] | None:
     """The arguments with their adjoints, or None for an operation that is not known here."""
     d, args = adjoint.value, expr.args
@@ -83,6 +98,8 @@ def pass_on(expr: Expr, adjoint: Adjoint) -> list[tuple[Expr, Adjoint]] | None:
             return [(args[1], adjoint.where(args[0])), (args[2], adjoint.where(negation(args[0])))]
         case "minimum" | "maximum":
             return list(zip(args, _extreme(expr, adjoint), strict=True))
+        case "best":
+            return list(zip(args[1:], _share_evenly(args[0], args[1:], adjoint), strict=True))
         case "add":
             values = d, d
         case "subtract":

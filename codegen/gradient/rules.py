@@ -13,12 +13,15 @@ from typing import Self
 from ..dtypes import BOOL, DType
 from ..formula.builder import Builder, Shape
 from ..formula.inlining import Frame, Inliner
-from ..formula.values import Type, Value
+from ..formula.values import Type, Value, convert
 from ..ir import algebra
 from ..ir.algebra import FALSE, Rewriter
 from ..ir.nodes import POSITION, Array, Expr, node, symbol
 from ..ir.statements import Block, Check, Let, Store, rewrite
 from ..model import Library, Op, Result
+
+# Each has the value of its first argument, and passes its gradient only to the others.
+MARKS = ("ruled", "detached", "best")
 
 
 def is_float(dtype: DType) -> bool:
@@ -71,7 +74,7 @@ class _Layout:
 
 
 def without_marks(block: Block, roots: Sequence[Expr]) -> tuple[Block, list[Expr]]:
-    plain = Rewriter({}, lambda e: e.args[0] if e.op in ("ruled", "detached") else e)
+    plain = Rewriter({}, lambda e: e.args[0] if e.op in MARKS else e)
     return rewrite(block, plain), list(map(plain, roots))
 
 
@@ -82,6 +85,12 @@ class _LazyBuilder(Builder):
 
     def settle(self, row: Value) -> Value:
         return row
+
+    def best_of(self, best: Value, candidates: Sequence[Value]) -> Value:
+        if not self.is_recording or len(candidates) < 3 or not is_float(best.dtype):
+            return best
+        parts = (convert(value, best.type).expr for value in (best, *candidates))
+        return best.holding(node("best", tuple(parts), best.expr.dtype))
 
     def run_elements(
         self, shape: Shape, body: Block, stores: Sequence[Store], elements: dict[Expr, Expr]

@@ -14,14 +14,14 @@ from ..formula.builder import Shape
 from ..formula.names import standard_of
 from ..formula.values import Type, Value
 from ..ir import algebra
-from ..ir.algebra import FALSE, ONE, TRUE, ZERO, Rewriter, cast, compare, constant, load
+from ..ir.algebra import FALSE, ONE, ZERO, Rewriter, cast, constant, load
 from ..ir.nodes import POSITION, ROW, Array, Expr, symbol, walk
-from ..ir.statements import Carried, Let, Loop, Pass, Reduction, Store, rewrite_loop, writes
+from ..ir.statements import Carried, Let, Loop, Pass, Reduction, Store, rewrite_loop
 from ..model import Library, Op
 from .activity import Item
-from .adjoints import Adjoint, pass_on, split_factor
+from .adjoints import Adjoint, is_best, pass_on, split_factor
 from .refusal import NotDerivable
-from .rules import Call, Recorder, as_value, is_float
+from .rules import Call, Recorder, as_value
 from .tape import Repeat, Step
 
 Seeds = Sequence[tuple[Expr, Adjoint]]
@@ -39,7 +39,7 @@ def _plus(array: Array, source: Expr, adjoint: Adjoint) -> Store:
 
 class Sweep:
     def __init__(
-        self, recorder: Recorder, library: Library, active: Set[Item], arrays: Mapping[Array, Array]
+        self, recorder: Recorder, library: Library, active: set[Item], arrays: Mapping[Array, Array]
     ) -> None:
         """`arrays` has the adjoint of each active array, as zeros."""
         self._recorder, self._builder, self._standard = (
@@ -193,8 +193,7 @@ class Sweep:
         adjoint, element = self._take(reduction.symbol), reduction.value
         if reduction.kind == "sum":
             return element, adjoint
-        is_nan = compare("not_equal", element, element)
-        wins = algebra.either(compare("equal", element, reduction.symbol), is_nan)
+        wins = is_best(element, reduction.symbol)
         ties = self._builder.reduce("sum", cast(wins, length.dtype), length)
         share = algebra.binary("divide", adjoint.value, cast(ties, element.dtype))
         return element, Adjoint(share, adjoint.live).where(wins)

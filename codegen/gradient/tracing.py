@@ -9,7 +9,7 @@ from ..formula.inlining import Frame
 from ..formula.values import Type, Value
 from ..ir.algebra import constant
 from ..ir.nodes import Array, Expr
-from ..ir.statements import Allocate, Block, descend, writes
+from ..ir.statements import Allocate, Block, descend
 from ..model import Library, resolve_type
 from ..passes.prune import prune
 from .activity import find_active
@@ -17,6 +17,7 @@ from .adjoints import Adjoint
 from .declaration import GradientOp
 from .refusal import require_derivable
 from .rules import Call, Recorder, is_float, without_marks
+from .sharing import store_expensive_rows
 from .sweep import Sweep
 from .tape import Tape
 
@@ -47,7 +48,8 @@ class GradientInliner(Recorder):
         wanted = [found[place] for place in self._gradient.inputs]
         block, exprs = without_marks(tuple(builder.statements[start:]), [d.expr for d in wanted])
         # What is never read must go now, or an element would seem to need rows of its own.
-        builder.statements[start:] = prune(block, frozenset().union(*(e.free for e in exprs)))
+        block = prune(block, frozenset().union(*(expr.free for expr in exprs)))
+        builder.statements[start:] = store_expensive_rows(block)
         return [Value(e, Type(e.dtype), d.shape) for d, e in zip(wanted, exprs, strict=True)]
 
     def _forward_frame(self, frame: Frame) -> Frame:

@@ -1,4 +1,4 @@
-/* Scratch memory that keeps its contents as it grows, for the values that a gradient looks back at. */
+/* Scratch memory that keeps its contents as it grows, for what a gradient looks back at. */
 #ifndef OPSMITH_TAPE_H
 #define OPSMITH_TAPE_H
 

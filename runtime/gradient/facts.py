@@ -1,0 +1,55 @@
+"""What a gradient needs to know of an op's table entry."""
+
+from functools import cache
+from typing import NamedTuple
+
+from opsmith.runtime import _core
+from opsmith.runtime._core import DType, Op, Tensor
+
+Operand = Tensor | bool | int | float | complex | None
+Shape = tuple[int, ...]
+
+
+def is_float(dtype: DType) -> bool:
+    return dtype.kind == "floating"
+
+
+def holds_floats(x: Operand) -> bool:
+    return is_float(x.dtype) if isinstance(x, Tensor) else isinstance(x, float)
+
+
+def computed(dtype: DType) -> DType:
+    return _core.dtypes["float32"] if is_float(dtype) and dtype.itemsize < 4 else dtype
+
+
+class Facts(NamedTuple):
+    entry: "_core._Entry"
+    inputs: tuple[str, ...]
+    results: tuple[str, ...]
+    input_ranks: tuple[int, ...]
+    result_ranks: tuple[int, ...]
+    # The places of those that are floats for some T. The gradient op takes a cotangent for each
+    # such result, and then the inputs; it gives a gradient for each such input.
+    float_inputs: tuple[int, ...]
+    float_results: tuple[int, ...]
+    gained: frozenset[str]  # the keywords that are no parameters of the kernel
+
+
+@cache
+def facts_of(op: Op) -> Facts:
+    entry = op._entry()
+    inputs, results = entry["inputs"], entry["results"]
+    by_operand = zip(*(dtypes for _, dtypes in entry["kernels"]))
+    floats = [place for place, dtypes in enumerate(by_operand) if any(map(is_float, dtypes))]
+    return Facts(
+        entry,
+        tuple(declared["name"] for declared in inputs),
+        tuple(declared["name"] for declared in results),
+        tuple(len(declared["dims"]) for declared in inputs),
+        tuple(len(declared["dims"]) for declared in results),
+        tuple(place for place in floats if place < len(inputs)),
+        tuple(place - len(inputs) for place in floats if place >= len(inputs)),
+        frozenset(
+            name for name in ("axis", "keepdims", "dtype") if f"has_{name}" in entry["flags"]
+        ),
+    )

@@ -1,0 +1,104 @@
+"""The gradient of a call whose arrays are all tensors."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from opsmith.runtime import _core
+from opsmith.runtime._core import Op, Tensor
+from opsmith.runtime.gradient.axes import Axes
+from opsmith.runtime.gradient.facts import (
+    Facts,
+    Operand,
+    computed,
+    facts_of,
+    holds_floats,
+    is_float,
+)
+from opsmith.runtime.gradient.sums import Layout, run_summed
+
+
+def backward(
+    op: Op,
+    cotangents: Sequence[Operand],
+    inputs: Sequence[Operand],
+    parameters: Mapping[str, Any],
+    needed: Sequence[bool],
+) -> tuple[Tensor | None, ...]:
+    """The gradient of each input, or None if it is not `needed` or not a float.
+
+    None stands for a cotangent of zeros. None, or a number for a row, is an input left out.
+    """
+    facts = facts_of(op)
+    given = {
+        place: x
+        for place, x in enumerate(inputs)
+        if isinstance(x, Tensor) or (x is not None and not facts.input_ranks[place])
+    }
+    leading = next((place for place in range(len(inputs)) if place not in given), len(inputs))
+    by_name = {facts.inputs[place]: x for place, x in given.items() if place > leading}
+    index, layouts = op._plan(*inputs[:leading], **by_name, **parameters)
+    t, dtypes = facts.entry["kernels"][index]
+    checked = [_checked(op, *each) for each in zip(facts.results, cotangents, layouts, strict=True)]
+    if any(needed) and "complex" in [dtype.kind for dtype in dtypes]:
+        raise NotImplementedError(f"{op.__name__} has no gradient for complex numbers")
+    wanted = {
+        place: (x.shape, x.dtype) if isinstance(x, Tensor) else ((), dtypes[place])
+        for place, x in given.items()
+        if needed[place] and holds_floats(x)
+    }
+    found: dict[int, Tensor] = {}
+    may_flow = any(is_float(dtypes[k]) for k in wanted) and any(is_float(d) for _, d in layouts)
+    if (
+        t
+        and may_flow
+        and (gradient := vars(op)["_library"].gradient(op.__name__, computed(t).name))
+    ):
+        found = _differentiate(facts, gradient, checked, given, parameters, wanted)
+    for place, (shape, dtype) in wanted.items():
+        if place not in found:
+            found[place] = _core.zeros(shape, dtype=dtype)
+        found[place] = _core.astype(found[place], dtype, copy=False)
+    return tuple(map(found.get, range(len(inputs))))
+
+
+def _checked(op: Op, result: str, cotangent: Operand, layout: Layout) -> Tensor:
+    """A cotangent in its result's shape, and of a dtype that leaves T as it is."""
+    shape, dtype = layout
+    is_zero = cotangent is None or not is_float(dtype)
+    x = _core.zeros((), dtype=dtype) if is_zero else _core.asarray(cotangent)
+    if x.dtype.kind == "complex" and not is_zero:
+        raise TypeError(f"{op.__name__}.vjp: the cotangent is {x.dtype.name}, not real")
+    if x.ndim and x.shape != shape:
+        cause = f"the cotangent has shape {x.shape}, but '{result}' has shape {shape}"
+        raise ValueError(f"{op.__name__}.vjp: {cause}")
+    if x.dtype is not dtype:
+        x = _core.astype(x, computed(dtype), copy=False)
+    return x if x.ndim else _core.broadcast_to(x, shape)
+
+
+def _differentiate(
+    facts: Facts,
+    gradient: Op,
+    cotangents: Sequence[Tensor],
+    inputs: Mapping[int, Operand],
+    parameters: Mapping[str, Any],
+    wanted: Mapping[int, Layout],
+) -> dict[int, Tensor]:
+    axes, ranks, names = Axes(facts, parameters), facts.input_ranks, facts_of(gradient).inputs
+    operands: dict[str, Operand] = {}
+    layouts, row_ndim = dict(wanted), 0
+    for place, x in inputs.items():
+        if isinstance(x, Tensor) and ranks[place]:
+            row_ndim, x = max(row_ndim, x.ndim), axes.rows_last(x, ranks[place])
+            if place in wanted:
+                layouts[place] = x.shape, x.dtype
+        operands[names[len(facts.float_results) + place]] = x
+    for name, place in zip(names, facts.float_results):
+        operands[name] = axes.cotangent(cotangents[place], facts.result_ranks[place], row_ndim)
+    own = {name: value for name, value in parameters.items() if name not in facts.gained}
+    summed = run_summed(gradient, operands, own, list(map(layouts.get, facts.float_inputs)))
+    return {
+        place: axes.rows_back(x, ranks[place], wanted[place][0])
+        for place, x in zip(facts.float_inputs, summed)
+        if x is not None
+    }
