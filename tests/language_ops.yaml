@@ -158,6 +158,10 @@ ops:
     signature: (x[n])
     dtypes: float64
     formula: _checked_log(x) if x > 0 else -1
+  nested_tests:
+    signature: (a[n], b[k])
+    dtypes: float64
+    formula: sum(_checked_log(b) if b != 0 else 0) if a > 0 else a
   checked_sine:
     signature: (x)
     dtypes: float64

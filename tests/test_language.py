@@ -149,6 +149,13 @@ def test_an_operand_that_is_not_selected_never_raises(lib):
     assert_allclose(lib.log_where_positive([-2.0, math.e, 0]), [-1, 1, -1])
 
 
+def test_row_tests_of_different_lengths_nest(lib):
+    assert_allclose(lib.nested_tests([1.0, -2.0], [0, math.e, math.e]), [2, -2])
+    assert_allclose(lib.nested_tests([-1.0, -2.0], [0, -1.0, 1]), [-1, -2])
+    with pytest.raises(ValueError, match="positive"):
+        lib.nested_tests([1.0, -2.0], [0, -1.0, 1])
+
+
 def test_a_failed_assert_leaves_out_as_it_was(lib):
     x = np.r_[np.ones(999), 0]
     with pytest.raises(ValueError, match='100% positive, "please"'):

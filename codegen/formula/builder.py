@@ -259,28 +259,24 @@ class Builder:
             return Value(name, row.type, absent=row.absent)
 
         selected = TRUE
-        if self.mask is not None and self._fits(self.mask.shape, shape):
-            selected = stand_in(self.mask).expr
-        elif self.mask is not None:
-            selected = self._selected_within(self.mask, shape, stand_in)
+        if self.mask is not None:
+            selected = stand_in(self.mask.holding(self.selected_in(shape))).expr
         with self.nested() as body, self.under(selected), self.masked(None):
             results = compute([stand_in(a) if a.shape else a for a in arguments])
         return tuple(body), results, elements
 
-    def _selected_within(
-        self, mask: Value, shape: Shape, stand_in: Callable[[Value], Value]
-    ) -> Expr:
-        """For a mask whose shape may differ: its own element if it has that one."""
-        if len(mask.shape) != 1 or len(shape) != 1:
-            return self.any_selected(mask)
-        same = algebra.compare("equal", mask.shape[0], shape[0])
-        element = guard_loads(mask.expr, same)
-        return stand_in(mask.holding(algebra.select(same, element, self.any_selected(mask)))).expr
-
-    @staticmethod
-    def _fits(inner: Shape, outer: Shape) -> bool:
-        ends = zip(reversed(inner), reversed(outer), strict=False)
-        return len(inner) <= len(outer) and all(always_equal(a, b) for a, b in ends)
+    def selected_in(self, shape: Shape) -> Expr:
+        """Whether the mask selects each element of a row. Only equal lengths line up with it."""
+        mask = self.mask
+        if mask is None:
+            return TRUE
+        ends = zip(reversed(mask.shape), reversed(shape), strict=False)
+        same = both(*(algebra.compare("equal", *pair) for pair in ends))
+        if len(mask.shape) > len(shape):
+            return TRUE
+        if same is TRUE:
+            return mask.expr
+        return algebra.select(same, guard_loads(mask.expr, same), self.any_selected(mask))
 
     def run_elements(
         self, shape: Shape, body: Block, stores: Sequence[Store], elements: dict[Expr, Expr]

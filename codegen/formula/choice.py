@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..dtypes import BOOL
 from ..ir import algebra
-from ..ir.algebra import FALSE, TRUE, ZERO, both, negation
+from ..ir.algebra import FALSE, ZERO, both, negation
 from ..ir.nodes import Expr
 from ..ir.ranges import always_equal
 from ..ir.statements import writes
@@ -64,11 +64,7 @@ def _store_selected(builder: Builder, conditions: tuple[Expr, Expr], arms: list[
 def _choose_elements(builder: Builder, test: Value, chosen: Arm, otherwise: Arm) -> Value:
     arms = []
     for selected, arm in ((test.expr, chosen), (negation(test.expr), otherwise)):
-        mask = test.holding(selected)
-        if builder.mask is not None and selected is not TRUE:
-            shape, valid = builder.common_shape([builder.mask, mask])
-            mask = Value(both(builder.mask.expr, selected), mask.type, shape, valid)
-        with builder.masked(mask):
+        with builder.masked(test.holding(both(builder.selected_in(test.shape), selected))):
             arms.append(arm())
     shape, valid = builder.common_shape([test, *arms])
     return replace(operators.choose(test.expr, *arms), shape=shape, valid=valid)
