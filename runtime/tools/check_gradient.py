@@ -89,8 +89,10 @@ class _Check:
     def samples(self) -> Iterator[Batch]:
         sampler = Sampler(self.op, self.t)
         far_out = sampler.batches(FAR_OUT, 2) if self.t is FLOAT64 else ()
-        for batch in chain(sampler.batches(ORDINARY, 2), far_out):
-            count = 1 if sampler.rank else _SAMPLES_PER_BATCH
+        for batch in chain(sampler.batches(ORDINARY, 3), far_out):
+            if any(values.shape[1:] == (1,) for values in batch.inputs.values()):
+                continue  # one element has no spread, and `sqrt(var(x))` no slope there
+            count = 2 if sampler.rank else _SAMPLES_PER_BATCH
             yield from (batch.only([sample]) for sample in range(count))
 
     def mismatches(self, batch: Batch) -> Iterator[tuple[float, str]]:

@@ -94,6 +94,8 @@ class Expected:
             return self.body.run(self.arguments | changed, arithmetic)
         except KERNEL_ERRORS as error:
             return type(error)
+        except (TypeError, AttributeError):  # a variable that is a row on only some paths
+            raise Undecided from None
 
     def rounded_outcomes(self) -> Iterator[Outcome]:
         """What correct kernels might give: first with rounding to nearest, then with jitter."""

@@ -108,7 +108,10 @@ def prepare(op: Op, t: DType, library: Library) -> Body:
         settled = dict(types)
         types |= {name: types[name]._replace(ndim=type.ndim) for name, type in given.items()}
         statements = Statements(Expressions(formula, library, t, types, call), signature)
-        action = statements.body(formula.statements)
+        try:
+            action = statements.body(formula.statements)
+        except (ValueError, IndexError):  # the compiler checks only code that can run
+            raise Unavailable(f"'{op.name}' has a mistake in code that never runs") from None
     returned = None
     if not signature.results_are_named:
         found = _variable("return", promoted(statements.returned))

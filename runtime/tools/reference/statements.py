@@ -48,7 +48,11 @@ class Statements:
         self.returned: list[Type] = []
 
     def block(self, statements: Sequence[ast.stmt]) -> Action:
-        actions = [self._statement(statement) for statement in statements]
+        actions = []
+        for statement in statements:
+            actions.append(self._statement(statement))
+            if isinstance(statement, ast.Return | ast.Break | ast.Continue):
+                break
         return lambda frame: next(filter(None, (action(frame) for action in actions)), None)
 
     def body(self, statements: Sequence[ast.stmt]) -> Action:
