@@ -101,6 +101,19 @@ def test_a_wrong_kernel_fails(wrong):
     assert check_values(library.ops["norm"], DTYPES["float32"], library, {"": kernel}).has_failed
 
 
+def test_the_variance_in_one_pass_is_ill_conditioned():
+    library = load_text("ops: {f: {signature: '(x[n])', formula: mean(x * x) - mean(x)**2}}")
+
+    def kernel(x, axis=-1):
+        x = np.asarray(x)
+        with np.errstate(all="ignore"):
+            means = [v.sum(axis, np.float64) / x.shape[axis] for v in (x * x, x)]
+            return opsmith.asarray(np.float32(means[0]) - np.float32(means[1]) ** 2)
+
+    finding = check_values(library.ops["f"], DTYPES["float32"], library, {"": kernel})
+    assert re.match(r"ill-conditioned: .* `mean\(x \* x\) - mean\(x\) \*\* 2`", finding.details[0])
+
+
 def test_a_kernel_that_does_not_raise_fails():
     library = load_text("ops: {f: {signature: '(x[n])', formula: 'x[2]'}}")
 

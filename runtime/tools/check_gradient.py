@@ -165,7 +165,7 @@ def check_gradient(op: Op, library: Library, kernel: Any) -> Finding | None:
             with np.errstate(all="ignore"):
                 mismatches += chain.from_iterable(map(check.mismatches, check.samples()))
     except NotImplementedError as reason:
-        return Finding(f"there is none: {reason}")
+        return Finding(str(reason).partition("\n")[0])
     if not mismatches:
         return None
     wrong = [words for share, words in sorted(mismatches, reverse=True) if share > 1]

@@ -120,7 +120,7 @@ class _Comparison:
             elif error > 100 * expected.sensitivity:
                 notes.setdefault("ill-conditioned", f"it loses {digits} in {place}, at {expected}")
             else:
-                note = f"{place} magnifies even the rounding of the inputs, at {expected}"
+                note = f"it loses {digits} in {place}, as rounding its inputs does, at {expected}"
                 notes.setdefault("sensitive", note)
         if "ill-conditioned" in notes:
             notes.pop("sensitive", None)

@@ -178,7 +178,7 @@ class Expected:
         with suppress(Undecided):
             self.evaluate(Arithmetic(steps=true))
             self.evaluate(Arithmetic(rounds=True, steps=rounded))
-        return _greatest_loss(true, rounded)
+        return _greatest_loss(true, rounded, self.batch.t.computed)
 
 
 def _form(outcome: Outcome) -> list[tuple[int, ...]] | None:
@@ -190,7 +190,7 @@ def _flat(values: Any) -> Sequence[Any]:
     return list(values.flat) if isinstance(values, np.ndarray) else [values]
 
 
-def _greatest_loss(true: Sequence[Step], rounded: Sequence[Step]) -> Loss | None:
+def _greatest_loss(true: Sequence[Step], rounded: Sequence[Step], t: DType) -> Loss | None:
     """Follow both evaluations while they take one path, to where the error grows the most."""
     loss, growth, worst = None, 1.0, 1.0
     for wanted, (site, value, dtype) in zip(true, rounded):
@@ -200,6 +200,7 @@ def _greatest_loss(true: Sequence[Step], rounded: Sequence[Step]) -> Loss | None
         is_range = is_finite(wanted.value) and not is_finite(nearest)
         is_tiny = is_finite(nearest) and 0 < abs(wanted.value) < spacing(0, dtype) * 2**8
         error = math.inf if is_range else ulp_error(value, wanted.value, dtype)
+        error *= 2.0 ** ((t.significand or dtype.significand) - dtype.significand)  # in ULP of T
         if error / worst > growth or (is_tiny and not loss):
             loss = Loss(site.formula.locate(site.node), ast.unparse(site.node), is_range or is_tiny)
             growth = max(error / worst, 64 if is_tiny else 1)

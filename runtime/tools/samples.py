@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from opsmith.codegen.dtypes import BOOL, FLOAT64, DType
-from opsmith.codegen.model import Formula, Input, Number, Op, Parameter, resolve_type
+from opsmith.codegen.model import Example, Formula, Input, Number, Op, Parameter, resolve_type
 from opsmith.runtime import _core
 
 Array = NDArray[Any]
@@ -139,19 +141,27 @@ class Sampler:
 
     def example_batches(self) -> Iterator[Batch]:
         """The author's own inputs, which are valid even if no random one is."""
-        signature = self.op.signature
         for example in self.op.examples:
-            named = dict(zip((i.name for i in signature.inputs), example.arguments))
-            named |= example.keywords
-            defaults = self._parameters(is_varied=False)
-            parameters: Any = {name: named.pop(name, value) for name, value in defaults.items()}
-            given = [i for i in signature.inputs if named.get(i.name) is not None]
-            values = {i: np.array(named.pop(i.name))[np.newaxis] for i in given}
-            if not named and all(array.ndim == len(i.dims) + 1 for i, array in values.items()):
-                inputs = {
-                    i.name: rounded(v, resolve_type(i.type, self.t)) for i, v in values.items()
-                }
-                yield Batch(self.op, self.t, inputs, parameters, 1)
+            with suppress(ValueError, TypeError, OverflowError):  # running it will tell of these
+                yield from self._from_example(example)
+
+    def _from_example(self, example: Example) -> Iterator[Batch]:
+        inputs = self.op.signature.inputs
+        named = dict(zip((given.name for given in inputs), example.arguments)) | {
+            **example.keywords
+        }
+        defaults = self._parameters(is_varied=False)
+        parameters: Any = {name: named.pop(name, value) for name, value in defaults.items()}
+        passed = list(takewhile(lambda given: named.get(given.name) is not None, inputs))
+        values = {i.name: rounded(np.array([named.pop(i.name)]), self._dtype(i)) for i in passed}
+        fits = all(values[given.name].ndim == len(given.dims) + 1 for given in passed)
+        is_whole = passed and not any(given.required for given in inputs[len(passed) :])
+        are_numbers = all(type(parameters[n]) in (type(v), int) for n, v in defaults.items())
+        if fits and is_whole and are_numbers and not named:
+            yield Batch(self.op, self.t, values, parameters, 1)
+
+    def _dtype(self, given: Input) -> DType:
+        return resolve_type(given.type, self.t)
 
     def batch(
         self, spread: Spread, sizes: Mapping[str, int], is_varied: bool = False, count: int = 0
@@ -177,7 +187,7 @@ class Sampler:
         return {name: lengths[(turn + k * (turn % 3)) % len(lengths)] for k, name in names}
 
     def _input(self, given: Input, spread: Spread, sizes: Mapping[str, int], count: int) -> Array:
-        dtype, rng = resolve_type(given.type, self.t), self.rng
+        dtype, rng = self._dtype(given), self.rng
         shape = (count, *(sizes[dim] if isinstance(dim, str) else dim for dim in given.dims))
         if dtype is BOOL:
             return np.asarray(rng.random(shape) < 0.5)

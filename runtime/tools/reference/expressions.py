@@ -161,7 +161,9 @@ class Expressions:
     def _of_the_language(self, name: str, node: ast.Call) -> Term:
         if name in ("T", "astype", *DTYPES):
             target = node.args[1] if name == "astype" else node.func
-            return terms.cast(self.one(node.args[0]), self._dtype(target))
+            return terms.cast(
+                self.one(node.args[0]), self._dtype(target), not self.library.is_standard
+            )
         arguments = list(map(self.one, node.args))
         dtype = self._dtype(node.keywords[0].value) if node.keywords else self.t
         if name == "len":

@@ -158,6 +158,9 @@ class Arithmetic:
         value = convert(value, dtype)
         return round_to(value, dtype) if dtype.is_inexact and not self.smooth else value
 
+    def store(self, value: Any, dtype: DType) -> Any:
+        return self.cast(value, dtype) if self.rounds else convert(value, dtype)
+
     def finish(self, value: Any, dtype: DType, site: Site, scale: int = 0) -> Any:
         """An operation's result, as kept. It errs by ULP of itself, or of a larger `scale`."""
         self.spend()

@@ -6,6 +6,7 @@ A row or matrix is a NumPy array of objects, which lends it NumPy's indexing.
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -88,20 +89,19 @@ def literal(number: complex) -> Term:
     return Term(type_of(number), lambda _: value, is_literal=True)
 
 
-def cast(term: Term, dtype: DType) -> Term:
-    return mapped(Type(dtype), lambda arithmetic, x: arithmetic.cast(x, dtype), term)
+def cast(term: Term, dtype: DType, is_meant: bool) -> Term:
+    """A user's cast means to round. The standard library's are only how it computes."""
+    method = Arithmetic.cast if is_meant else Arithmetic.store
+    return mapped(Type(dtype), partial(method, dtype=dtype), term)
 
 
 def converted(term: Term, type: Type) -> Term:
-    """As a promotion does it: a weak number is rounded once, and a typed float is left alone."""
+    """As a promotion does it: a weak number is rounded once, and a typed float keeps its digits."""
     dtype, source = type.dtype, term.type
     if source.dtype is dtype:
         return Term(type._replace(ndim=source.ndim), term.run, term.is_literal)
-    keeps_digits = (
-        source.dtype.is_inexact and source.dtype.significand <= dtype.computed.significand
-    )
-    if keeps_digits:
-        return mapped(type, lambda _, x: convert(x, dtype), term)
+    if source.dtype.is_inexact and not source.weak:
+        return mapped(type, lambda arithmetic, x: arithmetic.store(x, dtype.computed), term)
     return mapped(type, lambda arithmetic, x: arithmetic.cast(x, dtype.computed), term)
 
 
