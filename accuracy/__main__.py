@@ -6,44 +6,45 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from . import report, survey
-from .functions import FUNCTIONS, Function
+from .functions import FUNCTIONS
 from .targets import Target, every_target
 
 ROOT = Path(__file__).parents[1]
 STORED = ROOT / "build/accuracy"
-SAMPLES = 100_000
 
 
-def measure(function: Function, targets: Sequence[Target]) -> report.Record:
-    record = {}
-    for name, dtype in report.DTYPES.items():
-        if function.arity > 1 or name == "float64":
-            record[name] = survey.sample(function, dtype, SAMPLES, targets)
-        elif name == "float32":
-            record[name] = survey.sweep_float32(function, targets)
-        else:
-            record[name] = survey.sweep_half(function, dtype, targets)
-    return record
+def stored(name: str, quick: bool) -> Path:
+    return STORED / f"{name}{'.quick' if quick else ''}.json"
+
+
+def measure(name: str, options: argparse.Namespace, targets: Sequence[Target]) -> None:
+    path = stored(name, options.quick)
+    if not (options.resume and (path.exists() or stored(name, quick=False).exists())):
+        print(f"measuring {name}", flush=True)
+        count = survey.QUICK_SAMPLES if options.quick else survey.SAMPLES
+        record = survey.every_dtype(FUNCTIONS[name], count, targets, sweep=not options.quick)
+        stored(name, quick=False).unlink(missing_ok=True)  # it may be of older code
+        report.store(record, path)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m accuracy", description=__doc__)
     parser.add_argument("function", nargs="*", help="measure only these; by default, all")
     parser.add_argument("--resume", action="store_true", help="skip those already measured")
+    parser.add_argument("--quick", action="store_true", help="small samples, and no 2^32 sweep")
     options = parser.parse_args()
     if unknown := [name for name in options.function if name not in FUNCTIONS]:
         parser.error(f"no function '{unknown[0]}'; there are {', '.join(FUNCTIONS)}")
 
-    paths = {name: STORED / f"{name}.json" for name in FUNCTIONS}
     with every_target() as targets:
         for name in options.function or FUNCTIONS:
-            if not (options.resume and paths[name].exists()):
-                print(f"measuring {name}", flush=True)
-                report.store(measure(FUNCTIONS[name], targets), paths[name])
+            measure(name, options, targets)
 
+    quick = {name for name in FUNCTIONS if not stored(name, quick=False).exists()}
+    paths = {name: stored(name, name in quick) for name in FUNCTIONS}
     records = {name: report.recall(path) for name, path in paths.items() if path.exists()}
     if len(records) == len(FUNCTIONS):
-        report.write_tables(records, ROOT / "docs/accuracy.md")
+        report.write_tables(records, quick, ROOT / "docs/accuracy.md")
     else:
         print("docs/accuracy.md is left alone until every function has been measured")
     failures = [line for name in records for line in report.failures(name, records[name])]

@@ -3,24 +3,14 @@
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import asdict
 from pathlib import Path
-from typing import TypeAlias
-
-import ml_dtypes
-import numpy as np
 
 from .functions import FUNCTIONS
 from .measure import Worst, bound
-from .survey import Findings
+from .survey import DTYPES, QUICK_SAMPLES, Record
 
-Record: TypeAlias = dict[str, Findings]  # of one function, by dtype
-
-DTYPES = {
-    np.dtype(scalar).name: np.dtype(scalar)
-    for scalar in (np.float32, np.float64, np.float16, ml_dtypes.bfloat16)
-}
 TABLES = re.compile(r"(?<=<!-- make accuracy -->\n).*(?=<!-- end -->)", re.DOTALL)
 
 
@@ -49,12 +39,14 @@ def failures(name: str, record: Record) -> Iterator[str]:
                     )
 
 
-def write_tables(records: Mapping[str, Record], page: Path) -> None:
-    tables = "\n".join([*_table(records, "relative"), "", *_table(records, "absolute"), ""])
-    page.write_text(TABLES.sub(lambda _: tables, page.read_text()))
+def write_tables(records: Mapping[str, Record], quick: Set[str], page: Path) -> None:
+    lines = [*_table(records, quick, "relative"), "", *_table(records, quick, "absolute")]
+    if quick:
+        lines += ["", f"† From `--quick`: samples of {QUICK_SAMPLES:,}, and no sweep of float32."]
+    page.write_text(TABLES.sub(lambda _: "\n".join([*lines, ""]), page.read_text("utf-8")), "utf-8")
 
 
-def _table(records: Mapping[str, Record], kind: str) -> Iterator[str]:
+def _table(records: Mapping[str, Record], quick: Set[str], kind: str) -> Iterator[str]:
     targets = list(next(iter(records.values()))["float32"])
     unit = "ULP" if kind == "relative" else "epsilons"
     yield f"Worst {kind} error, in {unit}, on {' / '.join(targets)}:\n"
@@ -65,7 +57,8 @@ def _table(records: Mapping[str, Record], kind: str) -> Iterator[str]:
         if kind == "absolute" and not function.zone:
             continue
         where = f", {function.zone.label}" if function.zone and kind == "absolute" else ""
-        cells = [f"`{name}`{where}", f"{bound(function, DTYPES['float32'], kind):g}"]
+        label = f"`{name}`{'†' if name in quick else ''}{where}"
+        cells = [label, f"{bound(function, DTYPES['float32'], kind):g}"]
         for dtype in DTYPES:
             worsts = [kinds[kind] for kinds in record[dtype].values() if kind in kinds]
             cells.append(" / ".join(_rounded_up(worst.error) for worst in worsts))

@@ -1,9 +1,10 @@
-"""The worst errors of one function in one dtype, on each target."""
+"""The worst errors of one function, by dtype and on each target."""
 
 import math
 from collections.abc import Sequence
 from typing import TypeAlias
 
+import ml_dtypes
 import numpy as np
 
 from . import samples
@@ -12,9 +13,28 @@ from .measure import Truth, Worst, true_values
 from .targets import RUN_LENGTH, Target, consecutive_floats
 
 Findings: TypeAlias = dict[str, dict[str, Worst]]  # by target, then "relative" or "absolute"
+Record: TypeAlias = dict[str, Findings]  # of one function, by dtype
 
+DTYPES = {
+    np.dtype(scalar).name: np.dtype(scalar)
+    for scalar in (np.float32, np.float64, np.float16, ml_dtypes.bfloat16)
+}
+SAMPLES, QUICK_SAMPLES = 100_000, 5_000
 BLOCK_LENGTH = 1 << 16  # stays in cache, and within one binade
 PROBES = np.linspace(0, BLOCK_LENGTH - 1, 14).astype(np.intp)
+
+
+def every_dtype(function: Function, count: int, targets: Sequence[Target], sweep: bool) -> Record:
+    """Unary functions get every 16-bit argument, and with `sweep` every float32 one."""
+    record = {}
+    for name, dtype in DTYPES.items():
+        if function.arity == 1 and dtype.itemsize == 2:
+            record[name] = sweep_half(function, dtype, targets)
+        elif function.arity == 1 and dtype.itemsize == 4 and sweep:
+            record[name] = sweep_float32(function, targets)
+        else:
+            record[name] = sample(function, dtype, count, targets)
+    return record
 
 
 @np.errstate(all="ignore")

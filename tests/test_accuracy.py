@@ -22,13 +22,7 @@ def targets():
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_errors_are_within_their_bounds(name, targets):
-    function = FUNCTIONS[name]
-    record = {
-        dtype_name: survey.sweep_half(function, dtype, targets)
-        if dtype.itemsize == 2 and function.arity == 1
-        else survey.sample(function, dtype, 500, targets)
-        for dtype_name, dtype in report.DTYPES.items()
-    }
+    record = survey.every_dtype(FUNCTIONS[name], 500, targets, sweep=False)
     assert list(report.failures(name, record)) == []
 
 

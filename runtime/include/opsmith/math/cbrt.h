@@ -10,7 +10,7 @@
  * Method:  |x| = 8^q w. A rough root y of w is cut to 8 bits, so that y^3 is exact, and then
  *          multiplied by a degree-4 polynomial for (1 + e)^(1/3), where e = (w - y^3) / y^3.
  * Domain:  every float. Zeros and infinities stay as they are.
- * Error:   under 0.6 ULP, with or without FMA, over all 2^32 inputs.
+ * Error:   under 0.6 ULP, with or without FMA, sampled.
  *          Exact at cubes.
  * Coefficients: python -m codegen.fit cbrt */
 OPSMITH_INLINE float opsmith_cbrt_float32(float x) {

@@ -49,7 +49,7 @@ OPSMITH_INLINE float opsmith_asinh_float32(float x) {
  * Method:  log1p(d + sqrt(d^2 + 2 d)) with d = x - 1 and the root refined to a pair;
  *          log1p(d) + ln 2 for a huge x.
  * Domain:  every float. NaN below 1.
- * Error:   under 0.9 ULP with FMA and 1.0 without, over all 2^32 inputs.
+ * Error:   under 0.9 ULP with FMA and 1.0 without, sampled.
  * Coefficients: python -m codegen.fit log */
 OPSMITH_INLINE float opsmith_acosh_float32(float x) {
     const float d = x - 1.0f, zero = opsmith_opaque32(0.0f);

@@ -7,7 +7,7 @@
 /* 1 / sqrt(x) in float32.
  * Method:  just that: two correctly rounded operations.
  * Domain:  every float. An infinity of the same sign at either zero, NaN below.
- * Error:   under 1.5 ULP, with or without FMA, over all 2^32 inputs. */
+ * Error:   under 1.5 ULP, with or without FMA, sampled. */
 OPSMITH_INLINE float opsmith_rsqrt_float32(float x) {
     return 1.0f / __builtin_sqrtf(x);
 }

@@ -19,7 +19,7 @@ OPSMITH_INLINE float opsmith_softplus_log1p32(float e) {
 /* log(1 + e^x) in float32.
  * Method:  max(x, 0) + log(1 + e^-|x|).
  * Domain:  every float. Subnormal below -87.34, 0 below -103.98.
- * Error:   under 2.0 ULP with FMA and 2.2 without, over all 2^32 inputs.
+ * Error:   under 2.0 ULP with FMA and 2.2 without, sampled.
  * Coefficients: python -m codegen.fit exp softplus */
 OPSMITH_INLINE float opsmith_softplus_float32(float x) {
     const float negative = opsmith_at_least32(-__builtin_fabsf(x), -OPSMITH_EXP_LIMIT_F32);
