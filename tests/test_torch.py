@@ -83,6 +83,7 @@ def test_lazy_conjugates_and_negations_are_honoured():
     for out in (None, np.zeros(1, complex)):
         assert xp.positive(z, out=out).tolist() == [1 - 2j]
         assert xp.positive(z.imag, out=out).tolist() == [-2]
+    assert xp.asarray(z.imag).tolist() == [-2]
 
 
 def test_gradcheck(lib):
@@ -141,6 +142,8 @@ def test_tensors_that_we_cannot_read(lib):
         lib.gated(torch.ones(3, 2).T, torch.ones(2))
     with pytest.raises(TypeError, match="norm: 'axis'"):
         lib.norm(leaf(2, 2), axis=None)
+    with pytest.raises(TypeError, match="gated: 'up'"):
+        lib.gated(leaf(2), None)
 
 
 def test_opcheck(lib):
@@ -153,7 +156,7 @@ def test_opcheck(lib):
 
 def test_compile_traces_the_whole_graph_for_any_size(lib):
     def loss(x, weight):
-        hidden = lib.norm(lib.gated(x, 0.5, scale=2.0), weight=weight, axis=0)
+        hidden = lib.norm(lib.gated(x, x.shape[1], scale=2.0), weight=weight, axis=0)
         return xp.sum(hidden.y.sin(), axis=0) * hidden.size + lib.steps(x.detach(), lag=2).sum()
 
     compiled = torch.compile(loss, fullgraph=True, dynamic=True, backend="aot_eager")

@@ -120,7 +120,7 @@ def test_out_where_and_dtype(lib):
 
 @pytest.mark.parametrize("shift", [-1, 0, 1])
 def test_out_may_overlap(lib, shift):
-    memory = np.arange(3000.0)
+    memory = np.arange(30_000.0)
     x = memory[1:-1]
     want = 3 * x
     assert_same(lib.horner.ufunc(x, x, out=memory[1 + shift :][: x.size]), want)

@@ -1,6 +1,7 @@
 """Calling an op on torch tensors. `torch.compile` traces `apply` too, so it keeps to plain Python
 and reaches the extension only through functions whose results it takes as constants."""
 
+import operator
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ class _Form(NamedTuple):
     name: str
     operator: str
     inputs: tuple[str, ...]
+    never_none: tuple[str, ...]
     parameters: tuple[str, ...]
     flags: tuple[str, ...]
     results: Any  # the named tuple, or None for one result
@@ -38,6 +40,7 @@ def _prepare(op: Op) -> None:
             entry["name"],
             torch_library.operator_name(op),
             tuple(operand["name"] for operand in entry["inputs"]),
+            tuple(x["name"] for x in entry["inputs"] if x["required"] or x["default"] is not None),
             tuple(parameter["name"] for parameter in entry["parameters"]),
             tuple(entry["flags"]),
             type(op._results([None] * count)) if count > 1 else None,
@@ -60,6 +63,9 @@ def apply(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
         raise TypeError(f"{form.name}() got too many positional arguments")
     given = {**dict(zip(form.inputs, args)), **kwargs}
     out = given.pop("out", None)
+    for name in (*form.never_none, *form.parameters):
+        if name in given and given[name] is None:
+            raise TypeError(f"{form.name}: '{name}' can't be None")
     inputs = [given.pop(name, None) for name in form.inputs]
     tensors = [None if is_weak(value) else _as_tensor(form.name, value) for value in inputs]
     if out is not None:
@@ -69,8 +75,8 @@ def apply(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
     parameters = [_as_number(form.name, name, given.pop(name, None)) for name in form.parameters]
     options = _pop_options(form, given)
     numbers = [value if is_weak(value) else None for value in inputs]
-    operator = getattr(torch.ops.opsmith, form.operator).default
-    results = as_tuple(operator(*tensors, *parameters, *options, *numbers))
+    registered = getattr(torch.ops.opsmith, form.operator).default
+    results = as_tuple(registered(*tensors, *parameters, *options, *numbers))
     if out is not None:
         results = tuple(_copy(form.name, *pair) for pair in zip(as_tuple(out), results))
     return results[0] if form.results is None else form.results(*results)
@@ -104,7 +110,7 @@ def _pop_options(form: _Form, given: dict[str, Any]) -> tuple[Any, bool, Any]:
     if "has_axis" in form.flags and "axis" in given:
         axis = given.pop("axis")
         if axis is not None and not isinstance(axis, (tuple, list)):
-            axis = [axis]
+            axis = [operator.index(axis)]
         elif "axis_none" not in form.flags:
             raise TypeError(f"{form.name}: 'axis' must be one integer, not None or a tuple")
     keepdims = "has_keepdims" in form.flags and bool(given.pop("keepdims", False))

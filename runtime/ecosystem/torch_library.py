@@ -18,6 +18,8 @@ from opsmith.runtime.ecosystem.layout import Layout
 from opsmith.runtime.ecosystem.torch_memory import borrow, lend, our_dtype, torch_dtype
 
 _SIZE_FUNCTIONS = {"min": torch.sym_min, "max": torch.sym_max, "abs": abs}
+# In promotion, a number that is only a symbol so far counts by its kind.
+_ZEROS = {torch.SymBool: False, torch.SymInt: 0, torch.SymFloat: 0.0}
 
 _library = torch.library.Library("opsmith", "FRAGMENT")
 _lock = threading.Lock()
@@ -93,7 +95,9 @@ def _read(op: Op, arguments: Sequence[Any]) -> tuple[Call, list[torch.Tensor]]:
 
 
 def _plan(call: Call, tensors: Sequence[torch.Tensor]) -> list[tuple[Any, DType]]:
-    dtypes = call.result_dtypes([our_dtype(tensor.dtype) for tensor in tensors])
+    symbols = {name: type(value) for name, value in call.options.items() if type(value) in _ZEROS}
+    concrete = call.with_options(**{name: _ZEROS[kind] for name, kind in symbols.items()})
+    dtypes = concrete.result_dtypes([our_dtype(tensor.dtype) for tensor in tensors])
     layout = Layout.of(call, [tensor.ndim for tensor in tensors])
     shapes = layout.result_shapes([tuple(tensor.shape) for tensor in tensors], _SIZE_FUNCTIONS)
     return list(zip(shapes, dtypes))

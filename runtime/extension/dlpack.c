@@ -115,8 +115,21 @@ static PyObject *request_keywords(bool to_cpu, CopyRule copy) {
     return keywords;
 }
 
+/* torch may put off a negation, and would then export the elements with the wrong sign. */
+static PyObject *export_method(PyObject *source, CopyRule copy) {
+    PyObject *settled = PyObject_HasAttrString(source, "resolve_neg")
+                            ? PyObject_CallMethod(source, "resolve_neg", NULL)
+                            : Py_NewRef(source);
+    if (settled && settled != source && copy == COPY_NEVER) {
+        refuse(PyExc_BufferError, "copy=False, but a negated view needs a copy");
+        Py_CLEAR(settled);
+    }
+    if (settled) Py_SETREF(settled, PyObject_GetAttrString(settled, "__dlpack__"));
+    return settled;
+}
+
 static PyObject *request_capsule(PyObject *source, bool to_cpu, CopyRule copy) {
-    PyObject *method = PyObject_GetAttrString(source, "__dlpack__");
+    PyObject *method = export_method(source, copy);
     PyObject *keywords = method ? request_keywords(to_cpu, copy) : NULL;
     PyObject *capsule = keywords ? PyObject_VectorcallDict(method, NULL, 0, keywords) : NULL;
     if (keywords && !capsule && PyErr_ExceptionMatches(PyExc_TypeError)) {
