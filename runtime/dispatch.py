@@ -4,6 +4,7 @@ No library is imported here: one that the user hasn't imported has made no argum
 
 import sys
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -26,15 +27,12 @@ _call_in_c = Op.__call__
 
 def call(op: Op, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Called by an op when an input or `out` is not a tensor, plain NumPy array, number or list."""
+    if sys.modules.get("torch") and _torch_calls().has_tensor(op, args, kwargs):
+        return _torch_calls().apply(op, args, kwargs)
     from opsmith.runtime.ecosystem.calls import Call, as_tuple
 
     pending, arrays = Call.split(op, args, kwargs)
     outs = as_tuple(kwargs.get("out"))
-    torch = sys.modules.get("torch")
-    if torch and any(isinstance(x, torch.Tensor) for x in (*arrays, *outs)):
-        from opsmith.runtime.ecosystem import torch_calls
-
-        return torch_calls.apply(op, args, kwargs)
     types = {library: _types_of(library) for library in _CLASSES if sys.modules.get(library)}
     library = next((name for name in types if _has(arrays, types[name])), None)
     wrappers = tuple(kind for name in types if name != "numpy.ma" for kind in types[name])
@@ -48,6 +46,13 @@ def call(op: Op, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     if kwargs.get("out") is not None:
         results = tuple(_deliver(op, result, out) for result, out in zip(results, outs))
     return op._results(results)
+
+
+@cache
+def _torch_calls() -> Any:
+    from opsmith.runtime.ecosystem import torch_calls
+
+    return torch_calls
 
 
 def _types_of(library: str) -> tuple[type, ...]:
@@ -104,7 +109,7 @@ def _call_in_python(op: Op, /, *args: Any, **kwargs: Any) -> Any:
     if torch is not None and torch.compiler.is_dynamo_compiling():
         from opsmith.runtime.ecosystem import torch_calls
 
-        if torch_calls.has_tensor(args, kwargs):
+        if torch_calls.has_tensor(op, args, kwargs):
             return torch_calls.apply(op, args, kwargs)
     return _call_in_c(op, *args, **kwargs)
 

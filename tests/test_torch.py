@@ -146,6 +146,16 @@ def test_tensors_that_we_cannot_read(lib):
         lib.gated(leaf(2), None)
 
 
+def test_tracers_and_transforms_see_the_op():
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    x = torch.randn(2, 3)
+    graph = make_fx(lambda a: xp.sin(a))(x)
+    assert xp.sin.torch_op in [node.target for node in graph.graph.nodes]
+    torch.testing.assert_close(graph(2 * x), torch.sin(2 * x))
+    torch.testing.assert_close(torch.vmap(lambda row: xp.sum(row))(x), x.sum(1))
+
+
 def test_opcheck(lib):
     torch.library.opcheck(
         lib.gated.torch_op, (leaf(3, 4).detach().T.requires_grad_(), leaf(3), 2.0)

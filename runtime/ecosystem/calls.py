@@ -19,7 +19,7 @@ def entry_of(op: Op) -> "_Entry":
 
 def is_weak(value: object) -> bool:
     """Whether an input is a Python number or None, and so has no shape or dtype of its own."""
-    is_number = isinstance(value, int | float | complex) and not isinstance(value, np.generic)
+    is_number = isinstance(value, (int, float, complex)) and not isinstance(value, np.generic)
     return is_number or value is None
 
 

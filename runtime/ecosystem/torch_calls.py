@@ -3,6 +3,7 @@ and reaches the extension only through functions whose results it takes as const
 
 import operator
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,14 +52,23 @@ _torch_dtype = _constant(lambda dtype: torch_memory.torch_dtype(dtype))
 _can_cast = _constant(lambda source, target: torch.can_cast(source, target))
 
 
-def has_tensor(args: Sequence[Any], kwargs: Mapping[str, Any]) -> bool:
-    values = (*args, *kwargs.values(), *as_tuple(kwargs.get("out")))
-    return any(isinstance(value, torch.Tensor) for value in values)
+@_constant
+def _is_parameter(op: Op, name: str) -> bool:
+    return any(parameter["name"] == name for parameter in entry_of(op)["parameters"])
+
+
+def has_tensor(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> bool:
+    """Whether an input or `out` is a torch tensor."""
+    if any(isinstance(x, torch.Tensor) for x in (*args, *as_tuple(kwargs.get("out")))):
+        return True
+    return any(isinstance(x, torch.Tensor) and not _is_parameter(op, k) for k, x in kwargs.items())
 
 
 def apply(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
     _prepare(op)
     form: _Form = op._torch_form  # type: ignore[attr-defined]
+    if not torch.compiler.is_compiling() and _is_unwatched(form.name, args, kwargs):
+        return _apply_directly(op, form, args, kwargs)
     if len(args) > len(form.inputs) or any(name in kwargs for name in form.inputs[: len(args)]):
         raise TypeError(f"{form.name}() got too many positional arguments")
     given = {**dict(zip(form.inputs, args)), **kwargs}
@@ -71,7 +81,7 @@ def apply(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
     if out is not None:
         _check_outs(form.name, tensors, as_tuple(out))
         if not torch.compiler.is_compiling():
-            return _write(op, form, args, kwargs)
+            return _apply_directly(op, form, args, kwargs)
     parameters = [_as_number(form.name, name, given.pop(name, None)) for name in form.parameters]
     options = _pop_options(form, given)
     numbers = [value if is_weak(value) else None for value in inputs]
@@ -143,16 +153,37 @@ def _borrowed(value: Any) -> Any:
     return torch_memory.borrow(value) if isinstance(value, torch.Tensor) else value
 
 
-def _write(op: Op, form: _Form, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
-    """Straight into `out`, which then has a new version, for autograd to see."""
-    outs = as_tuple(kwargs["out"])
-    written = [out for out in outs if isinstance(out, torch.Tensor)]
-    if any(out.is_conj() or out.is_neg() for out in written):
-        raise ValueError(f"{form.name}: 'out' is a conjugated or negated view")
-    options = {name: _borrowed(value) for name, value in kwargs.items()}
-    options["out"] = tuple(map(_borrowed, outs))
-    results = as_tuple(op._call_direct(*map(_borrowed, args), **options))
-    torch.autograd.graph.increment_version(written)
-    return op._results(
-        [torch_memory.lend(result) if out is None else out for result, out in zip(results, outs)]
+def _is_unwatched(name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> bool:
+    """Whether nothing in torch wants to see this call. Its dispatcher is most of a small one."""
+    tensors = [value for value in (*args, *kwargs.values()) if not is_weak(value)]
+    if (
+        "out" in kwargs
+        or torch.overrides.has_torch_function(tensors)
+        or torch._C._len_torch_dispatch_stack()
+        or torch._C._are_functorch_transforms_active()
+        or torch._C._is_tracing()
+    ):
+        return False
+    records = torch.is_grad_enabled()
+    return all(
+        type(x) in (torch.Tensor, torch.nn.Parameter)
+        and not (records and x.requires_grad)
+        and _as_tensor(name, x).is_contiguous()
+        for x in tensors
     )
+
+
+def _apply_directly(op: Op, form: _Form, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+    """A tensor in `out` is written in place, and gets a new version for autograd to see."""
+    outs = as_tuple(kwargs.get("out"))
+    written = [out for out in outs if isinstance(out, torch.Tensor)]
+    options = {name: _borrowed(value) for name, value in kwargs.items()}
+    if written:
+        if any(out.is_conj() or out.is_neg() for out in written):
+            raise ValueError(f"{form.name}: 'out' is a conjugated or negated view")
+        options["out"] = tuple(map(_borrowed, outs))
+    results = as_tuple(op._call_direct(*map(_borrowed, args), **options))
+    if written:
+        torch.autograd.graph.increment_version(written)
+    pairs = zip_longest(results, outs)
+    return op._results([torch_memory.lend(x) if out is None else out for x, out in pairs])

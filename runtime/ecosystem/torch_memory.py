@@ -12,7 +12,7 @@ _OURS = {getattr(torch, name): dtype for name, dtype in dtypes.items()}
 
 def check(name: str, tensor: torch.Tensor) -> None:
     """Refuse a tensor that has no elements in strided CPU memory, in the name of an op."""
-    if tensor.device.type != "cpu":
+    if not tensor.is_cpu:
         raise ValueError(f"{name}: a tensor is on the device '{tensor.device}'; ops run on the CPU")
     if tensor.layout != torch.strided or tensor.is_nested:
         raise TypeError(f"{name}: a tensor is sparse or nested; ops take dense ones")
@@ -33,7 +33,8 @@ def torch_dtype(dtype: Any) -> torch.dtype:
 
 def borrow(tensor: torch.Tensor) -> Tensor:
     """Its elements, outside autograd. A conjugation or negation that torch put off is done now."""
-    return from_dlpack(to_dlpack(tensor.detach().resolve_conj().resolve_neg()))
+    plain = tensor.detach() if tensor.requires_grad else tensor
+    return from_dlpack(to_dlpack(plain.resolve_conj().resolve_neg()))
 
 
 def lend(array: object) -> torch.Tensor:

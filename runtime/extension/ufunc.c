@@ -5,7 +5,6 @@
 #include <fenv.h>
 
 #define WARNING_FLAGS (FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW)
-#define LONG_BATCH 16384
 
 /* At the ufunc's `ptr`, which NumPy frees. Its `obj` is make_ufunc's arguments. */
 typedef struct Backing {
@@ -126,19 +125,11 @@ static opsmith_status apply_in_turn(const Batch *batch, int64_t count) {
     return status ? opsmith_fail_kernel(status, batch->op->name, &call.failure) : OPSMITH_OK;
 }
 
-/* NumPy aligns its arrays to 16 bytes, and a vector that straddles cache lines costs two stores. */
-static int64_t unaligned_head(const Batch *batch, int64_t count) {
-    const int32_t result = place_of(batch->op, batch->op->input_count);
-    if (batch->op->size_count || count < LONG_BATCH || batch->strides[result] <= 0) return 0;
-    return (int64_t)(-(uintptr_t)batch->data[result] % OPSMITH_ALIGNMENT) / batch->strides[result];
-}
-
 static opsmith_status apply_to_batch(Batch *batch, int64_t count) {
     if (is_recurrence(batch)) return apply_in_turn(batch, count);
     opsmith_status status = OPSMITH_OK;
-    const int64_t head = unaligned_head(batch, count);
     for (int64_t start = 0, end; start < count && !status; start = end) {
-        end = end_of_equal_parameters(batch, start, start < head ? head : count);
+        end = end_of_equal_parameters(batch, start, count);
         status = apply_to_range(batch, start, end);
     }
     return status;
