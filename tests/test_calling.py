@@ -291,8 +291,9 @@ def test_calls_leak_nothing_whether_or_not_they_fail(lib):
             except (TypeError, ValueError, IndexError, OverflowError):
                 pass
         gc.collect()
+        sys._clear_type_cache()  # it holds on to some thousand names
         return [*map(sys.getrefcount, watched), x.storage.use_count], sys.getallocatedblocks()
 
     (counts, blocks), (later_counts, later_blocks) = measure(100), measure(1000)
     assert later_counts == counts
-    assert later_blocks - blocks < 500
+    assert later_blocks - blocks < 200
