@@ -88,6 +88,7 @@ def build_cost(op_count: int) -> Cost:
 
 def _milliseconds(setup: str, statement: str, **environment: str) -> float:
     script = f"import timeit; print(timeit.timeit({statement!r}, {setup!r}, number=1))"
+    environment["PYTHONDONTWRITEBYTECODE"] = ""  # an installed package has its bytecode
     output = subprocess.check_output([sys.executable, "-c", script], env=os.environ | environment)
     return 1000 * float(output)
 
