@@ -32,7 +32,7 @@ def _render(op: Op, library: Library, gradients: bool) -> RenderedOp:
     if not gradients or op.is_private:
         return rendered
     gradient = compile_gradient(compiled, library)
-    kernels = gradient.compiled and render_op(gradient.compiled, library)
+    kernels = render_op(gradient.compiled, library) if gradient.compiled else None
     return replace(rendered, gradient=kernels, refusals=gradient.refusals)
 
 

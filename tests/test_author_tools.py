@@ -52,7 +52,7 @@ ops:
     dtypes: float32
     formula: x * x if abs(x) < 2 else 4 * abs(x) - 4
     grad: d_x = d_result * (2 * x if abs(x) < 2 else 4)
-  cube: {signature: (x), dtypes: float64, c: result = x * x * x;, grad: d_x = 3.1 * x * x * d_result}
+  cube: {signature: (x), dtypes: float64, c: result = x * x * x;, grad: d_x = 3.1 * x**2 * d_result}
 """
 USER_OPS = load_file(Path(__file__).parent / "cases/user_ops.yaml")
 

@@ -49,8 +49,8 @@ class Scalar(Node):
         Every style of scalar folds or strips white space, and keeps the rest in order.
         """
         found = self._offsets
-        if rank >= len(found):  # map no more than is asked for, as a text may be megabytes long
-            found = self._offsets = list(islice(self._letters(), 2 * rank + 256))
+        if rank >= len(found):  # map little more than is asked for, as a text may be megabytes long
+            found = self._offsets = list(islice(self._letters(), 4 * rank + 1))
         return self.source.at(found[min(rank, len(found) - 1)] if found else self.start)
 
     def _letters(self) -> Iterator[int]:

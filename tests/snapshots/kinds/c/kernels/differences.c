@@ -18,11 +18,11 @@ static inline opsmith_status differences_float64_loop_row(
         return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
             "the size of 'd', n - lag, is negative", "%lld", t, 0);
     }
-    if (!(t <= INT64_C(4503599627370496))) {
+    if (!(t <= INT64_C(1125899906842624))) {
         return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
             "the size of 'd', n - lag, is too large", "%lld", t, 0);
     }
-    const int64_t t2 = opsmith_minimum_int64(opsmith_maximum_int64(t, 0), INT64_C(4503599627370496));
+    const int64_t t2 = opsmith_minimum_int64(opsmith_maximum_int64(t, 0), INT64_C(1125899906842624));
     OPSMITH_INDEPENDENT
     for (int64_t i = 0; i < t2; i++) {
         d[i] = 0.0;
@@ -32,7 +32,7 @@ static inline opsmith_status differences_float64_loop_row(
             "lag must be positive", NULL, 0, 0);
     }
     const int64_t t3 = t - 1;
-    const bool t4 = opsmith_within(t, INT64_C(4503599627370496)) & (opsmith_within(lag, n) & opsmith_within(t3 + lag, n));
+    const bool t4 = opsmith_within(t, INT64_C(1125899906842624)) & (opsmith_within(lag, n) & opsmith_within(t3 + lag, n));
     const bool t5 = (t4 & (opsmith_within(0, n) & opsmith_within(t3, n))) & (opsmith_within(0, t2) & opsmith_within(t3, t2));
     const int64_t t6 = opsmith_select_int64(t5, t, 0);
     for (int64_t i = 0; i < t6; i++) {
@@ -90,8 +90,8 @@ static opsmith_status differences_float64_across(opsmith_call *call) {
     const bool t2 = opsmith_abs_float64((double)n - (double)lag) < 4.611686018427388e+18;
     const int64_t t3 = n - lag;
     const bool t4 = 0 <= t3;
-    const bool t5 = t3 <= INT64_C(4503599627370496);
-    const int64_t t6 = opsmith_minimum_int64(opsmith_maximum_int64(t3, 0), INT64_C(4503599627370496));
+    const bool t5 = t3 <= INT64_C(1125899906842624);
+    const int64_t t6 = opsmith_minimum_int64(opsmith_maximum_int64(t3, 0), INT64_C(1125899906842624));
     const bool t7 = 0 < lag;
     for (int64_t block = 0; block < t; block++) {
         if (!t2) {

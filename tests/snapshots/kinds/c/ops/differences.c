@@ -18,11 +18,11 @@ static opsmith_status resolve_sizes(
         return opsmith_refuse(failure, OPSMITH_VALUE_ERROR,
             "the size of 'd', n - lag, is negative", "%lld", t, 0);
     }
-    if (!(t <= INT64_C(4503599627370496))) {
+    if (!(t <= INT64_C(1125899906842624))) {
         return opsmith_refuse(failure, OPSMITH_VALUE_ERROR,
             "the size of 'd', n - lag, is too large", "%lld", t, 0);
     }
-    sizes[1] = opsmith_minimum_int64(opsmith_maximum_int64(t, 0), INT64_C(4503599627370496));
+    sizes[1] = opsmith_minimum_int64(opsmith_maximum_int64(t, 0), INT64_C(1125899906842624));
     return OPSMITH_OK;
 }
 
