@@ -1,6 +1,5 @@
 """The runtime and the NEON kernels, cross-compiled and run under qemu-user."""
 
-import inspect
 import os
 import shutil
 import subprocess
@@ -10,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import opsmith
 from accuracy import report, survey
 from accuracy.functions import FUNCTIONS
 
@@ -72,15 +70,8 @@ def link(source, exported):
 
 
 def c_call(function, dtype_name):
-    op = function.op or function.name
-    declared = inspect.signature(getattr(opsmith, op)).parameters.values()
-    parameters = {
-        p.name: p.default for p in declared if p.kind is p.KEYWORD_ONLY and p.name != "out"
-    }
-    values = [repr(float(value)) for value in (parameters | function.parameters).values()]
-    arguments = ", ".join(["count", *"xy"[: function.arity], *values, "x"])
-    test = f'!strcmp(argv[1], "{function.name}_{dtype_name}")'
-    return f"if ({test}) status = opsmith_{op}_{dtype_name}({arguments});"
+    name, inputs = f"{function.name}_{dtype_name}", ", ".join("xy"[: function.arity])
+    return f'if (!strcmp(argv[1], "{name}")) status = opsmith_{name}(count, {inputs}, x);'
 
 
 class Emulated:
