@@ -164,7 +164,6 @@ class Recorder(Inliner):
     ) -> list[Value]:
         """The gradient of each input, by the op's `grad`. Rows are built in `arrays`, if given."""
         signature, inputs = frame.op.signature, Call(frame).inputs
-        assert frame.op.grad
         given = {f"d_{r.name}": d for r, d in zip(signature.results, cotangents, strict=True)}
         frame = replace(frame, values={**frame.values, **given})
         zeros = {}
@@ -173,6 +172,7 @@ class Recorder(Inliner):
         ):
             result = Result(f"d_{declared.name}", declared.where, type=value.dtype)
             zeros[result.name] = self.zeros(frame, result, value.shape, array)
+        assert frame.op.grad
         variables = self.run(frame, frame.op.grad, zeros)
         self.builder.mutable -= {array for value in zeros.values() for array in value.expr.arrays}
         return [variables.read(name) for name in zeros]
