@@ -36,7 +36,7 @@ int main(int argc, char **argv) {
     if (argc != 3 || opsmith_cpu_target() != OPSMITH_TARGET_NEON) return 2;
     const size_t nbytes = fread(memory, 1, sizeof memory, stdin);
     const int64_t count = atoi(argv[2]);
-    void *x = memory, *y = (char *)memory + nbytes / 2;
+#define INPUT(k, arity) (void *)((char *)memory + k * nbytes / arity)
     int status = 2;
     CALLS
     return status || fwrite(memory, 1, nbytes, stdout) != nbytes;
@@ -70,8 +70,9 @@ def link(source, exported):
 
 
 def c_call(function, dtype_name):
-    name, inputs = f"{function.name}_{dtype_name}", ", ".join("xy"[: function.arity])
-    return f'if (!strcmp(argv[1], "{name}")) status = opsmith_{name}(count, {inputs}, x);'
+    name, arity = f"{function.name}_{dtype_name}", function.arity
+    arrays = ", ".join(f"INPUT({k}, {arity})" for k in [*range(arity), 0])
+    return f'if (!strcmp(argv[1], "{name}")) status = opsmith_{name}(count, {arrays});'
 
 
 class Emulated:
