@@ -208,6 +208,7 @@ def test_elementwise_ops_on_dask(lib):
     x = da.from_array(CUBE.astype(np.float32), (2, 4, 3))
     assert_lazy_and_equal(lib.power(x, 0.5, scale=2), 2 * (CUBE.astype(np.float32) - 0.5))
     assert_lazy_and_equal(lib.power(x, CUBE[0, :, :1]), CUBE - CUBE[0, :, :1])
+    assert_lazy_and_equal(lib.power(x, pd.Series(CUBE[0, 0])), CUBE - CUBE[0, 0])
     assert_lazy_and_equal(lib.split(x).whole, CUBE.astype(np.int64))
     assert_lazy_and_equal(lib.power(x[0, 0, 0]), np.float32(CUBE[0, 0, 0] - 1))
     masked = np.ma.masked_less(CUBE, 10)

@@ -15,7 +15,8 @@ from opsmith.runtime.ecosystem.layout import Layout, Shape
 
 
 def apply(call: Call, given: Sequence[Any]) -> tuple[Any, ...]:
-    arrays = [da.asanyarray(array) for array in given]
+    plain = [x if isinstance(x, da.Array) else np.asanyarray(x) for x in given]
+    arrays = [da.asanyarray(array) for array in plain]
     is_masked = any(isinstance(array._meta, np.ma.MaskedArray) for array in arrays)
     if is_masked:
         masked.refuse_rows(call)
