@@ -24,3 +24,13 @@ def test_the_examples_of_a_page(page, tmp_path, monkeypatch):
             Path(text.split()[1]).write_text(text, encoding="utf-8")
     assert runner.tries > 5
     assert runner.failures == 0
+
+
+@pytest.mark.parametrize("page", ["tensors.md", "ecosystem.md"])
+def test_the_assertions_of_a_page(page):
+    if page == "ecosystem.md":
+        pytest.importorskip("torch")
+    blocks = BLOCK.findall((DOCS / page).read_text(encoding="utf-8"))
+    program = "".join(text for language, text in blocks if language == "python")
+    assert program.count("assert ") >= 5
+    exec(program, {})
