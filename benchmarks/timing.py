@@ -5,6 +5,7 @@ import math
 import time
 import timeit
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numba
@@ -15,6 +16,8 @@ import torch
 import opsmith
 
 from .model import COPY, ONE_THREAD, OURS, Call, Calls, Race
+
+THREADED = (opsmith, torch, numba, numexpr)
 
 SAMPLE_SECONDS = 0.001  # a short call is repeated for this long
 RACE_SECONDS = 0.3
@@ -33,27 +36,41 @@ class DisagreementError(Exception):
 
 def run(race: Race) -> dict[str, float]:
     """The seconds that each contender's best call took."""
-    calls = race.prepare()
-    _use_threads(race.threads)
-    _check(race, calls)
+    with _threads(race.threads):
+        calls = race.prepare()
+        _check(race, calls)
+        return _time(calls, race.threads)
+
+
+def _time(calls: Calls, threads: int) -> dict[str, float]:
     best = dict.fromkeys(calls, math.inf)
     start = time.perf_counter()
     for rounds in itertools.count(1):
         for name, call in calls.items():
-            if race.threads > 1:
-                _use_threads(1 if name == ONE_THREAD else race.threads)
+            if threads > 1:
+                _use_threads(1 if name == ONE_THREAD else threads)
                 time.sleep(SPIN_SECONDS)
             best[name] = min(best[name], _sample(call, best[name]))
         elapsed = time.perf_counter() - start
         if elapsed > RACE_SECONDS and rounds >= LEAST_ROUNDS - (elapsed > LONG_SECONDS):
             break
-    _use_threads(1)
     return best
 
 
 def _use_threads(count: int) -> None:
-    for library in (opsmith, torch, numba, numexpr):
+    for library in THREADED:
         library.set_num_threads(count)
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[None]:
+    before = [library.get_num_threads() for library in THREADED]
+    _use_threads(count)
+    try:
+        yield
+    finally:
+        for library, old in zip(THREADED, before):
+            library.set_num_threads(old)
 
 
 def _sample(call: Call, estimate: float) -> float:

@@ -69,11 +69,11 @@ def arithmetic(name: str, target: str) -> dict[str, Function]:
 
 @cache
 def contenders(name: str, layout: str, threads: int, target: str) -> dict[str, Function]:
-    """torch.compile plans its threads for the first size that it sees, so that is a large one."""
+    """torch.compile specialises on the thread count, and plans its threads for the first size
+    that it sees, so that is a large one."""
     is_fused = name == "swiglu"
     found = elementwise_peers.swiglu("float32", target) if is_fused else arithmetic(name, target)
     found[COMPILED] = torch.compile(found[TORCH], fullgraph=True, dynamic=True)
-    torch.set_num_threads(threads)
     bind(found, operands(2 * MILLION, layout))[COMPILED]()
     return found
 
