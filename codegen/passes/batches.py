@@ -29,7 +29,7 @@ from ..ir.statements import (
 from .relocate import relocate
 
 _MAX_ROWS = 16
-_ELEMENTS = 1024  # of a batch, so that its rows stay in the first cache from pass to pass
+_ELEMENTS = 2048  # of a batch, so that its rows stay in the first cache from pass to pass
 _SHORTEST = 17  # a row that is never this long is unrolled, and needs no help
 _MAX_STATEMENTS = 40
 
