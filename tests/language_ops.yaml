@@ -202,6 +202,18 @@ ops:
     signature: (x[n])
     dtypes: float64
     formula: sum(sin(x)) + max(cos(x))
+  rotated_pairs:
+    signature: (x[n], angle) -> y[n]
+    dtypes: float64
+    formula: |
+      for i in range(n // 2):
+          c, s = cos(angle * i), sin(angle * i)
+          y[2 * i] = c * x[2 * i] - s * x[2 * i + 1]
+          y[2 * i + 1] = s * x[2 * i] + c * x[2 * i + 1]
+  ratio_of_tests:
+    signature: (a, b)
+    dtypes: float64
+    formula: (a > 0) / (b > 0)
   c_norm:
     signature: (x[n], *, p=2.0) -> (y[n], norm)
     dtypes: [float16, float64]

@@ -171,6 +171,13 @@ def test_hard_inputs_are_redone_from_their_old_values(lib):
     assert_allclose(opsmith.sin(x, out=x), expected, rtol=1e-15)
 
 
+@pytest.mark.parametrize("angle", [0.3, 2.0**70])
+def test_a_loop_of_independent_rotations(lib, rng, angle):
+    x = rng.random(601)
+    turned = x[:600].view(np.complex128) * np.exp(1j * (angle * np.arange(300)))
+    assert_allclose(lib.rotated_pairs(x, angle), np.r_[turned.view(np.float64), 0], atol=1e-15)
+
+
 def test_an_input_may_be_none(lib, rng):
     x, w = rng.random((2, 3, 45))
     assert_allclose(lib.weighted_mean(x), x.mean(axis=1))
@@ -182,6 +189,11 @@ def test_an_element_may_use_rows_of_its_own(lib):
     x = np.linspace(-1, 1, 9)
     assert_allclose(lib.series(x), np.exp(x))
     assert_allclose(lib.powers(x, count=4), np.vander(x, 4, increasing=True))
+
+
+def test_bools_divide_as_floats(lib):
+    found = lib.ratio_of_tests([1.0, 1, -1, -1], [1.0, -1, 1, -1])
+    assert_array_equal(found, [1, np.inf, 0, np.nan])
 
 
 def test_weak_integers_count_by_value(lib):

@@ -83,7 +83,7 @@ def constant(value: complex, dtype: DType) -> Code:
         return call(f"opsmith_make_{dtype}", *parts)
     size = abs(value)
     if dtype.is_inexact:
-        text = _float(size, dtype)
+        text = _float(float(size), dtype)
     elif dtype.kind == "signed" and value == dtype.limits[0]:
         return Code(f"{dtype.name.upper()}_MIN")
     elif dtype.bits == 64 and (size >= 2**31 or dtype is UINT64):

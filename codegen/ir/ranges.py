@@ -47,6 +47,10 @@ def _is_nonnegative(total: Linear, depth: int) -> bool:
             return any(cases) if one_is_enough else all(cases)
         if term.op == "symbol" and term.detail:
             return _is_nonnegative(_add(rest, term.detail[factor < 0], factor), depth - 1)
+        if term.op == "floor_divide" and factor < 0 and term.args[1].is_constant:
+            divisor = term.args[1].detail
+            if divisor > 0 and factor % divisor == 0:
+                return _is_nonnegative(_add(rest, term.args[0], factor // divisor), depth - 1)
         if term.op == "remainder" and factor < 0 and term.args[1].span[0] > 0:
             rest[None] = rest.get(None, 0) - factor
             return _is_nonnegative(_add(rest, term.args[1], factor), depth - 1)
@@ -64,6 +68,12 @@ def always_at_most(left: Expr, right: Expr, margin: int = 0) -> bool:
 
 def always_equal(left: Expr, right: Expr) -> bool:
     return left is right or (always_at_most(left, right) and always_at_most(right, left))
+
+
+def offset_between(left: Expr, right: Expr) -> int | None:
+    """`right - left`, if that is a constant."""
+    difference = _add(_add({}, right, 1), left, -1)
+    return None if difference.keys() - {None} else difference.get(None, 0)
 
 
 def slope(expr: Expr, counter: Expr) -> int | None:

@@ -6,6 +6,7 @@ from ..ir.statements import Program
 from .batches import in_batches
 from .bounds import hoist_bounds
 from .fuse import fuse
+from .independent import find_independent
 from .lanes import spread_loops
 from .prune import prune
 from .unswitch import unswitch
@@ -18,7 +19,8 @@ def fused(program: Program) -> Program:
 
 def scheduled(program: Program) -> Program:
     """A fused program, with its loops shaped for the C compiler."""
-    program = in_batches(replace(program, body=unswitch(hoist_bounds(program.body))))
+    body = unswitch(find_independent(hoist_bounds(program.body)))
+    program = in_batches(replace(program, body=body))
     return replace(program, body=prune(spread_loops(program.body)))
 
 
