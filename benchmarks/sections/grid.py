@@ -79,7 +79,9 @@ def contenders(name: str, layout: str, threads: int, target: str) -> dict[str, F
 
 
 def grid_calls(name: str, count: int, layout: str, threads: int) -> Calls:
-    target = "parallel" if threads > 1 and count >= NUMBA_PARALLEL_FROM else "cpu"
+    # Numba would start its threads anew for each row of a broadcast.
+    is_parallel = threads > 1 and count >= NUMBA_PARALLEL_FROM and layout != "broadcast"
+    target = "parallel" if is_parallel else "cpu"
     arrays = operands(count, layout)
     calls = bind(contenders(name, layout, threads, target), arrays)
     if name != "swiglu":
@@ -96,7 +98,7 @@ def grid_section(key: str, title: str, threads: int) -> Section:
 
     note = (
         "float32. Strided inputs skip every other element; a broadcast is a matrix and a row. "
-        "NumPy and the copy always use one thread."
+        "torch.compile has one kernel for all sizes. NumPy and the copy always use one thread."
     )
     cases = [*product(OPS, LAYOUTS, COUNTS), ("multiply", "contiguous", COUNTS[-1])]
     return Section(key, title, note, [race(*case) for case in cases])
