@@ -214,6 +214,12 @@ ops:
     signature: (a, b)
     dtypes: float64
     formula: (a > 0) / (b > 0)
+  doubled_first:
+    signature: (x[n]) -> y[n]
+    dtypes: float64
+    formula: |
+      for i in range(n):
+          y[i] = x[i] * (2 if i == 0 else 1)
   c_norm:
     signature: (x[n], *, p=2.0) -> (y[n], norm)
     dtypes: [float16, float64]

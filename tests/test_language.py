@@ -141,6 +141,12 @@ def test_an_index_wraps_once_or_is_refused(lib):
             lib.shifted(x, by=by)
 
 
+def test_a_loop_that_never_runs_reads_nothing(lib):
+    assert lib.doubled_first([3.0, 3.0]).tolist() == [6, 3]
+    nowhere = lib.ffi.NULL
+    assert lib.lib.language_ops_doubled_first_float64(0, nowhere, nowhere) == 0
+
+
 def test_an_operand_that_is_not_selected_never_raises(lib):
     m = np.ones((2, 40))
     assert_allclose(lib.unselected(m, row=1), 40 * math.e + 1)

@@ -43,8 +43,10 @@ def _peel(loop: Loop) -> tuple[Loop, ...]:
     rest = replace(rewrite_loop(loop, Rewriter({loop.counter: later})), counter=later, start=second)
     if _count_tests(rest) >= _count_tests(loop):
         return (loop,)
-    first = rewrite_loop(loop, Rewriter({loop.counter: loop.start}))
-    return in_turn(replace(first, stop=algebra.minimum(second, loop.stop)), rest)
+    # Still a symbol, or its loads could be moved out of a loop that never runs.
+    only = counter(loop.counter.label, loop.start, second)
+    first = rewrite_loop(loop, Rewriter({loop.counter: only}))
+    return in_turn(replace(first, counter=only, stop=algebra.minimum(second, loop.stop)), rest)
 
 
 def _version(loop: Loop) -> tuple[Loop, ...]:
