@@ -89,6 +89,20 @@ ops:
               break
       return root
 
+  guarded_loops:
+    signature: (x, y, *, skip=False)
+    dtypes: float64
+    formula: |
+      if x > 0:
+          for i in range(5, 30):
+              y = sin(y + sqrt(x) / i)
+      if not skip:
+          for i in range(200):
+              y = y * cos(y) + 0.05
+              if y > 0.4:
+                  return y * x
+      return y
+
   long_rows:
     signature: (x[n], gain) -> y[n]
     dtypes: float64

@@ -86,8 +86,9 @@ FORMULAS = {
     "resized": [(6, 5)],
     "matrices": [(2, 3, 4), (4, 3), (2, 1, 3)],
     "outer": [(3, 4), (2,)],
-    "long_loop": [(3, 1), (2,)],
+    "long_loop": [(7, 1), (6,)],
     "settles": [(37,)],
+    "guarded_loops": [(70,), (70,)],
     "long_rows": [(6, 5), (6,)],
     "nested_loops": [(2, 3)],
     "found_first": [(4, 5)],
@@ -105,6 +106,10 @@ def test_a_formula(lib, name):
 @pytest.mark.parametrize("step", [1, 3, -2])
 def test_indices_and_slices_at_any_place(lib, step):
     assert_differences(lib.slices, [*draw((4, 7)), np.array([0, 3, -1, -6])], step=step)
+
+
+def test_a_loop_that_never_starts(lib):
+    assert_differences(lib.guarded_loops, draw((40,), (40,)), skip=True)
 
 
 def test_checks_of_the_op_hold_for_its_gradient(lib):
@@ -214,6 +219,11 @@ def test_each_gradient_has_the_dtype_and_kind_of_its_input():
     assert (d_wide.dtype, d_wide.tolist()) == (opsmith.float64, [1, 2])
 
 
+def test_a_sum_with_another_dtype():
+    (d_x,) = opsmith.sum.vjp(2.0, np.ones(2, np.float32), dtype=np.float64)
+    np.testing.assert_array_equal(d_x, np.array([2, 2], np.float32), strict=True)
+
+
 def test_half_types_compute_in_float32():
     x = np.array([300, 400], np.float16)  # each square overflows
     (d_x,) = opsmith.rms_norm.vjp(np.array([1, 0], np.float16), x)
@@ -222,7 +232,7 @@ def test_half_types_compute_in_float32():
 
 
 @pytest.mark.parametrize(
-    "shapes", [[(700, 300), (300,)], [(2, 200_001), (2, 1)], [(900, 1), (300,)]]
+    "shapes", [[(2000, 300), (300,)], [(2, 300_001), (2, 1)], [(1900, 1), (300,)]]
 )
 def test_large_broadcasts_are_summed_accurately(shapes):
     x, y = (z.astype(np.float32) for z in draw(*shapes, low=1, high=2))
@@ -275,3 +285,12 @@ def test_the_slope_of_gelu(dtype, low, tail):
     np.testing.assert_allclose(found[x < -1], expected[x < -1], rtol=tail)
     edges = opsmith.gelu.vjp(1.0, np.array([-np.inf, 0, np.inf, np.nan], dtype))
     np.testing.assert_array_equal(edges, [[0, 0.5, 1, np.nan]])
+
+
+def test_build_compiles_a_gradient_only_for_the_first_vjp(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPSMITH_CACHE_DIR", str(tmp_path))
+    text = "ops: {late_cube: {signature: (x), dtypes: float64, formula: x * x * x}}"
+    cube = opsmith.build(text=text).late_cube
+    assert not any(b"late_cube.vjp" in path.read_bytes() for path in tmp_path.rglob("_kernels.so"))
+    assert float(cube.vjp(1.0, 2.0)[0]) == 12
+    assert any(b"late_cube.vjp" in path.read_bytes() for path in tmp_path.rglob("_kernels.so"))

@@ -278,20 +278,18 @@ class Builder:
             return mask.expr
         return algebra.select(same, guard_loads(mask.expr, same), self.any_selected(mask))
 
+    def fits_in_a_pass(self, body: Block) -> bool:
+        return not any(isinstance(statement, Pass | Allocate) for statement in descend(body))
+
     def run_elements(
         self, shape: Shape, body: Block, stores: Sequence[Store], elements: dict[Expr, Expr]
     ) -> None:
         """Runs what `trace_element` gave, and stores results at ROW and POSITION."""
-        if not any(isinstance(statement, Pass | Allocate) for statement in descend(body)):
+        if self.fits_in_a_pass(body):
             place = Rewriter(elements)
             self.for_each(shape, [rewrite_store(s, place) for s in stores], rewrite(body, place))
-        else:
-            self.loop_over_elements(shape, body, stores, elements)
-
-    def loop_over_elements(
-        self, shape: Shape, body: Block, stores: Sequence[Store], elements: dict[Expr, Expr]
-    ) -> None:
-        """Passes don't nest, so an element with rows of its own gets a plain loop."""
+            return
+        # Passes don't nest, so an element with rows of its own gets a plain loop.
         counters = [counter("element", ZERO, length) for length in shape]
         at = Rewriter(dict(zip((POSITION, ROW), reversed(counters), strict=False)))
         block: Block = (

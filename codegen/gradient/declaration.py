@@ -1,13 +1,13 @@
 """The signature of an op's gradient: cotangents and inputs in, and the inputs' gradients out."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from ..compiled import CompiledOp, Kernel
 from ..dtypes import DType
 from ..errors import Location
-from ..model import Formula, Input, Op, Result, Signature, TypeRule
+from ..model import Formula, Input, Op, Result, Signature, TypeRule, resolve_type
 from .rules import is_float
 
 
@@ -25,11 +25,11 @@ def _float_places(kernels: Sequence[Kernel], places: range) -> tuple[int, ...]:
     return tuple(place - places.start for place in found)
 
 
-def _computed(rule: TypeRule | None) -> TypeRule:
+def _computed(rule: TypeRule | None, dtypes: Iterable[DType]) -> TypeRule:
     """Half types are widened on their way in, and rounded only after the sum over broadcasts."""
     if isinstance(rule, DType):
         return rule.computed
-    return "T" if rule in (None, "dtype") else rule
+    return "T" if rule is None or all(resolve_type(rule, t) is t for t in dtypes) else rule
 
 
 def _size_formula(dim: str | int, where: Location) -> Formula:
@@ -69,13 +69,13 @@ def declare_gradient(compiled: CompiledOp) -> GradientOp | None:
             else s.fixed
             for s in sizes
         )
-        return Input(unused(f"d_{result.name}"), result.where, dims, _computed(result.type))
+        return Input(unused(f"d_{result.name}"), result.where, dims, _computed(result.type, dtypes))
 
     def gradient(given: Input) -> Result:
         dims = tuple(_size_formula(dim, given.where) for dim in given.dims)
-        return Result(unused(f"d_{given.name}"), given.where, dims, _computed(given.type))
+        return Result(unused(f"d_{given.name}"), given.where, dims, _computed(given.type, dtypes))
 
-    widened = [replace(given, type=_computed(given.type)) for given in signature.inputs]
+    widened = [replace(given, type=_computed(given.type, dtypes)) for given in signature.inputs]
     reverse = Signature(
         signature.text,
         (*map(cotangent, results), *widened),

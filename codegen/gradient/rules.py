@@ -17,11 +17,12 @@ from ..formula.values import Type, Value, convert
 from ..ir import algebra
 from ..ir.algebra import FALSE, Rewriter
 from ..ir.nodes import POSITION, Array, Expr, node, symbol
-from ..ir.statements import Block, Check, Let, Store, rewrite
+from ..ir.statements import Allocate, Block, Check, Let, Loop, Pass, descend, rewrite
 from ..model import Library, Op, Result
 
 # Each has the value of its first argument, and passes its gradient only to the others.
 MARKS = ("ruled", "detached", "best")
+_MAX_SHORT_TAPE = 2**16
 
 
 def is_float(dtype: DType) -> bool:
@@ -92,14 +93,21 @@ class _LazyBuilder(Builder):
         parts = (convert(value, best.type).expr for value in (best, *candidates))
         return best.holding(node("best", tuple(parts), best.expr.dtype))
 
-    def run_elements(
-        self, shape: Shape, body: Block, stores: Sequence[Store], elements: dict[Expr, Expr]
-    ) -> None:
-        # So that only loops, and no passes, have a body to reverse.
-        if self.is_recording and not all(isinstance(statement, Check) for statement in body):
-            self.loop_over_elements(shape, body, stores, elements)
-        else:
-            super().run_elements(shape, body, stores, elements)
+    def fits_in_a_pass(self, body: Block) -> bool:
+        if self.is_recording:  # so that only loops, and no passes, have a body to reverse
+            return all(isinstance(statement, Check) for statement in body)
+        return super().fits_in_a_pass(body) or _has_only_short_tapes(body)
+
+
+def _has_only_short_tapes(body: Block) -> bool:
+    """Whether its arrays grow alike for every element, and so can lie side by side."""
+    inside = list(descend(body))
+    counters = {s.counter for s in inside if isinstance(s, Loop) and s.start.is_constant}
+    return not any(isinstance(s, Pass) for s in inside) and all(
+        s.keeps and s.length.free <= counters and s.length.span[1] <= _MAX_SHORT_TAPE
+        for s in inside
+        if isinstance(s, Allocate)
+    )
 
 
 class Recorder(Inliner):

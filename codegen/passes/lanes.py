@@ -10,9 +10,10 @@ from dataclasses import replace
 from ..dtypes import BOOL, DTYPES, INT64
 from ..ir import algebra
 from ..ir.algebra import FALSE, ONE, TRUE, ZERO, Rewriter, both, compare, counter, load, select
-from ..ir.nodes import POSITION, Array, Expr, symbol, walk
+from ..ir.nodes import POSITION, Array, Expr, node, symbol, walk
 from ..ir.ranges import slope
 from ..ir.statements import (
+    Allocate,
     Block,
     CallC,
     Check,
@@ -24,12 +25,14 @@ from ..ir.statements import (
     Store,
     descend,
     invariants,
+    rewrite,
 )
 from .fuse import fuse
 
 _WIDTH = 32  # a block runs until its slowest lane ends, so it is only a few vectors wide
 _MAX_STACK_BYTES = 2**17
 _FLAG = DTYPES["int32"]  # a bool's byte would need packing
+_LANE = symbol("lane", INT64, (0, _WIDTH - 1))
 
 
 def _varies(expr: Expr) -> bool:
@@ -39,7 +42,7 @@ def _varies(expr: Expr) -> bool:
 class _Spreader:
     def __init__(self, first: Expr, lanes: Expr, width: int) -> None:
         self._lanes, self._width = lanes, width
-        self._values = {POSITION: algebra.add(first, POSITION)}
+        self._values = {POSITION: algebra.add(first, POSITION), _LANE: POSITION}
         self._checks: list[Check] = []
         self._stores: list[Store] = []
         self.statements: list[Statement] = []
@@ -87,6 +90,8 @@ class _Spreader:
                     self._stores.append(Store(statement.array, *self._now(parts)))
                 case Check():
                     self._check(statement, alive)
+                case Allocate():
+                    self.statements += rewrite([statement], Rewriter(self._values))
                 case Loop():
                     self._loop(statement, alive)
 
@@ -157,6 +162,35 @@ def in_blocks(body: Block, length: Expr, width: int) -> Loop | None:
     return Loop(block, ZERO, blocks, tuple(spreader.statements))
 
 
+def _with_columns(body: Block) -> Block:
+    """Gives each lane a column of every tape. Their lengths are the same for all lanes."""
+    tapes = {statement.array for statement in descend(body) if isinstance(statement, Allocate)}
+    width = algebra.integer(_WIDTH)
+
+    def in_column(place: Expr) -> Expr:
+        return algebra.add(algebra.multiply(place, width), _LANE)
+
+    def move_load(expr: Expr) -> Expr:
+        if expr.op != "load" or expr.detail not in tapes:
+            return expr
+        # A lane that has ended goes on, past its counter's bounds, so those must not settle this.
+        place, valid = expr.args
+        is_taped = node("less_equal", (ZERO, place), BOOL)
+        return load(expr.detail, in_column(place), both(valid, is_taped))
+
+    def move(statement: Statement) -> Statement:
+        match statement:
+            case Allocate():
+                return replace(statement, length=algebra.multiply(statement.length, width))
+            case Store() if statement.array in tapes:
+                return replace(statement, place=in_column(statement.place))
+            case Loop():
+                return replace(statement, body=tuple(map(move, statement.body)))
+        return statement
+
+    return tuple(map(move, rewrite(body, Rewriter({}, move_load)))) if tapes else body
+
+
 def spread_loops(block: Block) -> Block:
     """Rewrites each pass whose elements hold loops, unless they call C."""
 
@@ -176,6 +210,6 @@ def spread_loops(block: Block) -> Block:
             *(Let(name, store.value) for name, store in pairs),
             *(replace(store, value=name) for name, store in pairs),
         )
-        return in_blocks(body, statement.length, _WIDTH) or statement
+        return in_blocks(_with_columns(body), statement.length, _WIDTH) or statement
 
     return tuple(map(spread, block))

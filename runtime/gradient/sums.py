@@ -14,7 +14,7 @@ Layout = tuple[Shape, DType]
 Chunk = tuple[slice, ...]
 
 # The elements of a result that are made at a time, to be summed while they are in the cache.
-_CHUNK_SIZE = 2**17
+_CHUNK_SIZE = 2**18
 _ALL = slice(None)
 
 
