@@ -59,7 +59,7 @@ static inline opsmith_status differences_float64_loop_row(
                 "index out of range", "%lld, for a length of %lld", i, t2);
         }
         if (t12) {
-            d[i] = (t10 ? x[t9] : 0) - (t11 ? x[i] : 0);
+            d[i] = (t10 ? x[t9] : 0.0) - (t11 ? x[i] : 0.0);
         }
     }
     return OPSMITH_OK;
@@ -144,7 +144,7 @@ static opsmith_status differences_float64_across(opsmith_call *call) {
             for (int64_t i2 = 0; i2 < lanes; i2++) {
                 const int64_t t16 = first + i2;
                 if (t12) {
-                    d[t13 + t16] = (t10 ? x[t14 + t16] : 0) - (t11 ? x[t15 + t16] : 0);
+                    d[t13 + t16] = (t10 ? x[t14 + t16] : 0.0) - (t11 ? x[t15 + t16] : 0.0);
                 }
             }
         }

@@ -74,7 +74,7 @@ static opsmith_status rmse_float32_loop(opsmith_call *call) {
     const int64_t result_step = call->steps[2] / 4;
     double sum_by_row[16];
     float value_by_row[16];
-    const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(1024 / opsmith_maximum_int64(1, n), 1), 16);
+    const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(2048 / opsmith_maximum_int64(1, n), 1), 16);
     const int64_t t = (count + (batch_size - 1)) / batch_size;
     const double t2 = (double)n;
     for (int64_t batch = 0; batch < t; batch++) {
