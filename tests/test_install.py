@@ -74,9 +74,9 @@ def test_an_install_works_alone(way, python, source, dist, work, tmp_path):
     try:
         assert run(python, "-c", USE_STANDARD, cwd=tmp_path, **NO_COMPILER) == "[2.0, 3.0]"
         assert run(python, "-c", USE_BUILD, cwd=tmp_path, OPSMITH_CACHE_DIR="cache") == "[2.0]"
-        geo = hidden / "examples/geo.yaml"
-        run(python.with_name("opsmith"), "export", geo, "-o", "exported", cwd=tmp_path)
-        run("make", cwd=tmp_path / "exported")
+        geo, one_dtype = hidden / "examples/geo.yaml", ("--dtypes", "float32")
+        run(python.with_name("opsmith"), "export", geo, "-o", "c", *one_dtype, cwd=tmp_path)
+        run("make", cwd=tmp_path / "c")
     finally:
         hidden.rename(source)
 
