@@ -15,6 +15,7 @@ from ..ir.statements import (
     Statement,
     Store,
     reads,
+    writes,
 )
 
 Needed = set[Expr | Array]
@@ -80,7 +81,9 @@ def _prune(block: Block, needed: Needed) -> Block:
     for statement in reversed(block):
         pruned = _prune_statement(statement, needed)
         if pruned is not None:
-            needed |= reads([pruned])
+            # Two versions of a loop share the symbols of their bodies.
+            own = {item for item in writes([pruned]) if isinstance(item, Expr)}
+            needed |= reads([pruned]) - own
             kept.append(pruned)
     return tuple(reversed(kept))
 
