@@ -191,16 +191,17 @@ ops:
     doc: The number, limited to the bounds that are given. NaN in any of them gives NaN.
     signature: (x, /, min=None, max=None)
     dtypes: real
+    types: {min: lower, max: upper}
     formula: |
       raised = x if min is None else maximum(x, min)
       return raised if max is None else minimum(raised, max)
     examples: ["clip([1, 5, 9], 2, 7) == [2, 5, 7]"]
 
   where:
-    doc: x1 where the condition holds, and x2 elsewhere.
+    doc: x1 where the condition is nonzero, and x2 elsewhere.
     signature: (condition, x1, x2, /)
     dtypes: all
-    types: {condition: bool}
+    types: {condition: truth}
     formula: x1 if condition else x2
 
   # Comparisons. Integers compare by value, whatever their dtypes.
@@ -726,18 +727,27 @@ ops:
   var:
     doc: Variance, as the sum of squared deviations divided by n - correction.
     signature: (x[n], /, *, axis=None, correction=0.0)
+    dtypes: [floating, complex]
+    types: {result: real}
     method: true
-    formula: |
-      center = builtin.sum(x) / n
-      rounded = mean(x)
-      squares = builtin.sum((x - rounded)**2) - n * (center - rounded)**2
-      return max(squares, 0) / (n - correction) if n > correction else nan
+    formula:
+      floating: |
+        center = builtin.sum(x) / n
+        rounded = mean(x)
+        squares = builtin.sum((x - rounded)**2) - n * (center - rounded)**2
+        return max(squares, 0) / (n - correction) if n > correction else nan
+      complex: |
+        deviations = builtin.wide(x) - mean(builtin.wide(x))
+        squares = sum(real(deviations)**2 + imag(deviations)**2)
+        return squares / (n - correction) if n > correction else nan
     grad: d_x[:] = (x - mean(x)) * (d_result * 2 / (n - correction))
     examples: ["var([1, 3]) == 1"]
 
   std:
     doc: Standard deviation, the square root of var.
     signature: (x[n], /, *, axis=None, correction=0.0)
+    dtypes: [floating, complex]
+    types: {result: real}
     method: true
     formula: sqrt(var(x, correction=correction))
     grad: |

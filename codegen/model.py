@@ -6,18 +6,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from .dtypes import DType
+from .dtypes import BOOL, DType
 from .errors import Location
 
 Number = bool | int | float
 
-# "dtype" is T for an input that is first cast to the call's `dtype=`.
-TypeRule = DType | Literal["T", "real", "accumulated", "dtype"]
+# "dtype" is T for an input that is first cast to the call's `dtype=`. "lower" and "upper" are T
+# for a bound, which a Python int beyond that end of T leaves out. "truth" is bool, from any dtype.
+TypeRule = DType | Literal["T", "real", "accumulated", "dtype", "lower", "upper", "truth"]
+
+# The rules of the inputs whose promotion is T.
+PROMOTING: tuple[TypeRule, ...] = ("T", "dtype", "lower", "upper")
 
 
 def resolve_type(rule: TypeRule, t: DType) -> DType:
     if isinstance(rule, DType):
         return rule
+    if rule == "truth":
+        return BOOL
     return t.real if rule == "real" else t.accumulated if rule == "accumulated" else t
 
 

@@ -177,7 +177,7 @@ class Tensor(TensorMethods):
 
 class _OperandEntry(TypedDict):
     name: str
-    typing: Literal["T", "other", "dtype"]
+    typing: Literal["T", "other", "dtype", "truth", "lower", "upper"]
     dims: tuple[str, ...]  # as written: "n", "3" or "n - window + 1"
     required: bool
     default: bool | int | float | None
@@ -294,6 +294,7 @@ def setitem(x: _Operand, key: _Index | tuple[_Index, ...], value: _Operand, /) -
 def copy_into(target: Tensor | NDArray[Any], source: _Operand, /) -> None:
     """`target[...] = source`: it broadcasts and casts, and the two may overlap."""
 
+def short_range(start: object, stop: object, step: object, /) -> Tensor | None: ...
 def result_type(*arrays_and_dtypes: object) -> DType:
     """NumPy 2's promotion, in which Python numbers are weak."""
 

@@ -246,3 +246,19 @@ ops:
     formula: |
       count, i, size_t, status = int + register, α, NULL, call
       return count * i + size_t * status
+  dequantise:
+    signature: (q, *, scale=0.5, dtype=float32)
+    dtypes: int8
+    formula: q * scale
+  dequantise_row:
+    signature: (q[n], *, dtype=float32) -> y[n]
+    dtypes: int8
+    formula: y[:] = dequantise(q) + 0.25
+  total_as:
+    signature: (x[n], w[n]=1, *, axis=None, dtype=None)
+    dtypes: int8
+    formula: sum(x * w)
+  is_positive_as:
+    signature: (x, *, dtype=None)
+    dtypes: int8
+    formula: x > 0

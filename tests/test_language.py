@@ -253,3 +253,24 @@ def test_loops_in_nested_calls_are_not_all_unrolled():
 
     nested = opsmith.build(text="ops:" + "".join(map(op, range(5))))
     assert nested.f0(np.int32(3)) == 3 + 16**5
+
+
+def test_a_result_does_not_pass_through_an_integer_t_on_its_way_to_dtype(lib):
+    q = np.int8([1, 101, 100])
+    for result, expected in [
+        (lib.dequantise(q), np.float32([0.5, 50.5, 50])),
+        (lib.dequantise(q, scale=3, dtype=np.int16), np.int16([3, 303, 300])),
+        (lib.dequantise_row(q), np.float32([0.75, 50.75, 50.25])),
+        (lib.total_as(q, dtype=np.int64), np.int64(202)),
+        (lib.total_as(q), np.int8(202 - 256)),
+        (lib.is_positive_as(q - 1), np.array([False, True, True])),
+        (lib.is_positive_as(q - 1, dtype=np.float32), np.float32([0, 1, 1])),
+    ]:
+        assert_array_equal(result, expected, strict=True)
+
+
+def test_rows_over_several_axes_must_agree_on_each(lib):
+    x = np.arange(6, dtype=np.int8).reshape(2, 3)
+    assert lib.total_as(x, x) == lib.total_as(x, x.ravel()) == lib.total_as(x, x[None]) == 55
+    with pytest.raises(ValueError, match=r"total_as.*\(2, 3\).*\(3, 2\)"):
+        lib.total_as(x, x.T)

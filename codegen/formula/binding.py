@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from ..dtypes import BOOL, FLOAT64, INT64, UINT64, DType, can_cast, choose_listed
 from ..errors import did_you_mean
 from ..ir.algebra import TRUE
-from ..model import Input, Op, Parameter, resolve_type
+from ..model import PROMOTING, Input, Op, Parameter, resolve_type
 from . import operators
 from .expressions import Argument
-from .values import Mistake, Type, Value, convert, join, literal
+from .values import Mistake, Type, Value, convert, join, literal, truth
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def bind(
     for declared, value in values.items():
         if declared.type == "dtype" and dtype and value:
             values[declared] = operators.cast(value, dtype)
-    promoting = [v for declared, v in values.items() if v and declared.type in ("T", "dtype")]
+    promoting = [v for declared, v in values.items() if v and declared.type in PROMOTING]
     t = _choose_t(op, [value.type for value in promoting])
     narrow = t.dtype.is_integer and t.dtype.bits < 64 and INT64 in op.dtypes
     if is_standard and narrow and not all(operators.fits(v, t.dtype) for v in promoting):
@@ -112,6 +112,8 @@ def _typed(op: Op, declared: Input, value: Value | None, t: Type) -> Value:
     dtype = resolve_type(declared.type, t.dtype)
     if value is None:
         return replace(convert(literal(0), Type(dtype, t.weak)), absent=TRUE)
-    if declared.type not in ("T", "dtype") and not _is_safe(value, dtype):
+    if declared.type == "truth":
+        return value.holding(truth(value), Type(BOOL, value.type.weak))
+    if declared.type not in PROMOTING and not _is_safe(value, dtype):
         raise Mistake(f"'{declared.name}' of {op.name} takes {dtype}, not {value.dtype}")
     return convert(value, Type(dtype, t.weak and value.type.weak))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ..dtypes import BOOL, FLOAT64, INT64, DType
+from ..dtypes import BOOL, FLOAT64, INT64, DType, promote
 from ..errors import DeclarationError
 from ..ir import algebra
 from ..ir.algebra import ZERO, negation
@@ -30,9 +30,24 @@ class Frame:
     t: Type
     values: Mapping[str, Value]
 
+    def may_outgrow_t(self, result: Result) -> bool:
+        """Whether `dtype=` may ask for what a cast to an integer T would already have lost."""
+        follows_t = result.type in (None, "T")
+        return follows_t and self.op.signature.has_dtype and not self.t.dtype.is_inexact
+
     def result_type(self, result: Result) -> Type:
         dtype = resolve_type(result.type or "T", self.t.dtype)
+        if self.may_outgrow_t(result):
+            dtype = promote(dtype, self.op.signature.default_dtype or dtype)
         return Type(dtype, self.t.weak and not isinstance(result.type, DType))
+
+
+def _as_asked(value: Value, declared: Result, bound: Bound) -> Value:
+    """A result of an op that has a `dtype` parameter."""
+    if bound.dtype and declared.type in (None, "T", "accumulated"):
+        return operators.cast(value, bound.dtype)
+    follows_t = declared.type in (None, "T") and value.dtype is not BOOL
+    return convert(value, bound.t) if follows_t else value
 
 
 class Inliner:
@@ -56,9 +71,11 @@ class Inliner:
             if owner is self._library:
                 raise
             raise Mistake(f"{op.name}: {error.cause}", error.hint) from None
+        typed = zip(op.signature.results, results, strict=True)
+        if op.signature.has_dtype:
+            return [_as_asked(value, declared, bound) for declared, value in typed]
         if bound.dtype is None:
             return results
-        typed = zip(op.signature.results, results, strict=True)
         follows_t = (None, "T", "accumulated")
         return [
             operators.cast(value, bound.dtype)
@@ -169,6 +186,8 @@ class Inliner:
             raise DeclarationError(body.where, cause) from None
         if value.dtype is BOOL and declared.type in (None, BOOL):
             return replace(value, type=Type(BOOL, frame.t.weak), absent=None)
+        if frame.may_outgrow_t(declared) and value.dtype is not BOOL:
+            return convert(value, value.type)
         return convert(value, frame.result_type(declared))
 
     def zeros(self, frame: Frame, declared: Result, shape: Shape, array: Array | None) -> Value:

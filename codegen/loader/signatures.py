@@ -23,7 +23,7 @@ from .limits import (
 from .literals import as_python_reads, read_number, read_value
 from .nodes import Entry, Scalar, as_scalar
 
-_RULES: tuple[TypeRule, ...] = ("T", "real", "accumulated", "dtype")
+_RULES: tuple[TypeRule, ...] = ("T", "real", "accumulated", "dtype", "lower", "upper", "truth")
 _TYPES: dict[str, TypeRule] = {str(rule): rule for rule in (*DTYPES.values(), *_RULES)}
 _SHAPE = "write it as `(x, row[n], *, scale=1.0) -> y[n]`"
 
@@ -307,6 +307,12 @@ class _Reader:
             takes_dtype = self.roles[name] == "an input" and self.signature.has_dtype
             if self.rule(name) == "dtype" and not takes_dtype:
                 cause = "the type 'dtype' is for an input of an op that has a `dtype` parameter"
+                raise DeclarationError(entry.value.where, cause)
+            if self.rule(name) == "truth" and self.roles[name] != "an input":
+                raise DeclarationError(entry.value.where, "the type 'truth' is for an input")
+            may_be_none = any(i.name == name and i.may_be_none for i in self.signature.inputs)
+            if self.rule(name) in ("lower", "upper") and not may_be_none:
+                cause = f"the type '{self.rule(name)}' is for an input whose default is None"
                 raise DeclarationError(entry.value.where, cause)
 
 

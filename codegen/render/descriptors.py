@@ -45,7 +45,8 @@ def _value(value: Number | None) -> str:
 
 
 def _operand(argument: Input | Result, dims: tuple[int, ...], is_t: bool) -> str:
-    typing = "T" if is_t else "DTYPE" if argument.type == "dtype" else "OTHER"
+    has_own_typing = argument.type in ("dtype", "truth", "lower", "upper")
+    typing = "T" if is_t else str(argument.type).upper() if has_own_typing else "OTHER"
     fallback, value = "REQUIRED", None
     if isinstance(argument, Input) and not argument.required:
         value = argument.default
@@ -64,7 +65,10 @@ def _operands(compiled: CompiledOp) -> list[str]:
         # With no entry in `types` a result is T, unless the body makes it a bool.
         is_t = argument.type == "T" or (
             argument.type is None
-            and all(kernel.operands[position] is kernel.dtype for kernel in compiled.kernels)
+            and (
+                signature.has_dtype
+                or all(kernel.operands[position] is kernel.dtype for kernel in compiled.kernels)
+            )
         )
         rows.append(_operand(argument, compiled.dims[position], is_t))
     return rows

@@ -102,12 +102,27 @@ static opsmith_status check_inputs(const opsmith_request *request) {
         if (kind == OPSMITH_ARGUMENT_NONE && operand->fallback != OPSMITH_DEFAULT_NONE) {
             return opsmith_fail(OPSMITH_TYPE_ERROR, "the input '%s' can't be None", operand->name);
         }
-        if (kind == OPSMITH_ARGUMENT_SCALAR && operand->ndim) {
+        /* To a reduction over all axes, a number is an array of no dimensions. */
+        const bool reduces = request->op->flags & OPSMITH_AXIS_NONE;
+        if (kind == OPSMITH_ARGUMENT_SCALAR && operand->ndim && !reduces) {
             return opsmith_fail(OPSMITH_VALUE_ERROR, "'%s' must be a %s, not a single number",
                                 operand->name, operand->ndim == 1 ? "row" : "matrix");
         }
     }
     return OPSMITH_OK;
+}
+
+/* Whether the scalar is a bound that every integer of the dtype is within. */
+static bool bounds_nothing(const opsmith_operand *operand, const opsmith_scalar *scalar,
+                           opsmith_dtype dtype) {
+    if (operand->typing != OPSMITH_TYPED_LOWER && operand->typing != OPSMITH_TYPED_UPPER) {
+        return false;
+    }
+    if (opsmith_is_inexact(dtype) || opsmith_scalar_fits(scalar, dtype)) return false;
+    const bool is_negative = scalar->kind == OPSMITH_SCALAR_BIG_INT
+                                 ? scalar->real < 0
+                                 : scalar->kind == OPSMITH_SCALAR_INT && scalar->integer < 0;
+    return is_negative == (operand->typing == OPSMITH_TYPED_LOWER);
 }
 
 static opsmith_status convert_numbers(opsmith_request *request, opsmith_element *numbers) {
@@ -116,12 +131,13 @@ static opsmith_status convert_numbers(opsmith_request *request, opsmith_element 
         if (request->inputs[k].kind == OPSMITH_ARGUMENT_ARRAY) continue;
         const opsmith_operand *operand = &request->op->operands[k];
         opsmith_scalar scalar;
-        if (!opsmith_scalar_input(operand, &request->inputs[k], &scalar)) {
+        const opsmith_dtype dtype = request->kernel->operands[k];
+        if (!opsmith_scalar_input(operand, &request->inputs[k], &scalar) ||
+            bounds_nothing(operand, &scalar, dtype)) {
             request->absent |= UINT64_C(1) << k;
             numbers[k] = (opsmith_element){{0}};
             continue;
         }
-        const opsmith_dtype dtype = request->kernel->operands[k];
         const opsmith_status status = opsmith_scalar_store(&scalar, dtype, &numbers[k]);
         if (status) return status;
     }
@@ -142,6 +158,9 @@ static opsmith_status find_loops(opsmith_request *request, int32_t kernel) {
     for (int32_t i = 0; i < request->op->shortcut_count && !request->unread; i++) {
         const opsmith_shortcut *shortcut = &request->op->shortcuts[i];
         if (!is_number(&request->inputs[shortcut->input], shortcut->value)) continue;
+        /* A dtype that has no cheaper loop names the op's own, which does read the input. */
+        const opsmith_loops *own = opsmith_loops_of(op), *cheaper = opsmith_loops_of(shortcut->op);
+        if (own && own[kernel].loop == cheaper[kernel].loop) continue;
         op = shortcut->op;
         request->unread = UINT64_C(1) << shortcut->input;
     }

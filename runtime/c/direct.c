@@ -107,7 +107,7 @@ static bool repays_threads(const opsmith_request *request, int64_t count, double
 
 bool opsmith_run_direct(const opsmith_request *request, opsmith_status *status) {
     static const opsmith_array no_dimensions;
-    if (!opsmith_is_elementwise(request->op) || request->dtype != OPSMITH_DTYPE_COUNT ||
+    if (!opsmith_is_elementwise(request->op) || request->op->flags & OPSMITH_HAS_DTYPE ||
         request->host->dry_run) {
         return false;
     }

@@ -9,7 +9,12 @@ typedef struct call_state {
 
 opsmith_dtype opsmith_result_dtype(const opsmith_op *op, const opsmith_kernel *kernel,
                                    opsmith_dtype dtype, int32_t k) {
-    if (dtype == OPSMITH_DTYPE_COUNT) return kernel->operands[k];
+    if (dtype == OPSMITH_DTYPE_COUNT) {
+        /* Where `dtype=` could have asked for more than T holds, the kernel has kept it. */
+        const bool is_t =
+            op->operands[k].typing == OPSMITH_TYPED_T && kernel->operands[k] != OPSMITH_BOOL;
+        return is_t ? kernel->dtype : kernel->operands[k];
+    }
     bool cast = op->operands[k].typing != OPSMITH_TYPED_OTHER;
     for (int32_t input = 0; input < op->input_count; input++) {
         cast |= op->operands[input].typing == OPSMITH_TYPED_DTYPE;

@@ -53,6 +53,7 @@ static bool holds_integers(const opsmith_op *op, const opsmith_argument *inputs,
     for (int32_t k = 0; k < op->input_count && !opsmith_is_inexact(dtype); k++) {
         opsmith_scalar scalar;
         if (op->operands[k].typing != OPSMITH_TYPED_OTHER &&
+            op->operands[k].typing != OPSMITH_TYPED_TRUTH &&
             opsmith_scalar_input(&op->operands[k], &inputs[k], &scalar) &&
             !opsmith_scalar_fits(&scalar, dtype)) {
             return false;
@@ -167,6 +168,7 @@ opsmith_status opsmith_choose_kernel(const opsmith_op *op, const opsmith_argumen
     for (int32_t k = 0; k < op->input_count; k++) {
         const opsmith_operand *operand = &op->operands[k];
         opsmith_scalar scalar;
+        if (operand->typing == OPSMITH_TYPED_TRUTH) continue;
         if (operand->typing == OPSMITH_TYPED_OTHER) {
             has_named_types = true;
         } else if (operand->typing == OPSMITH_TYPED_DTYPE && dtype != OPSMITH_DTYPE_COUNT) {

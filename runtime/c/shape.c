@@ -130,6 +130,36 @@ static opsmith_status match_sizes(opsmith_plan *plan, int32_t k) {
     return OPSMITH_OK;
 }
 
+/* Rows that span several dimensions pair up by position, so equal lengths are not enough. */
+static bool have_same_core(const opsmith_bound *a, const opsmith_bound *b) {
+    if (count_bits(a->core) < 2 || count_bits(b->core) < 2) return true;
+    for (int32_t i = 0, j = 0;; i++, j++) {
+        while (i < a->array.ndim && (!(a->core >> i & 1) || a->array.shape[i] == 1)) i++;
+        while (j < b->array.ndim && (!(b->core >> j & 1) || b->array.shape[j] == 1)) j++;
+        if (i == a->array.ndim || j == b->array.ndim) return true;
+        if (a->array.shape[i] != b->array.shape[j]) return false;
+    }
+}
+
+static opsmith_status match_cores(const opsmith_plan *plan, int32_t k) {
+    const opsmith_operand *operands = plan->request->op->operands;
+    const opsmith_bound *own = &plan->operands[k];
+    for (int32_t j = 0; j < k && operands[k].ndim == 1; j++) {
+        const opsmith_bound *other = &plan->operands[j];
+        if (!is_array(plan, j) || operands[j].ndim != 1 ||
+            operands[j].dims[0] != operands[k].dims[0] || have_same_core(other, own)) {
+            continue;
+        }
+        return opsmith_fail(OPSMITH_VALUE_ERROR,
+                            "'%s', of shape %s, and '%s', of shape %s, differ on the reduced axes",
+                            operands[j].name,
+                            opsmith_shape_text(other->array.ndim, other->array.shape).text,
+                            operands[k].name,
+                            opsmith_shape_text(own->array.ndim, own->array.shape).text);
+    }
+    return OPSMITH_OK;
+}
+
 static opsmith_status check_sizes(const opsmith_plan *plan, bool resolved) {
     const opsmith_op *op = plan->request->op;
     for (int32_t i = 0; i < op->size_count; i++) {
@@ -150,9 +180,11 @@ static opsmith_status find_sizes(opsmith_plan *plan) {
     const opsmith_op *op = plan->request->op;
     for (int32_t i = 0; i < op->size_count; i++) plan->sizes[i] = op->sizes[i].length;
     for (int32_t k = 0; k < op->input_count; k++) {
-        if (!op->operands[k].ndim || !is_array(plan, k)) continue;
+        const bool is_number = plan->request->inputs[k].kind == OPSMITH_ARGUMENT_SCALAR;
+        if (!op->operands[k].ndim || !(is_array(plan, k) || is_number)) continue;
         opsmith_status status = find_core(plan, k, &plan->operands[k].core);
-        if (status || (status = match_sizes(plan, k))) return status;
+        if (!status) status = match_sizes(plan, k);
+        if (status || (status = match_cores(plan, k))) return status;
     }
     for (int32_t i = 0; i < op->size_count; i++) {
         if (plan->sizes[i] == UNBOUND) plan->sizes[i] = 0;

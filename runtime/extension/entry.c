@@ -29,7 +29,7 @@ static PyObject *describe_dims(const opsmith_op *op, const opsmith_operand *oper
 }
 
 static PyObject *describe_operand(const void *op, int32_t index) {
-    static const char *const typings[] = {"T", "other", "dtype"};
+    static const char *const typings[] = {"T", "other", "dtype", "truth", "lower", "upper"};
     const opsmith_operand *operand = &((const opsmith_op *)op)->operands[index];
     return Py_BuildValue("{sssssNsOsN}", "name", operand->name, "typing", typings[operand->typing],
                          "dims", describe_dims(op, operand), "required",

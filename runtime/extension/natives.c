@@ -59,6 +59,27 @@ NATIVE(zeros) {
     return create(&signature, opsmith_tensor_zeros, args, count, keywords);
 }
 
+/* For a short range, calling the kernel would cost more than the counting. */
+static PyObject *short_range(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
+    if (count != 3) return PyErr_Format(PyExc_TypeError, "short_range() takes 3 arguments");
+    int64_t bounds[3];
+    for (int i = 0; i < 3; i++) {
+        if (!PyLong_CheckExact(args[i])) Py_RETURN_NONE;
+        int overflow;
+        bounds[i] = PyLong_AsLongLongAndOverflow(args[i], &overflow);
+        if (overflow || bounds[i] < INT32_MIN || bounds[i] > INT32_MAX) Py_RETURN_NONE;
+    }
+    const int64_t start = bounds[0], span = bounds[1] - start, step = bounds[2];
+    if (!step) Py_RETURN_NONE;
+    const int64_t length = (span + step + (step > 0 ? -1 : 1)) / step;
+    if (length < 0 || length > 2048) Py_RETURN_NONE;
+    opsmith_tensor *tensor;
+    if (!succeeded(opsmith_tensor_empty(OPSMITH_INT64, 1, &length, &tensor))) return NULL;
+    int64_t *values = tensor->array.data;
+    for (int64_t i = 0; i < length; i++) values[i] = start + i * step;
+    return tensor_object(tensor);
+}
+
 /* ---- Views: each takes `x`, some integers, and perhaps `copy` ---- */
 
 typedef PyObject *(*Viewer)(PyObject *x, const Integers *integers, CopyRule copy);
@@ -238,6 +259,9 @@ PyMethodDef native_functions[] = {
              "The elements cast to a dtype. Float to integer truncates and saturates; NaN is 0."),
     DESCRIBE(copy_into, "target, source, /", "Same as target[...] = source."),
     DESCRIBE(can_cast, "from_, to, /", "Whether NumPy counts the cast as safe."),
+    {"short_range", AS_METHOD(short_range), METH_FASTCALL,
+     "short_range($module, start, stop, step, /)\n--\n\n"
+     "The int64 values of a short range of small ints, and None for anything else."},
     {"result_type", AS_METHOD(result_type), METH_FASTCALL,
      "result_type($module, /, *arrays_and_dtypes)\n--\n\n"
      "The dtype to which arrays, dtypes and weak Python numbers promote."},

@@ -33,7 +33,7 @@ _ONLY_TENSORS = {Tensor, int}
 
 def names_errors(function: Callable[P, R]) -> Callable[P, R]:
     """Put the op's name before the message of an error from one of its steps."""
-    prefix = f"{function.__name__}: "
+    name = function.__name__.removeprefix("_")
 
     @functools.wraps(function)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
@@ -41,8 +41,8 @@ def names_errors(function: Callable[P, R]) -> Callable[P, R]:
             return function(*args, **kwargs)
         except (ValueError, TypeError, IndexError, ArithmeticError, MemoryError) as error:
             match error.args:
-                case [str(message)] if not message.startswith(function.__name__):
-                    error.args = (prefix + message,)
+                case [str(message)] if not message.startswith(name):
+                    error.args = (f"{name}: {message}",)
             raise
 
     return wrapper

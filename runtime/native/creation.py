@@ -12,6 +12,7 @@ from opsmith.runtime._core import (
     copy_into,
     empty,
     reshape,
+    short_range,
     zeros,
 )
 from opsmith.runtime.library import standard
@@ -124,7 +125,6 @@ def _integer_range(values: range, dtype: DType) -> Tensor:
     return _progression(_signed(values.start), _signed(values.step), count)
 
 
-@names_errors
 def arange(
     start: float,
     /,
@@ -134,11 +134,18 @@ def arange(
     dtype: DTypeLike | None = None,
     device: str | None = None,
 ) -> Tensor:
-    if stop is None and dtype is device is None and type(start) is type(step) is int and step == 1:
-        return _progression(0, 1, max(start, 0))
+    if stop is None:
+        start, stop = 0, start
+    values = short_range(start, stop, step) if dtype is device is None else None
+    return _arange(start, stop, step, dtype, device) if values is None else values
+
+
+@names_errors
+def _arange(
+    start: float, stop: float, step: float, dtype: DTypeLike | None, device: str | None
+) -> Tensor:
     check_device(device)
-    bounds = (0, start, step) if stop is None else (start, stop, step)
-    first, last, stride = bounds = tuple(map(_read_number, bounds))
+    first, last, stride = bounds = tuple(map(_read_number, (start, stop, step)))
     if stride == 0:
         raise ZeroDivisionError("step is 0")
     if all(isinstance(bound, int) for bound in bounds):

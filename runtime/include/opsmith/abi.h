@@ -104,6 +104,9 @@ typedef enum opsmith_typing {
     OPSMITH_TYPED_T,     /* an input that takes part in the promotion to T, or a result of T */
     OPSMITH_TYPED_OTHER, /* named in `types`: an input takes safe casts only */
     OPSMITH_TYPED_DTYPE, /* an input as OPSMITH_TYPED_T, but first cast to `dtype=` if given */
+    OPSMITH_TYPED_TRUTH, /* an input of any dtype, seen as a bool */
+    OPSMITH_TYPED_LOWER, /* an input as OPSMITH_TYPED_T, but a scalar below an integer T is None */
+    OPSMITH_TYPED_UPPER, /* likewise, for a scalar above it */
 } opsmith_typing;
 
 typedef struct opsmith_operand {

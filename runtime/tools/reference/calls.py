@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from opsmith.codegen.dtypes import BOOL, FLOAT64, INT64, DType, choose_listed
-from opsmith.codegen.model import Formula, Input, Library, Op, Result, resolve_type
+from opsmith.codegen.model import PROMOTING, Formula, Input, Library, Op, Result, resolve_type
 from opsmith.runtime.tools.reference import terms
 from opsmith.runtime.tools.reference.expressions import Expressions, checked_shape
 from opsmith.runtime.tools.reference.functions import is_elementary
@@ -124,7 +124,7 @@ def prepare(op: Op, t: DType, library: Library) -> Body:
 
 
 def _choose_t(op: Op, inputs: Mapping[Input, Term | None]) -> DType:
-    types = [term.type for i, term in inputs.items() if term and i.type in ("T", "dtype")]
+    types = [term.type for i, term in inputs.items() if term and i.type in PROMOTING]
     t = choose_listed(promoted(types).dtype if types else FLOAT64, op.dtypes)
     if t is None and all(type.weak for type in types):
         return op.dtypes[-1]
