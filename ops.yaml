@@ -1442,6 +1442,13 @@ ops:
 
   # Kernels behind the native ops. Those that only move data see it as unsigned integers.
 
+  _astype:
+    signature: (x, /, *, dtype)
+    dtypes: all
+    types: {x: dtype}
+    formula: x
+    grad: d_x = d_result
+
   _progression:
     signature: (start, step, *, count) -> values[count]
     dtypes: [int64, float64]

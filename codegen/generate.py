@@ -29,7 +29,8 @@ def _render(op: Op, library: Library, gradients: bool) -> RenderedOp:
     compiled = compile_op(op, library)
     check_grad(compiled, library)
     rendered = render_op(compiled, library)
-    if not gradients or op.is_private:
+    # Only natives of the standard library call private ops, and few need their gradients.
+    if not gradients or (op.is_private and not (library.is_standard and op.grad)):
         return rendered
     gradient = compile_gradient(compiled, library)
     kernels = render_op(gradient.compiled, library) if gradient.compiled else None

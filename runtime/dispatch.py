@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from opsmith.runtime._core import Op, asarray, bind_call
+from opsmith.runtime._core import DType, Op, asarray, bind_call
+from opsmith.runtime.library import standard
 
 if TYPE_CHECKING:
     from opsmith.runtime.ecosystem.calls import Call
@@ -46,6 +47,14 @@ def call(op: Op, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     if kwargs.get("out") is not None:
         results = tuple(_deliver(op, result, out) for result, out in zip(results, outs))
     return op._results(results)
+
+
+def astype(x: Any, dtype: DType, copy: bool, out: Any) -> Any:
+    """Called by `astype` on another library's array, whose kind a kernel op knows how to keep."""
+    name = str(getattr(x, "dtype", "")).removeprefix("torch.")
+    if not copy and out is None and name == dtype.name:
+        return x
+    return standard._astype(x, dtype=dtype, out=out)
 
 
 @cache

@@ -32,6 +32,22 @@ def _find_function(dotted_name: str) -> Function:
     return function
 
 
+class NativeOp:
+    """A user's function under its declared signature. Unlike a function, it can pickle by value."""
+
+    __name__: str
+
+    def __init__(self, function: Function, declaration: Function) -> None:
+        functools.update_wrapper(self, declaration)
+        self.__doc__ = _docstring(declaration)
+        self._function, self._signature = function, inspect.signature(declaration)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        bound = self._signature.bind(*args, **kwargs)
+        bound.apply_defaults()
+        return self._function(*bound.args, **bound.kwargs)
+
+
 class Library:
     """The compiled files beside a generated `__init__.py`.
 
@@ -86,19 +102,7 @@ class Library:
             cause = f"cannot use the native function '{dotted_name}': {error}"
             raise DeclarationError(Location(*where), cause) from None
 
-        def decorate(declaration: Function) -> Function:
-            signature = inspect.signature(declaration)
-
-            @functools.wraps(declaration)
-            def call(*args: Any, **kwargs: Any) -> Any:
-                bound = signature.bind(*args, **kwargs)
-                bound.apply_defaults()
-                return function(*bound.args, **bound.kwargs)
-
-            call.__doc__ = _docstring(declaration)
-            return call
-
-        return decorate
+        return functools.partial(NativeOp, function)
 
 
 class StandardLibrary(Library):

@@ -5,6 +5,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from opsmith.runtime._core import Op
+from opsmith.runtime.library import NativeOp, standard
 
 if TYPE_CHECKING:
     from opsmith.runtime.building import Recipe
@@ -27,9 +28,16 @@ def restore_library(name: str, recipe: "Recipe") -> ModuleType:
     return library or _received.setdefault(name, recipe.build())
 
 
-def _reduce(op: Op) -> str | tuple[Any, ...]:
+def _private_standard_op(name: str) -> Any:
+    return getattr(standard, name)
+
+
+def _reduce(op: Op | NativeOp) -> str | tuple[Any, ...]:
+    if op.__name__.startswith("_") and vars(standard).get(op.__name__) is op:
+        return _private_standard_op, (op.__name__,)
     library = sys.modules.get(op.__module__)
     return (getattr, (library, op.__name__)) if isinstance(library, BuiltLibrary) else op.__name__
 
 
 Op.__reduce__ = _reduce  # type: ignore[assignment, method-assign]
+NativeOp.__reduce__ = _reduce  # type: ignore[assignment, method-assign]

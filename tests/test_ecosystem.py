@@ -1,5 +1,6 @@
 """Ops on pandas, xarray, masked and Dask arrays. NumPy's own ufuncs show how labels align."""
 
+import pickle
 import subprocess
 import sys
 
@@ -269,3 +270,19 @@ def test_the_ufunc_works_on_them_all():
         result = ufunc(wrap(values), 0.0)
         assert type(result) is type(wrap(values))
         np.testing.assert_array_equal(result, values)
+
+
+def test_astype_keeps_the_kind_of_array():
+    values, expected = np.array([1.5, 300.0, -2.0]), np.int8([1, 127, -2])
+    series = xp.astype(pd.Series(values, index=list("abc")), xp.int8)
+    assert_series_equal(series, pd.Series(expected, index=list("abc")))
+    masked = xp.astype(np.ma.array(values, mask=[1, 0, 0]), xp.int8)
+    assert masked.dtype == np.int8 and masked.tolist() == [None, 127, -2]
+    assert xp.astype(masked, xp.int8, copy=False) is masked
+    lazy = pickle.loads(pickle.dumps(xp.astype(da.from_array(values, chunks=2), xp.int8)))
+    assert lazy.dtype == np.int8 and lazy.compute().tolist() == expected.tolist()
+
+
+def test_what_lies_under_na_fails_no_assert():
+    exponents = pd.Series(pd.arrays.IntegerArray(np.array([3, -1]), np.array([False, True])))
+    assert_series_equal(xp.pow(2, exponents), pd.Series([8, None], dtype="Int64"))

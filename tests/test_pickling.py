@@ -22,6 +22,7 @@ ops:
     signature: (x[n]) -> (first, last)
     dtypes: float64
     formula: first, last = x[0], x[-1]
+  plus: {signature: "(a, b=2)", native: operator.add}
 """,
     "c/triple.h": "double triple(double x);\n",
     "c/triple.c": '#include "triple.h"\ndouble triple(double x) { return 3 * x; }\n',
@@ -77,3 +78,8 @@ def test_a_cluster_of_processes(lib, other_cache):
         np.testing.assert_array_equal(result, 3 * VALUES)
     assert last.tolist() == [3, 7, 11]
     assert any(other_cache.rglob("_kernels.so"))
+
+
+def test_a_native_op_carries_its_declaration_too(lib):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply_async(lib.plus, (5,)).get(timeout=120) == 7

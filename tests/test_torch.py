@@ -191,3 +191,10 @@ def test_the_training_example_follows_plain_torch():
     ours, theirs = example["loss_curves"](steps=40)
     np.testing.assert_allclose(ours, theirs, rtol=1e-4)
     assert ours[-1] < ours[0] / 2
+
+
+def test_astype_gives_a_torch_tensor_and_joins_autograd():
+    x = torch.tensor([1.5, 300.0], requires_grad=True)
+    assert torch.equal(xp.astype(x.detach(), xp.int8), torch.tensor([1, 127], dtype=torch.int8))
+    (3 * xp.astype(x, xp.float64)).sum().backward()
+    assert torch.equal(x.grad, torch.tensor([3.0, 3.0]))

@@ -17,6 +17,9 @@ _HELPERS = {
 }
 
 
+_MANY_TESTS = 24  # named bools in one function
+
+
 def headers_for(text: str) -> list[str]:
     helpers = (header for header, marks in _HELPERS.items() if any(m in text for m in marks))
     math = (f.header for f in functions().values() if f"opsmith_{f.name}_{f.dtype}(" in text)
@@ -38,6 +41,7 @@ def render_kernels(unit: Unit, loops: Sequence[tuple[str, str]], library: Librar
         library,
         symbol=unit.symbol,
         headers=headers_for("".join(texts)),
+        has_many_tests=any(piece.count("const bool ") > _MANY_TESTS for piece in unit.pieces),
         pieces=unit.pieces,
         loops=loops,
         bodies=bodies,

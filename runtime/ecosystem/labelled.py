@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from opsmith.runtime.ecosystem.calls import Call, as_tuple
+from opsmith.runtime.ecosystem.masked import apply_where
 
 
 class _LikeUfunc:
@@ -16,21 +17,34 @@ class _LikeUfunc:
 
     signature = None
 
-    def __init__(self, call: Call) -> None:
-        self._call = call
+    def __init__(self, call: Call, present: Any = None) -> None:
+        self._call, self._present = call, present
         self.__name__ = f"opsmith.{call.name}"
         self.nin, self.nout = len(call.names), len(call.entry["results"])
 
     def __call__(self, *arrays: Any) -> Any:
-        return self._call(*arrays)
+        if self._present is None:
+            return self._call(*arrays)
+        results = apply_where(self._call, arrays, self._present)
+        return results if self.nout > 1 else results[0]
+
+
+def _find_present(call: Call, arrays: Sequence[Any]) -> Any:
+    """Where no nullable array is NA, if it matters: what lies under NA must not fail an assert."""
+    if "may_fail" not in call.entry["flags"] or any(hasattr(x, "axes") for x in arrays):
+        return None
+    nullable = (x for x in arrays if isinstance(getattr(x, "_mask", None), np.ndarray))
+    missing = [x.isna() for x in nullable if hasattr(x, "isna")]
+    return ~reduce(np.logical_or, missing) if missing else None
 
 
 def apply_elementwise(
     call: Call, arrays: Sequence[Any], types: tuple[type, ...]
 ) -> tuple[Any, ...]:
+    ufunc = _LikeUfunc(call, _find_present(call, arrays))
     for array in arrays:
         if isinstance(array, types):
-            results = array.__array_ufunc__(_LikeUfunc(call), "__call__", *arrays)  # type: ignore[attr-defined]
+            results = array.__array_ufunc__(ufunc, "__call__", *arrays)  # type: ignore[attr-defined]
             if results is not NotImplemented:
                 return as_tuple(results)
     listed = " and ".join(dict.fromkeys(type(array).__name__ for array in arrays))

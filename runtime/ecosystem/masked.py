@@ -25,12 +25,12 @@ def apply(call: Call, arrays: Sequence[Any]) -> tuple[Any, ...]:
     for array in arrays:
         mask |= np.ma.getmask(array)
     may_fail = "may_fail" in call.entry["flags"] and mask.any()
-    results = _apply_where(call, data, ~mask) if may_fail else as_tuple(call(*data))
+    results = apply_where(call, data, ~mask) if may_fail else as_tuple(call(*data))
     model = next(array for array in arrays if isinstance(array, np.ma.MaskedArray))
     return tuple(_masked_like(model, result, mask) for result in results)
 
 
-def _apply_where(call: Call, data: Sequence[Any], chosen: Any) -> tuple[Any, ...]:
+def apply_where(call: Call, data: Sequence[Any], chosen: Any) -> tuple[Any, ...]:
     """Whatever lies under the mask must not fail an `assert`."""
     parts = as_tuple(call(*(np.broadcast_to(x, chosen.shape)[chosen] for x in data)))
     results = tuple(np.zeros(chosen.shape, part.dtype) for part in parts)

@@ -170,6 +170,13 @@ static PyObject *cast_into(const opsmith_array *array, opsmith_dtype dtype, PyOb
     return stored ? Py_NewRef(out) : NULL;
 }
 
+static PyObject *cast_foreign(PyObject *x, opsmith_dtype dtype, CopyRule copy, PyObject *out) {
+    static PyObject *hook;
+    if (!hook && !(hook = imported("opsmith.runtime.dispatch", "astype"))) return NULL;
+    return PyObject_CallFunction(hook, "ONOO", x, dtype_object(dtype),
+                                 copy == COPY_ALWAYS ? Py_True : Py_False, out ? out : Py_None);
+}
+
 NATIVE(astype) {
     SIGNATURE("astype", 2, 2, 2, "x", "dtype", "copy", "device", "out");
     PyObject *slots[5];
@@ -178,9 +185,13 @@ NATIVE(astype) {
     CopyRule copy = COPY_ALWAYS;
     Borrowed x;
     if (!read_dtype(slots[1], &dtype) || (slots[2] && !read_copy_rule(slots[2], &copy)) ||
-        !check_device(slots[3]) || !borrow(slots[0], NO_DTYPE, &x)) {
+        !check_device(slots[3])) {
         return finish(&signature, NULL);
     }
+    if (!is_tensor(slots[0]) && !is_plain_operand(slots[0])) {
+        return cast_foreign(slots[0], dtype, copy, slots[4]);
+    }
+    if (!borrow(slots[0], NO_DTYPE, &x)) return finish(&signature, NULL);
     /* A temporary means that `x` itself is not yet in the dtype's form. */
     PyObject *result = is_given(slots[4])
                            ? cast_into(&x.array, dtype, slots[4])
