@@ -271,7 +271,8 @@ def test_calls_leak_nothing_whether_or_not_they_fail(lib):
         lambda: (x[1:], x.storage.weak().lock(), np.from_dlpack(x), np.asarray(x), x.tolist()),
         lambda: (xp.reshape(rows.T, -1), xp.astype(swapped, "int8"), xp.asarray([array])),
         lambda: (xp.add(memoryview(array), x), xp.from_dlpack(x.__dlpack__())),
-        lambda: (xp.add.ufunc(array, 1), pickle.loads(pickle.dumps(x))),
+        # With a Python number, every ufunc of NumPy 2.1.0 leaks a reference to the dtype.
+        lambda: (xp.add.ufunc(array, array), pickle.loads(pickle.dumps(x))),
         lambda: xp.add(swapped, values),
         lambda: xp.add(values, "a"),
         lambda: xp.add(swapped, x, out=values),
