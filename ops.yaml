@@ -190,7 +190,7 @@ ops:
   clip:
     doc: The number, limited to the bounds that are given. NaN in any of them gives NaN.
     signature: (x, /, min=None, max=None)
-    dtypes: real
+    dtypes: [bool, real]
     types: {min: lower, max: upper}
     formula: |
       raised = x if min is None else maximum(x, min)
@@ -830,7 +830,7 @@ ops:
     dtypes: all
     types: {x: dtype, y: accumulated}
     formula: |
-      total = builtin.wide(T(0))
+      total = builtin.wide(-T(0))  # so that a first -0 stays -0
       for i in range(n):
           total += x[i]
           y[i + include_initial] = total

@@ -1,5 +1,6 @@
 """Compiles one op: traces it for each of its dtypes, optimises the programs, and writes their C."""
 
+import ast
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -179,6 +180,22 @@ def _shortcut(
     return Shortcut(place, value, replace(base, symbol=unit.symbol, kernels=kernels, source=source))
 
 
+def _comparison_sign(op: Op) -> str:
+    """The sign, if the op does nothing but compare its first input with its second."""
+    signature, (body, *other_bodies) = op.signature, dict.fromkeys(op.bodies.values())
+    plain = [i.name for i in signature.inputs if i.type == "T" and i.required and not i.dims]
+    has_more = signature.parameters or signature.has_dtype or signature.results_are_named
+    if has_more or other_bodies or not isinstance(body, Formula):
+        return ""
+    if not len(plain) == len(signature.inputs) == 2 or signature.results[0].type is not None:
+        return ""
+    match body.statements:
+        case [ast.Return(ast.Compare(ast.Name(), [_], [ast.Name()]) as test)]:
+            text = ast.unparse(test)
+            return next((s for s in COMPARISONS if text == f" {s} ".join(plain)), "")
+    return ""
+
+
 def compile_op(op: Op, library: Library) -> CompiledOp:
     _check_names(op, library)
 
@@ -195,9 +212,10 @@ def compile_traces(op: Op, library: Library, trace: Callable[..., Traced]) -> Co
     variants = _variants(unit, op, op.dtypes, trace)
     _require_one_shape(op, variants)
     ordered = [variants[t] for t in op.dtypes]
-    is_comparison = op.operator in COMPARISONS
-    for left, right in ((INT64, UINT64), (UINT64, INT64)) if is_comparison else ():
-        mixed = Tracer(op, library, left).trace_comparison(left, right)
+    sign = _comparison_sign(op)
+    takes_both = INT64 in op.dtypes and UINT64 in op.dtypes
+    for left, right in ((INT64, UINT64), (UINT64, INT64)) if sign and takes_both else ():
+        mixed = Tracer(op, library, left).trace_comparison(sign, left, right)
         ordered.append(_variant(unit, op, None, f"{left}_{right}", lambda widened, it=mixed: it))
     first = ordered[0].traced
     sizes, values, dims = _sizes(op, first)
@@ -212,7 +230,7 @@ def compile_traces(op: Op, library: Library, trace: Callable[..., Traced]) -> Co
         render_kernels(unit, [(variant.loop, variant.across) for variant in ordered], library),
         _resolve_sizes(unit, first, sizes, values),
         may_fail=any(map(properties.may_fail, programs)),
-        is_comparison=is_comparison,
+        is_comparison=bool(sign),
         is_order_free=reduces
         and all(
             properties.is_order_free(p, [a for a, d in zip(p.operands, dims, strict=True) if d])

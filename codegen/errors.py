@@ -47,3 +47,7 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     spellings = {choice.lower(): choice for choice in sorted(known)}
     close = difflib.get_close_matches(name[:200].lower(), spellings, n=1)
     return f"; did you mean '{spellings[close[0]]}'?" if close else ""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -197,3 +197,19 @@ ops:
   calls_running: {signature: "(x[n])", dtypes: float64, formula: 2 * running(x)}
 
   opaque: {signature: (x), dtypes: float64, c: result = x;}
+
+  many_exits:
+    signature: (x, y)
+    dtypes: float64
+    formula: |
+      total = 0
+      for i in range(4):
+          for j in range(i, 5):
+              if x * j > 2:
+                  continue
+              if y * i > 1.5:
+                  return total * x
+              if x + y > j:
+                  break
+              total += x * y * j + i
+      return total

@@ -262,3 +262,18 @@ ops:
     signature: (x, *, dtype=None)
     dtypes: int8
     formula: x > 0
+  below:
+    signature: (a, b)
+    dtypes: [uint8, int64, uint64]
+    formula: a < b
+  worked_defaults:
+    signature: (x=-(1 / 4), *, period=2 * pi, limit=2**31 - 1)
+    dtypes: float64
+    formula: x * period + (limit & 255)
+  halvings:
+    signature: (x, *, digits=2)
+    dtypes: float64
+    formula: |
+      for i in range(4):
+          x += 2**-i
+      return x + 10**-digits

@@ -91,6 +91,7 @@ FORMULAS = {
     "guarded_loops": [(70,), (70,)],
     "long_rows": [(6, 5), (6,)],
     "nested_loops": [(2, 3)],
+    "many_exits": [(7, 1), (6,)],
     "found_first": [(4, 5)],
     "optional": [(2, 5), (5,), ()],
     "spread": [(2, 1), (3,)],

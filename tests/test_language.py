@@ -274,3 +274,16 @@ def test_rows_over_several_axes_must_agree_on_each(lib):
     assert lib.total_as(x, x) == lib.total_as(x, x.ravel()) == lib.total_as(x, x[None]) == 55
     with pytest.raises(ValueError, match=r"total_as.*\(2, 3\).*\(3, 2\)"):
         lib.total_as(x, x.T)
+
+
+def test_an_op_that_only_compares_does_so_by_value(lib):
+    assert not lib.below(np.uint8(1), -1) and lib.below(np.uint8(1), 2**70)
+    assert lib.below(np.int64([-1, INT64_MAX]), np.uint64(2**63)).all()
+
+
+def test_defaults_may_be_arithmetic(lib):
+    assert lib.worked_defaults() == -math.pi / 2 + 255
+
+
+def test_a_negated_weak_exponent_gives_a_float(lib):
+    assert lib.halvings(1.0) == 2.875 + 0.01

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..dtypes import BOOL, FLOAT64, INT64, UINT64, DType, can_cast, choose_listed
-from ..errors import did_you_mean
+from ..errors import counted, did_you_mean
 from ..ir.algebra import TRUE
 from ..model import PROMOTING, Input, Op, Parameter, resolve_type
 from . import operators
@@ -31,7 +31,8 @@ def _by_name(
     signature = op.signature
     inputs = [argument.name for argument in signature.inputs]
     if len(given) > len(inputs):
-        raise Mistake(f"{op.name} takes {len(inputs)} inputs, not {len(given)}", signature.text)
+        cause = f"{op.name} takes {counted(len(inputs), 'input')}, not {len(given)}"
+        raise Mistake(cause, signature.text)
     arguments = dict(zip(inputs, given, strict=False))
     keywords = [*inputs[signature.positional_only_count :], *(p.name for p in signature.parameters)]
     for name, argument in named.items():

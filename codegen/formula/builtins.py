@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from ..dtypes import BOOL, COMPLEX128, DTYPES, FLOAT64, INT64, promote
-from ..errors import did_you_mean
+from ..errors import counted, did_you_mean
 from ..ir import algebra
 from ..ir.algebra import ZERO, counter
 from ..ir.functions import functions
@@ -65,7 +65,7 @@ _REDUCTIONS: dict[str, ReductionKind] = {
 
 def _require_arity(name: str, arity: int, arguments: Sequence[Value]) -> None:
     if len(arguments) != arity:
-        raise Mistake(f"builtin.{name} takes {arity} arguments, not {len(arguments)}")
+        raise Mistake(f"builtin.{name} takes {counted(arity, 'argument')}, not {len(arguments)}")
 
 
 def _apply(name: str, arguments: Sequence[Value]) -> Value:

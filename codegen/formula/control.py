@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..dtypes import INT64, UINT64
+from ..errors import counted
 from ..ir import algebra
 from ..ir.algebra import FALSE, ONE, ZERO, both, counter, either, negation, select
 from ..ir.nodes import MAX_LENGTH, Expr
@@ -103,7 +104,8 @@ class Executor:
         if len(targets) > 1 and len(values) == 1 and values[0].shape:
             values = self._elements(values[0], len(targets))
         if len(targets) != len(values):
-            raise Mistake(f"{len(values)} values are assigned to {len(targets)} targets")
+            given, wanted = counted(len(values), "value"), counted(len(targets), "target")
+            raise Mistake(f"this assigns {given} to {wanted}")
         for each, value in zip(targets, values, strict=True):
             self._assign(each, value)
 
@@ -168,7 +170,8 @@ class Executor:
         names = self.results or [RETURNED_VALUE]
         if len(values) != len(names) and (values or not self.results):
             hint = "" if self.results else "name several results in the signature: -> (low, high)"
-            raise Mistake(f"the op has {len(names)} results, but this returns {len(values)}", hint)
+            cause = f"the op has {counted(len(names), 'result')}, but this returns {len(values)}"
+            raise Mistake(cause, hint)
         if len(values) > 1:
             values = [self.builder.freeze(value) for value in values]
         for name, value in zip(names, values, strict=False):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Protocol
 
-from ..dtypes import BOOL, DTYPES, DType
+from ..dtypes import BOOL, DTYPES, FLOAT64, DType
 from ..errors import DeclarationError
 from ..ir import algebra
 from ..ir.algebra import FALSE, TRUE, negation
@@ -18,7 +18,7 @@ from . import builtins, indexing, operators
 from .builder import Builder
 from .choice import choose
 from .names import CONSTANTS, FORMS, assigned_names, find_op, standard_of
-from .values import Mistake, Type, Value, as_index, literal, truth, weak
+from .values import Mistake, Type, Value, as_index, convert, literal, truth, weak
 from .variables import Variables
 
 Argument = Value | DType | None
@@ -132,6 +132,11 @@ class Evaluator:
                 return literal(number)
             case ast.Name(name):
                 return self._present(name, self._name(name))
+            case ast.BinOp(left, ast.Pow() as sign, ast.UnaryOp(ast.USub()) as right):
+                base, exponent = self.value(left), self.value(right)
+                if base.type.weak and exponent.type.weak and base.dtype.is_integer:
+                    base = convert(base, Type(FLOAT64, weak=True))  # as Python has `2**-i`
+                return self.binary(sign, base, exponent)
             case ast.BinOp(left, sign, right):
                 return self.binary(sign, self.value(left), self.value(right))
             case ast.UnaryOp(sign, operand):

@@ -70,7 +70,7 @@ def _resolve(builder: Builder, value: Value, key: Key) -> tuple[dict[Expr, Expr]
     if not value.shape:
         raise Mistake("a single value cannot be indexed", "declare a row in the signature, as x[n]")
     if len(key) > len(value.shape):
-        raise Mistake(f"{value.rank_name} takes no {len(key)} indices")
+        raise Mistake(f"{value.rank_name} cannot take {len(key)} indices")
     parts = [*key, *[Slice()] * (len(value.shape) - len(key))]
     kept = sum(isinstance(part, Slice) for part in parts)
     places: dict[Expr, Expr] = {}

@@ -89,12 +89,12 @@ class Tracer:
         has_rows = any(d.dims for d in signature.inputs) or any(r.dims for r in signature.results)
         return (None if has_rows else self._elementwise()) or self._rows()
 
-    def trace_comparison(self, left: DType, right: DType) -> Traced:
+    def trace_comparison(self, sign: str, left: DType, right: DType) -> Traced:
         """A comparison of two dtypes that no dtype holds together."""
         self._input_dtypes = [left, right]
         count = symbol("count", INT64, (0, MAX_SIZE))
         arrays, inputs = self._inputs([(count,)] * 2)
-        test = operators.comparison(str(self._op.operator), *inputs)
+        test = operators.comparison(sign, *inputs)
         arrays.append(self._array("result", BOOL, is_result=True))
         self._builder.fill(view(arrays[-1], (count,), test.type), test.expr)
         return Traced(self._program(arrays, count), ((),) * 3)

@@ -2,7 +2,10 @@
 
 import ast
 import math
+import operator
 import unicodedata
+from collections.abc import Callable
+from typing import Any
 
 from ..dtypes import DTYPES
 from ..model import Example, Number
@@ -10,6 +13,14 @@ from .excerpt import Excerpt
 from .nodes import Scalar
 
 CONSTANTS = {"pi": math.pi, "inf": math.inf, "nan": math.nan}
+_ARITHMETIC: dict[type[ast.operator], Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: operator.pow,
+}
+_MAX_EXPONENT = 1100  # beyond float64, so that no power takes long
 
 
 def as_python_reads(name: str) -> str:
@@ -17,15 +28,29 @@ def as_python_reads(name: str) -> str:
     return unicodedata.normalize("NFKC", name)
 
 
-def read_number(node: ast.expr) -> Number | None:
+def _calculate(sign: ast.operator, left: Number | None, right: Number | None) -> Number | None:
+    if left is None or right is None or (isinstance(sign, ast.Pow) and right > _MAX_EXPONENT):
+        return None
+    try:
+        number = _ARITHMETIC[type(sign)](left, right)
+        float(number)  # refuses what is complex or enormous
+    except (ArithmeticError, TypeError):
+        return None
+    return number if isinstance(number, int) else float(number)
+
+
+def read_number(node: ast.expr, depth: int = 8) -> Number | None:
+    """A literal, or short arithmetic on literals such as `1 / 3`."""
     match node:
         case ast.Constant(bool() | int() | float() as value):
             return value
         case ast.Name(name):
             return CONSTANTS.get(name)
-        case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, ast.Constant() | ast.Name() as operand):
-            number = read_number(operand)
+        case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand) if depth:
+            number = read_number(operand, depth - 1)
             return -number if number is not None and isinstance(sign, ast.USub) else number
+        case ast.BinOp(left, how, right) if depth and type(how) in _ARITHMETIC:
+            return _calculate(how, read_number(left, depth - 1), read_number(right, depth - 1))
     return None
 
 

@@ -51,3 +51,12 @@ def test_clip_ignores_a_bound_that_holds_for_the_whole_dtype(dtype):
 def test_where_takes_the_truth_of_any_condition(condition):
     x = np.float32([1, 2])
     assert_array_equal(xp.where(condition, x, -1), np.where(condition, x, -1), strict=True)
+
+
+def test_a_running_sum_starts_with_the_first_element():
+    assert np.signbit(xp.cumulative_sum(np.array([-0.0, -0.0, 0.0]))).tolist() == [1, 1, 0]
+
+
+def test_clip_keeps_bools():
+    x = np.array([False, True])
+    assert_array_equal(xp.clip(x, True, None), np.clip(x, True, None), strict=True)

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from opsmith.codegen.dtypes import BOOL, DTYPES, INT64, DType
+from opsmith.codegen.dtypes import BOOL, DTYPES, FLOAT64, INT64, DType
 from opsmith.codegen.model import Formula, Library, Op
 from opsmith.runtime.tools.lookup import COMPARISONS, OPERATOR_NAMES, find_op, whole_literal
 from opsmith.runtime.tools.reference import terms
@@ -108,6 +108,11 @@ class Expressions:
         operands, site = [self.one(node.left), self.one(node.right)], self.site(node)
         if isinstance(node.op, ast.MatMult):
             return terms.matrix_product(operands[0], operands[1], site)
+        match node:
+            case ast.BinOp(_, ast.Pow(), ast.UnaryOp(ast.USub())):
+                if all(x.type.weak and x.type.dtype.is_integer for x in operands):
+                    wide = operands[0].type._replace(dtype=FLOAT64)
+                    operands[0] = terms.converted(operands[0], wide)
         name = OPERATOR_NAMES[type(node.op)]
         standard = self.library.standard or self.library
         found = None if isinstance(node.op, _WRITTEN_OUT) else find_op(name, 2, standard)
