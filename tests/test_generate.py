@@ -160,7 +160,9 @@ def test_mypy_checks_a_program_with_the_stubs(tmp_path):
     (tmp_path / "program.py").write_text("\n".join(program))
     environment = os.environ | {"MYPYPATH": str(Path(opsmith.__file__).parents[1])}
     cache = f"--cache-dir={ROOT / 'build/mypy-of-tests'}"
-    command = [sys.executable, "-m", "mypy", "--strict", cache, "program.py"]
+    # The project's settings keep mypy out of torch and the like, which take it a minute.
+    settings = f"--config-file={ROOT / 'pyproject.toml'}"
+    command = [sys.executable, "-m", "mypy", settings, cache, "program.py"]
     found = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     errors = {line.split(": ")[0] for line in found.stdout.splitlines() if ": error" in line}
     wrong = {f"program.py:{k}" for k, line in enumerate(program, 1) if line.endswith("wrong")}

@@ -25,5 +25,5 @@ def test_scipy_and_scikit_learn_give_their_numpy_results():
 def test_mypy_checks_a_user_program(request):
     pytest.importorskip("mypy")
     cache = request.config.cache.mkdir("mypy")
-    options = ["--strict", "--config-file=", "--follow-imports=silent", f"--cache-dir={cache}"]
+    options = [f"--config-file={HERE.parents[1] / 'pyproject.toml'}", f"--cache-dir={cache}"]
     run("-m", "mypy", *options, HERE / "programs/typed.py")
