@@ -22,6 +22,9 @@ class _LikeUfunc:
         self.__name__ = f"opsmith.{call.name}"
         self.nin, self.nout = len(call.names), len(call.entry["results"])
 
+    def __repr__(self) -> str:
+        return self.__name__
+
     def __call__(self, *arrays: Any) -> Any:
         if self._present is None:
             return self._call(*arrays)

@@ -84,6 +84,14 @@ static PyObject *short_range(PyObject *Py_UNUSED(module), PyObject *const *args,
 
 typedef PyObject *(*Viewer)(PyObject *x, const Integers *integers, CopyRule copy);
 
+/* Gives a view the array type that a kernel op's result would have. Takes over `result`. */
+static PyObject *like_argument(const char *name, PyObject *argument, PyObject *result) {
+    static PyObject *hook;
+    if (!hook) hook = imported("opsmith.runtime.native.common", "like_argument");
+    Py_SETREF(result, hook ? PyObject_CallFunction(hook, "sOO", name, argument, result) : NULL);
+    return result;
+}
+
 static PyObject *view(Signature *signature, Viewer viewer, PyObject *const *args, Py_ssize_t count,
                       PyObject *keywords) {
     PyObject *slots[3] = {0};
@@ -95,6 +103,7 @@ static PyObject *view(Signature *signature, Viewer viewer, PyObject *const *args
     if (!read) return finish(signature, NULL);
     PyObject *x = admit(slots[0], NO_DTYPE, copy == COPY_NEVER ? copy : COPY_IF_NEEDED);
     if (x) Py_SETREF(x, viewer(x, &integers, copy));
+    if (x && !is_tensor(slots[0])) return like_argument(signature->function, slots[0], x);
     return finish(signature, x);
 }
 

@@ -50,11 +50,11 @@ def names_errors(function: Callable[P, R]) -> Callable[P, R]:
 
 def array_op(function: Callable[P, R]) -> Callable[P, R]:
     """Name errors, and give results the array type that a kernel op's would have."""
-    named = names_errors(function)
+    name, named = function.__name__, names_errors(function)
 
     @functools.wraps(function)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
-        convert = None if _ONLY_TENSORS.issuperset(map(type, args)) else _converter(function, args)
+        convert = None if _ONLY_TENSORS.issuperset(map(type, args)) else _converter(name, args)
         result = named(*args, **kwargs)
         return result if convert is None else cast(R, _map_results(convert, result))
 
@@ -68,9 +68,13 @@ def _map_results(convert: Callable[[Any], Any], result: Any) -> Any:
     return getattr(result, "_make", tuple)(map(convert, result))
 
 
-def _converter(
-    function: Callable[..., Any], args: tuple[Any, ...]
-) -> Callable[[Tensor], Any] | None:
+def like_argument(name: str, argument: object, result: Tensor) -> Any:
+    """What `array_op` does to a result, for the views that are written in C."""
+    convert = _converter(name, (argument,))
+    return result if convert is None else convert(result)
+
+
+def _converter(name: str, args: tuple[Any, ...]) -> Callable[[Tensor], Any] | None:
     types: set[type] = set()
     for arg in args:
         types.update(map(type, arg) if isinstance(arg, (list, tuple)) else (type(arg),))
@@ -78,9 +82,7 @@ def _converter(
         return None
     masked = sys.modules.get("numpy.ma")
     if masked and any(issubclass(kind, masked.MaskedArray) for kind in types):
-        raise TypeError(
-            f"{function.__name__}: can't keep a mask; call .filled() on the array first"
-        )
+        raise TypeError(f"{name}: can't keep a mask; call .filled() on the array first")
     torch = sys.modules.get("torch")
     if torch and any(issubclass(kind, torch.Tensor) for kind in types):
         from opsmith.runtime.ecosystem.torch_memory import lend  # it imports torch

@@ -60,3 +60,17 @@ def test_a_running_sum_starts_with_the_first_element():
 def test_clip_keeps_bools():
     x = np.array([False, True])
     assert_array_equal(xp.clip(x, True, None), np.clip(x, True, None), strict=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "argument"),
+    [("reshape", (3, 2)), ("permute_dims", (1, 0)), ("broadcast_to", (2, 2, 3))],
+)
+def test_a_view_of_a_numpy_array_is_one(name, argument):
+    x = np.arange(6).reshape(2, 3)
+    view, expected = getattr(xp, name)(x, argument), getattr(np, name)(x, argument)
+    assert type(view) is np.ndarray and np.shares_memory(view, x)
+    assert view.flags.writeable == expected.flags.writeable
+    assert_array_equal(view, expected, strict=True)
+    with pytest.raises(TypeError, match=f"{name}: can't keep a mask"):
+        getattr(xp, name)(np.ma.array(x), argument)
