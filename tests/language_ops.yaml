@@ -220,6 +220,10 @@ ops:
     formula: |
       for i in range(n):
           y[i] = x[i] * (2 if i == 0 else 1)
+  loosely_limited:
+    signature: (x, *, least=-1)
+    dtypes: [uint8, int64, uint64]
+    formula: min(max(x, least), 2**64 - 1)
   c_norm:
     signature: (x[n], *, p=2.0) -> (y[n], norm)
     dtypes: [float16, float64]

@@ -227,6 +227,11 @@ def test_save_keeps_links_and_permissions(path):
     assert (list(opsmith.load(path)), path.stat().st_mode & 0o777) == (["x"], 0o640)
 
 
+def test_save_refuses_to_drop_a_mask(path):
+    with pytest.raises(TypeError, match="'x' would lose its mask"):
+        opsmith.save(path, {"x": np.ma.masked_equal([1, 2], 2)})
+
+
 def test_save_refuses_bad_arguments_before_writing(path):
     for tensors, cause in [([1], "dict"), ({1: [1]}, "string"), ({"s": np.array(["a"])}, "'s'")]:
         with pytest.raises(TypeError, match=cause):

@@ -211,6 +211,12 @@ def test_weak_integers_count_by_value(lib):
     assert found.least.tolist() == x.tolist()
 
 
+@pytest.mark.parametrize("dtype", [np.uint8, np.int64, np.uint64])
+def test_a_limit_beyond_the_dtype_limits_nothing(lib, dtype):
+    x = np.array([0, 7, np.iinfo(dtype).max], dtype)
+    assert_array_equal(lib.loosely_limited(x), x, strict=True)
+
+
 def test_a_half_result_that_is_read_again_rounds_once(lib):
     x = np.ones(3000, np.float16)
     assert_array_equal(lib.running_half(x), np.arange(1, 3001).astype(np.float16), strict=True)

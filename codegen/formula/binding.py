@@ -5,11 +5,14 @@ from dataclasses import dataclass, replace
 
 from ..dtypes import BOOL, FLOAT64, INT64, UINT64, DType, can_cast, choose_listed
 from ..errors import counted, did_you_mean
+from ..ir import algebra
 from ..ir.algebra import TRUE
 from ..model import PROMOTING, Input, Op, Parameter, resolve_type
 from . import operators
 from .expressions import Argument
 from .values import Mistake, Type, Value, convert, join, literal, truth
+
+_ORDERING = ("maximum", "minimum", "clip")  # for which a wrapped argument would be far off
 
 
 @dataclass(frozen=True)
@@ -104,9 +107,19 @@ def bind(
     if is_standard and narrow and not all(operators.fits(v, t.dtype) for v in promoting):
         # So that `x % n` or `min(x, 1000)` sees all of a weak integer, and only its result wraps.
         t, dtype = Type(INT64), dtype or t.dtype
+    if is_standard and op.name in _ORDERING and t.dtype.is_integer:
+        values = {declared: value and _saturated(value, t.dtype) for declared, value in values.items()}
     inputs = tuple(_typed(op, declared, value, t) for declared, value in values.items())
     parameters = tuple(_parameter(op, declared, arguments) for declared in signature.parameters)
     return Bound(t, inputs, parameters, dtype)
+
+
+def _saturated(value: Value, dtype: DType) -> Value:
+    """A 64-bit T has nothing wider, so a weak integer that lies beyond it stops at its end."""
+    if not value.dtype.is_integer or operators.fits(value, dtype):
+        return value
+    low, high = (algebra.constant(end, value.dtype) for end in (0, INT64.limits[1]))
+    return value.holding(algebra.minimum(algebra.maximum(value.expr, low), high))
 
 
 def _typed(op: Op, declared: Input, value: Value | None, t: Type) -> Value:

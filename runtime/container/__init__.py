@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
 from opsmith.runtime._core import Tensor, asarray
 from opsmith.runtime.container import safetensors_files
 from opsmith.runtime.container.atomic import replacing
@@ -50,6 +52,8 @@ def records(path: str | os.PathLike[str]) -> list[Record]:
 def _admit(name: object, value: Any) -> Tensor:
     if not isinstance(name, str):
         raise TypeError(f"save: a name must be a string, not {type(name).__name__}: {name!r}")
+    if isinstance(value, np.ma.MaskedArray):
+        raise TypeError(f"save: {name!r} would lose its mask; save its data and its mask apart")
     try:
         return asarray(value)
     except (TypeError, ValueError) as error:
