@@ -108,7 +108,9 @@ def bind(
         # So that `x % n` or `min(x, 1000)` sees all of a weak integer, and only its result wraps.
         t, dtype = Type(INT64), dtype or t.dtype
     if is_standard and op.name in _ORDERING and t.dtype.is_integer:
-        values = {declared: value and _saturated(value, t.dtype) for declared, value in values.items()}
+        values = {
+            declared: value and _saturated(value, t.dtype) for declared, value in values.items()
+        }
     inputs = tuple(_typed(op, declared, value, t) for declared, value in values.items())
     parameters = tuple(_parameter(op, declared, arguments) for declared in signature.parameters)
     return Bound(t, inputs, parameters, dtype)
