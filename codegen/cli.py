@@ -136,6 +136,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except ModuleNotFoundError as error:
         if error.name not in ("mpmath", "matplotlib"):
             raise
-        return _fail(f"this command needs {error.name}: pip install 'opsmith[tools]'")
+        return _fail(f"this command needs {error.name}: pip install mpmath matplotlib")
     except KeyboardInterrupt:
         return 130

@@ -188,7 +188,9 @@ def test_an_op_on_integers_has_the_gradient_of_its_float_input(lib):
 @pytest.mark.parametrize("name", ["running", "calls_running", "opaque"])
 def test_what_cannot_be_derived_names_the_op_and_the_line(lib, name):
     lines = FILE.read_text().splitlines()
-    line = len(lines) if name == "opaque" else lines.index("      total = 0.0") + 2
+    start = "  opaque:" if name == "opaque" else "  running:"
+    line = next(number for number, text in enumerate(lines, 1) if text.startswith(start))
+    line += 0 if name == "opaque" else 5  # the `for`
     with pytest.raises(NotImplementedError, match=rf"(?s)^{name} .*gradient_ops.yaml:{line}:"):
         getattr(lib, name).vjp(1.0, np.ones(3))
 

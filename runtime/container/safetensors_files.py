@@ -35,7 +35,7 @@ def _library() -> Any:
     try:
         import_module("safetensors.numpy")
     except ImportError as error:
-        raise ImportError(".safetensors files need `pip install opsmith[safetensors]`") from error
+        raise ImportError(".safetensors files need `pip install safetensors`") from error
     return import_module("safetensors")
 
 
