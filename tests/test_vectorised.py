@@ -137,4 +137,5 @@ def test_a_users_formulas(user, op, dtype):
 
 
 def test_a_scalar_loop_is_told_apart(standard):
-    assert set(standard.packed_counts("floor_divide", "int64").values()) == {0}
+    # This loop only calls a function, so no compiler can vectorise it.
+    assert set(standard.packed_counts("sin", "complex128").values()) == {0}
