@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..dtypes import BOOL, FLOAT64, DType
-from ..ir.nodes import Array, Expr
+from ..ir.nodes import Expr
 from ..ir.statements import (
     Allocate,
     Block,
@@ -159,10 +159,7 @@ def write_widening_loop(
     With `inline`, most elements skip the buffers of that call, whose cost a cheap op would feel.
     """
     function = _Function(unit, name, program, count="OPSMITH_HALF_CHUNK")
-    operands: list[tuple[_Operand, DType, Array]] = [
-        (operand, dtypes[operand.place], program.operands[operand.place])
-        for operand in function.operands
-    ]
+    operands = [(operand, dtypes[operand.place]) for operand in function.operands]
     text = function.render(
         "kernel_halves.c.j2",
         name,
@@ -170,8 +167,8 @@ def write_widening_loop(
         inline=inline,
         dtypes=[f"OPSMITH_{dtype.name.upper()}" for dtype in dtypes],
         input_count=sum(array.role == "input" for array in program.operands),
-        halves=[(operand, dtype) for operand, dtype, _ in operands if dtype.is_half],
-        others=[operand for operand, dtype, _ in operands if not dtype.is_half],
+        halves=[(operand, dtype) for operand, dtype in operands if dtype.is_half],
+        others=[operand for operand, dtype in operands if not dtype.is_half],
     )
     return unit.add(name, text)
 

@@ -32,13 +32,17 @@ def stored_value(writer: Writer, store: Store, *, named: bool = False) -> Code:
     return spelling.to_half(dtype, store.value.dtype, code) if dtype.is_half else code
 
 
+def _write_guarded(writer: Writer, guard: Expr, text: str) -> None:
+    if guard is TRUE:
+        writer.line(text)
+        return
+    with writer.block(f"if ({writer.code(guard)})"):
+        writer.line(text)
+
+
 def write_store(writer: Writer, store: Store, value: Code) -> None:
     assignment = f"{writer.arrays[store.array]}[{writer.code(store.place)}] = {value};"
-    if store.guard is TRUE:
-        writer.line(assignment)
-        return
-    with writer.block(f"if ({writer.code(store.guard)})"):
-        writer.line(assignment)
+    _write_guarded(writer, store.guard, assignment)
 
 
 @dataclass
@@ -138,8 +142,4 @@ class StatementWriter:
             else:
                 arguments.append(writer.code(argument).text)
         text = f"{spelling.call(self.unit.name_of(call.function), *arguments)};"
-        if call.guard is TRUE:
-            writer.line(text)
-            return
-        with writer.block(f"if ({writer.code(call.guard)})"):
-            writer.line(text)
+        _write_guarded(writer, call.guard, text)
