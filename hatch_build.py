@@ -36,10 +36,15 @@ class CompileHook(BuildHookInterface):
         self.scratch.cleanup()
 
     def object_cache(self) -> Path:
-        """The user's cache; but packagers often build with a home that cannot be written."""
+        """The user's cache; but packagers often build with no home that can be written."""
         from codegen.toolchain.cache import cache_folder
+        from codegen.toolchain.errors import BuildError
 
-        cache = cache_folder()
+        scratch = Path(self.scratch.name, "cache")
+        try:
+            cache = cache_folder()
+        except BuildError:
+            return scratch
         nearest = next(filter(os.path.exists, (cache, *cache.parents)))
         is_usable = nearest.is_dir() and os.access(nearest, os.W_OK)
-        return cache if is_usable else Path(self.scratch.name, "cache")
+        return cache if is_usable else scratch

@@ -179,12 +179,14 @@ ops:
     doc: The larger of two numbers, or NaN if either is.
     signature: (x1, x2, /)
     dtypes: [bool, real]
+    saturates: true
     formula: builtin.maximum(x1, x2)
 
   minimum:
     doc: The smaller of two numbers, or NaN if either is.
     signature: (x1, x2, /)
     dtypes: [bool, real]
+    saturates: true
     formula: builtin.minimum(x1, x2)
 
   clip:
@@ -192,6 +194,7 @@ ops:
     signature: (x, /, min=None, max=None)
     dtypes: [bool, real]
     types: {min: lower, max: upper}
+    saturates: true
     formula: |
       raised = x if min is None else maximum(x, min)
       return raised if max is None else minimum(raised, max)
@@ -404,6 +407,8 @@ ops:
       float16: builtin.nextafter_float16(T(x1), T(x2))
       bfloat16: builtin.nextafter_bfloat16(T(x1), T(x2))
     grad: d_x1 = d_result
+    examples:
+      - nextafter(1.0, 2.0) == 1.0000000000000002
 
   real:
     doc: The real part.
@@ -961,7 +966,7 @@ ops:
       Values from `start` up to but not including `stop`. With integers it is exactly Python's
       `range`.
     signature: (start, /, stop=None, step=1, *, dtype=None, device=None)
-    native: opsmith.runtime.native.creation.arange
+    native: opsmith.stdlib.native.creation.arange
     examples:
       - arange(1, 7, 2) == [1, 3, 5]
 
@@ -969,71 +974,71 @@ ops:
     doc: >-
       `num` evenly spaced values, which begin exactly at `start` and end exactly at `stop`.
     signature: (start, stop, /, num, *, dtype=None, device=None, endpoint=True)
-    native: opsmith.runtime.native.creation.linspace
+    native: opsmith.stdlib.native.creation.linspace
     examples:
       - linspace(0, 1, 3) == [0, 0.5, 1]
 
   eye:
     doc: A matrix of zeros, with ones on the diagonal that is `k` above the main one.
     signature: (n_rows, n_cols=None, /, *, k=0, dtype=None, device=None)
-    native: opsmith.runtime.native.creation.eye
+    native: opsmith.stdlib.native.creation.eye
 
   full:
     doc: A new tensor in which every element is `fill_value`.
     signature: (shape, fill_value, *, dtype=None, device=None)
-    native: opsmith.runtime.native.creation.full
+    native: opsmith.stdlib.native.creation.full
 
   ones:
     doc: A new tensor of ones.
     signature: (shape, *, dtype=None, device=None)
-    native: opsmith.runtime.native.creation.ones
+    native: opsmith.stdlib.native.creation.ones
 
   empty_like:
     doc: A new tensor with the shape of `x`, whose elements are not set.
     signature: (x, /, *, dtype=None, device=None)
-    native: opsmith.runtime.native.creation.empty_like
+    native: opsmith.stdlib.native.creation.empty_like
 
   zeros_like:
     doc: Zeros in the shape of `x`.
     signature: (x, /, *, dtype=None, device=None)
-    native: opsmith.runtime.native.creation.zeros_like
+    native: opsmith.stdlib.native.creation.zeros_like
 
   ones_like:
     doc: Ones in the shape of `x`.
     signature: (x, /, *, dtype=None, device=None)
-    native: opsmith.runtime.native.creation.ones_like
+    native: opsmith.stdlib.native.creation.ones_like
 
   full_like:
     doc: >-
       `fill_value` in the shape of `x`.
     signature: (x, /, fill_value, *, dtype=None, device=None)
-    native: opsmith.runtime.native.creation.full_like
+    native: opsmith.stdlib.native.creation.full_like
 
   meshgrid:
     doc: >-
       Each vector's coordinate at every point of their grid. "xy" swaps the first two axes, and "ij"
       doesn't.
     signature: (*arrays, indexing="xy")
-    native: opsmith.runtime.native.creation.meshgrid
+    native: opsmith.stdlib.native.creation.meshgrid
 
   tril:
     doc: Each matrix, with zeros above diagonal `k`.
     signature: (x, /, *, k=0)
-    native: opsmith.runtime.native.creation.tril
+    native: opsmith.stdlib.native.creation.tril
     examples:
       - tril([[1, 2], [3, 4]]) == [[1, 0], [3, 4]]
 
   triu:
     doc: Each matrix, with zeros below diagonal `k`.
     signature: (x, /, *, k=0)
-    native: opsmith.runtime.native.creation.triu
+    native: opsmith.stdlib.native.creation.triu
 
   # Dtypes and inspection
 
   can_cast:
     doc: Whether NumPy counts the cast as safe.
     signature: (from_, to, /)
-    native: opsmith.runtime.native.datatypes.can_cast
+    native: opsmith.stdlib.native.datatypes.can_cast
 
   result_type:
     doc: The dtype to which the arguments promote. Python numbers are weak.
@@ -1045,24 +1050,24 @@ ops:
       The `bits`, `eps`, `max`, `min`, `smallest_normal` and `dtype` of a float, or of a complex
       number's parts.
     signature: (type, /)
-    native: opsmith.runtime.native.datatypes.finfo
+    native: opsmith.stdlib.native.datatypes.finfo
 
   iinfo:
     doc: The `bits`, `max`, `min` and `dtype` of an integer type.
     signature: (type, /)
-    native: opsmith.runtime.native.datatypes.iinfo
+    native: opsmith.stdlib.native.datatypes.iinfo
 
   isdtype:
     doc: >-
       Whether a dtype is another, is of a kind such as "integral" or "real floating", or is any of a
       tuple of those.
     signature: (dtype, kind)
-    native: opsmith.runtime.native.datatypes.isdtype
+    native: opsmith.stdlib.native.datatypes.isdtype
 
   __array_namespace_info__:
     doc: An object that lists the library's capabilities, devices and dtypes.
     signature: ()
-    native: opsmith.runtime.native.datatypes.namespace_info
+    native: opsmith.stdlib.native.datatypes.namespace_info
 
   # Views
 
@@ -1074,80 +1079,80 @@ ops:
   broadcast_arrays:
     doc: Views that are stretched to their common shape.
     signature: (*arrays)
-    native: opsmith.runtime.native.views.broadcast_arrays
+    native: opsmith.stdlib.native.views.broadcast_arrays
 
   broadcast_shapes:
     doc: The shape to which these broadcast.
     signature: (*shapes)
-    native: opsmith.runtime.native.views.broadcast_shapes
+    native: opsmith.stdlib.native.views.broadcast_shapes
 
   expand_dims:
     doc: A view with new axes of length 1, at these positions of the result.
     signature: (x, /, axis=0)
-    native: opsmith.runtime.native.views.expand_dims
+    native: opsmith.stdlib.native.views.expand_dims
 
   squeeze:
     doc: A view without these axes, which must have length 1.
     signature: (x, /, axis)
-    native: opsmith.runtime.native.views.squeeze
+    native: opsmith.stdlib.native.views.squeeze
 
   flip:
     doc: A view that is reversed along these axes, or all of them.
     signature: (x, /, *, axis=None)
-    native: opsmith.runtime.native.views.flip
+    native: opsmith.stdlib.native.views.flip
     examples:
       - flip([1, 2, 3]) == [3, 2, 1]
 
   moveaxis:
     doc: A view with some axes moved, and the others in their order.
     signature: (x, source, destination, /)
-    native: opsmith.runtime.native.views.moveaxis
+    native: opsmith.stdlib.native.views.moveaxis
 
   unstack:
     doc: A tuple of views, one for each index of an axis.
     signature: (x, /, *, axis=0)
-    native: opsmith.runtime.native.views.unstack
+    native: opsmith.stdlib.native.views.unstack
 
   matrix_transpose:
     doc: A view with the last two axes swapped.
     signature: (x, /)
-    native: opsmith.runtime.native.views.matrix_transpose
+    native: opsmith.stdlib.native.views.matrix_transpose
 
   # Joining and repeating
 
   concat:
     doc: Arrays joined along an axis that they have. With `axis=None` they are flattened first.
     signature: (arrays, /, *, axis=0)
-    native: opsmith.runtime.native.joining.concat
+    native: opsmith.stdlib.native.joining.concat
 
   stack:
     doc: Arrays of one shape, joined along a new axis.
     signature: (arrays, /, *, axis=0)
-    native: opsmith.runtime.native.joining.stack
+    native: opsmith.stdlib.native.joining.stack
 
   roll:
     doc: Elements moved on by `shift`; those that leave at one end enter at the other.
     signature: (x, /, shift, *, axis=None)
-    native: opsmith.runtime.native.joining.roll
+    native: opsmith.stdlib.native.joining.roll
     examples:
       - roll([1, 2, 3], 1) == [3, 1, 2]
 
   tile:
     doc: The whole of `x`, repeated along each axis.
     signature: (x, repetitions, /)
-    native: opsmith.runtime.native.joining.tile
+    native: opsmith.stdlib.native.joining.tile
 
   repeat:
     doc: Each element repeated, all as often or each by its own count.
     signature: (x, repeats, /, *, axis=None)
-    native: opsmith.runtime.native.joining.repeat
+    native: opsmith.stdlib.native.joining.repeat
     examples:
       - repeat([7, 8], [2, 1]) == [7, 7, 8]
 
   diff:
     doc: Differences between neighbours, taken `n` times.
     signature: (x, /, *, axis=-1, n=1, prepend=None, append=None)
-    native: opsmith.runtime.native.joining.diff
+    native: opsmith.stdlib.native.joining.diff
     examples:
       - diff([1, 4, 9]) == [3, 5]
 
@@ -1156,69 +1161,69 @@ ops:
   take:
     doc: The slices at these indices of an axis. With `axis=None`, `x` is flattened first.
     signature: (x, indices, /, *, axis=None)
-    native: opsmith.runtime.native.indexing.take
+    native: opsmith.stdlib.native.indexing.take
     examples:
       - take([5, 6, 7], [-1, 0]) == [7, 5]
 
   take_along_axis:
     doc: From each row of `x`, the elements at the same row of `indices`.
     signature: (x, indices, /, *, axis=-1)
-    native: opsmith.runtime.native.indexing.take_along_axis
+    native: opsmith.stdlib.native.indexing.take_along_axis
 
   sort:
     doc: A sorted copy. NaN counts as greater than every number.
     signature: (x, /, *, axis=-1, descending=False, stable=True)
-    native: opsmith.runtime.native.sorting.sort
+    native: opsmith.stdlib.native.sorting.sort
     examples:
       - sort([3, 1, 2]) == [1, 2, 3]
 
   argsort:
     doc: The indices that sort each row.
     signature: (x, /, *, axis=-1, descending=False, stable=True)
-    native: opsmith.runtime.native.sorting.argsort
+    native: opsmith.stdlib.native.sorting.argsort
 
   nonzero:
     doc: For each axis, the indices of the elements that are not zero.
     signature: (x, /)
-    native: opsmith.runtime.native.sorting.nonzero
+    native: opsmith.stdlib.native.sorting.nonzero
 
   searchsorted:
     doc: >-
       Where each value of `x2` would go in the sorted vector `x1`: before its equals, or with
       "right" after them.
     signature: (x1, x2, /, *, side="left", sorter=None)
-    native: opsmith.runtime.native.sorting.searchsorted
+    native: opsmith.stdlib.native.sorting.searchsorted
     examples:
       - searchsorted([1, 3, 5], [3, 4]) == [1, 2]
 
   isin:
     doc: Whether each element of `x1` equals one of `x2`.
     signature: (x1, x2, /, *, invert=False)
-    native: opsmith.runtime.native.sets.isin
+    native: opsmith.stdlib.native.sets.isin
 
   unique_values:
     doc: The distinct values, sorted. Every NaN is distinct.
     signature: (x, /)
-    native: opsmith.runtime.native.sets.unique_values
+    native: opsmith.stdlib.native.sets.unique_values
     examples:
       - unique_values([2, 1, 2]) == [1, 2]
 
   unique_counts:
     doc: The distinct `values`, and their `counts`.
     signature: (x, /)
-    native: opsmith.runtime.native.sets.unique_counts
+    native: opsmith.stdlib.native.sets.unique_counts
 
   unique_inverse:
     doc: The distinct `values`, and the `inverse_indices` that rebuild `x` from them.
     signature: (x, /)
-    native: opsmith.runtime.native.sets.unique_inverse
+    native: opsmith.stdlib.native.sets.unique_inverse
 
   unique_all:
     doc: >-
       The distinct `values`, the `indices` where they first occur, the `inverse_indices` and the
       `counts`.
     signature: (x, /)
-    native: opsmith.runtime.native.sets.unique_all
+    native: opsmith.stdlib.native.sets.unique_all
 
   # Linear algebra
 
@@ -1226,7 +1231,7 @@ ops:
     doc: >-
       Matrix product. A vector is a row on the left and a column on the right, and stacks broadcast.
     signature: (x1, x2, /)
-    native: opsmith.runtime.native.products.matmul
+    native: opsmith.stdlib.native.products.matmul
     operator: "@"
     examples:
       - matmul([[1, 2], [3, 4]], [1, 1]) == [3, 7]
@@ -1236,209 +1241,209 @@ ops:
       Sum of products over the last `axes` axes of `x1` and the first of `x2`, or over two lists of
       axes.
     signature: (x1, x2, /, *, axes=2)
-    native: opsmith.runtime.native.products.tensordot
+    native: opsmith.stdlib.native.products.tensordot
 
   linalg.cholesky:
     doc: The triangular factor of each Hermitian positive-definite matrix.
     signature: (x, /, *, upper=False)
-    native: opsmith.runtime.native.linalg.cholesky
+    native: opsmith.stdlib.native.linalg.cholesky
 
   linalg.cross:
     doc: Cross product of vectors of length 3.
     signature: (x1, x2, /, *, axis=-1)
-    native: opsmith.runtime.native.linalg.cross
+    native: opsmith.stdlib.native.linalg.cross
 
   linalg.det:
     doc: Determinant of each matrix.
     signature: (x, /)
-    native: opsmith.runtime.native.linalg.det
+    native: opsmith.stdlib.native.linalg.det
 
   linalg.diagonal:
     doc: A view of each matrix's diagonal that is `offset` above the main one.
     signature: (x, /, *, offset=0)
-    native: opsmith.runtime.native.views.diagonal
+    native: opsmith.stdlib.native.views.diagonal
 
   linalg.eig:
     doc: The complex `eigenvalues` of each matrix, and its `eigenvectors` as columns.
     signature: (x, /)
-    native: opsmith.runtime.native.linalg.eig
+    native: opsmith.stdlib.native.linalg.eig
 
   linalg.eigh:
     doc: The ascending `eigenvalues` of each Hermitian matrix, and its `eigenvectors` as columns.
     signature: (x, /)
-    native: opsmith.runtime.native.linalg.eigh
+    native: opsmith.stdlib.native.linalg.eigh
 
   linalg.eigvals:
     doc: The complex eigenvalues of each matrix.
     signature: (x, /)
-    native: opsmith.runtime.native.linalg.eigvals
+    native: opsmith.stdlib.native.linalg.eigvals
 
   linalg.eigvalsh:
     doc: The ascending eigenvalues of each Hermitian matrix.
     signature: (x, /)
-    native: opsmith.runtime.native.linalg.eigvalsh
+    native: opsmith.stdlib.native.linalg.eigvalsh
 
   linalg.inv:
     doc: Inverse of each matrix.
     signature: (x, /)
-    native: opsmith.runtime.native.linalg.inv
+    native: opsmith.stdlib.native.linalg.inv
 
   linalg.matmul:
     doc: The same as `matmul`.
     signature: (x1, x2, /)
-    native: opsmith.runtime.native.products.matmul
+    native: opsmith.stdlib.native.products.matmul
 
   linalg.matrix_norm:
     doc: Norm of each matrix. `ord` is "fro", "nuc", 1, 2, inf, or the negative of such a number.
     signature: (x, /, *, keepdims=False, ord="fro")
-    native: opsmith.runtime.native.linalg.matrix_norm
+    native: opsmith.stdlib.native.linalg.matrix_norm
 
   linalg.matrix_power:
     doc: Each square matrix to an integer power.
     signature: (x, n, /)
-    native: opsmith.runtime.native.linalg.matrix_power
+    native: opsmith.stdlib.native.linalg.matrix_power
 
   linalg.matrix_rank:
     doc: How many singular values of each matrix exceed `rtol` times the largest.
     signature: (x, /, *, rtol=None)
-    native: opsmith.runtime.native.linalg.matrix_rank
+    native: opsmith.stdlib.native.linalg.matrix_rank
 
   linalg.matrix_transpose:
     doc: The same as `matrix_transpose`.
     signature: (x, /)
-    native: opsmith.runtime.native.views.matrix_transpose
+    native: opsmith.stdlib.native.views.matrix_transpose
 
   linalg.outer:
     doc: The matrix of all products of two vectors' elements.
     signature: (x1, x2, /)
-    native: opsmith.runtime.native.linalg.outer
+    native: opsmith.stdlib.native.linalg.outer
 
   linalg.pinv:
     doc: >-
       Pseudo-inverse of each matrix. Singular values up to `rtol` times the largest count as zero.
     signature: (x, /, *, rtol=None)
-    native: opsmith.runtime.native.linalg.pinv
+    native: opsmith.stdlib.native.linalg.pinv
 
   linalg.qr:
     doc: >-
       Each matrix as an orthonormal `Q` times an upper triangular `R`. With "complete", `Q` is
       square.
     signature: (x, /, *, mode="reduced")
-    native: opsmith.runtime.native.linalg.qr
+    native: opsmith.stdlib.native.linalg.qr
 
   linalg.slogdet:
     doc: The `sign` of each determinant, and `logabsdet`, the logarithm of its size.
     signature: (x, /)
-    native: opsmith.runtime.native.linalg.slogdet
+    native: opsmith.stdlib.native.linalg.slogdet
 
   linalg.solve:
     doc: The solution of `x1 @ result == x2`.
     signature: (x1, x2, /)
-    native: opsmith.runtime.native.linalg.solve
+    native: opsmith.stdlib.native.linalg.solve
 
   linalg.svd:
     doc: Each matrix as unitary `U` and `Vh` around its descending singular values `S`.
     signature: (x, /, *, full_matrices=True)
-    native: opsmith.runtime.native.linalg.svd
+    native: opsmith.stdlib.native.linalg.svd
 
   linalg.svdvals:
     doc: The descending singular values of each matrix.
     signature: (x, /)
-    native: opsmith.runtime.native.linalg.svdvals
+    native: opsmith.stdlib.native.linalg.svdvals
 
   linalg.tensordot:
     doc: The same as `tensordot`.
     signature: (x1, x2, /, *, axes=2)
-    native: opsmith.runtime.native.products.tensordot
+    native: opsmith.stdlib.native.products.tensordot
 
   linalg.trace:
     doc: Sum of a diagonal of each matrix.
     signature: (x, /, *, offset=0, dtype=None)
-    native: opsmith.runtime.native.linalg.trace
+    native: opsmith.stdlib.native.linalg.trace
 
   linalg.vecdot:
     doc: The same as `vecdot`.
     signature: (x1, x2, /, *, axis=-1)
-    native: opsmith.runtime.native.linalg.vecdot
+    native: opsmith.stdlib.native.linalg.vecdot
 
   linalg.vector_norm:
     doc: The `ord`-norm over some axes, or all of them.
     signature: (x, /, *, axis=None, keepdims=False, ord=2)
-    native: opsmith.runtime.native.linalg.vector_norm
+    native: opsmith.stdlib.native.linalg.vector_norm
 
   # Fourier transforms
 
   fft.fft:
     doc: Discrete Fourier transform along an axis, which is first cut or padded to `n`.
     signature: (x, /, *, n=None, axis=-1, norm="backward")
-    native: opsmith.runtime.native.fft.fft
+    native: opsmith.stdlib.native.fft.fft
 
   fft.ifft:
     doc: Inverse of `fft`.
     signature: (x, /, *, n=None, axis=-1, norm="backward")
-    native: opsmith.runtime.native.fft.ifft
+    native: opsmith.stdlib.native.fft.ifft
 
   fft.rfft:
     doc: >-
       Transform of real rows: the `n // 2 + 1` terms of non-negative frequency.
     signature: (x, /, *, n=None, axis=-1, norm="backward")
-    native: opsmith.runtime.native.fft.rfft
+    native: opsmith.stdlib.native.fft.rfft
 
   fft.irfft:
     doc: Inverse of `rfft`, with `n` real points.
     signature: (x, /, *, n=None, axis=-1, norm="backward")
-    native: opsmith.runtime.native.fft.irfft
+    native: opsmith.stdlib.native.fft.irfft
 
   fft.hfft:
     doc: The real transform, with `n` points, of a Hermitian signal given by its first half.
     signature: (x, /, *, n=None, axis=-1, norm="backward")
-    native: opsmith.runtime.native.fft.hfft
+    native: opsmith.stdlib.native.fft.hfft
 
   fft.ihfft:
     doc: Inverse of `hfft`.
     signature: (x, /, *, n=None, axis=-1, norm="backward")
-    native: opsmith.runtime.native.fft.ihfft
+    native: opsmith.stdlib.native.fft.ihfft
 
   fft.fftn:
     doc: Discrete Fourier transform over several axes, which are first cut or padded to `s`.
     signature: (x, /, *, s=None, axes=None, norm="backward")
-    native: opsmith.runtime.native.fft.fftn
+    native: opsmith.stdlib.native.fft.fftn
 
   fft.ifftn:
     doc: Inverse of `fftn`.
     signature: (x, /, *, s=None, axes=None, norm="backward")
-    native: opsmith.runtime.native.fft.ifftn
+    native: opsmith.stdlib.native.fft.ifftn
 
   fft.rfftn:
     doc: >-
       `fftn` of real input, with the last of the axes halved as in `rfft`.
     signature: (x, /, *, s=None, axes=None, norm="backward")
-    native: opsmith.runtime.native.fft.rfftn
+    native: opsmith.stdlib.native.fft.rfftn
 
   fft.irfftn:
     doc: Inverse of `rfftn`.
     signature: (x, /, *, s=None, axes=None, norm="backward")
-    native: opsmith.runtime.native.fft.irfftn
+    native: opsmith.stdlib.native.fft.irfftn
 
   fft.fftfreq:
     doc: The frequency of each term of `fft`, for `n` samples that are `d` apart.
     signature: (n, /, *, d=1.0, dtype=None, device=None)
-    native: opsmith.runtime.native.fft.fftfreq
+    native: opsmith.stdlib.native.fft.fftfreq
 
   fft.rfftfreq:
     doc: The frequency of each term of `rfft`, for `n` samples that are `d` apart.
     signature: (n, /, *, d=1.0, dtype=None, device=None)
-    native: opsmith.runtime.native.fft.rfftfreq
+    native: opsmith.stdlib.native.fft.rfftfreq
 
   fft.fftshift:
     doc: A spectrum rolled so that frequency zero is in the middle.
     signature: (x, /, *, axes=None)
-    native: opsmith.runtime.native.fft.fftshift
+    native: opsmith.stdlib.native.fft.fftshift
 
   fft.ifftshift:
     doc: Inverse of `fftshift`.
     signature: (x, /, *, axes=None)
-    native: opsmith.runtime.native.fft.ifftshift
+    native: opsmith.stdlib.native.fft.ifftshift
 
   # Kernels behind the native ops. Those that only move data see it as unsigned integers.
 
@@ -1527,54 +1532,6 @@ ops:
     dtypes: int64
     formula: offset + stride * (index + length if index < 0 else index)
 
-  # Copies the run of bytes at each start + index * stride to `runs`, or with `back` from there.
-  # It writes to an input, since a result would be a copy of the whole storage. It trusts all but
-  # the indices: it stops at one that is out of range, and is then not `complete`.
-  _transfer:
-    signature: >-
-      (memory[n], starts[m], indices[count], runs[size], *, length=0, stride=0, width=1, back=False)
-      -> complete
-    dtypes: uint8
-    types: {starts: int64, indices: int64, complete: bool}
-    c: |
-      #define MOVE(to, from, nbytes) { \
-          int64_t index = indices[i]; \
-          if (__builtin_expect((uint64_t)index >= (uint64_t)length, 0)) { \
-              if (index < -length || index >= length) goto stop; \
-              index += length; \
-          } \
-          uint8_t *const place = first + index * stride; \
-          __builtin_memcpy(to, from, nbytes); \
-          run += nbytes; \
-      }
-      #define MOVE_EACH(nbytes) \
-          for (; i < prefetching; i++) { \
-              __builtin_prefetch(first + indices[i + 64] * stride); \
-              MOVE(run, place, nbytes) \
-          } \
-          if (back) { \
-              for (; i < count; i++) MOVE(place, run, nbytes) \
-          } \
-          _Pragma("GCC unroll 4") for (; i < count; i++) MOVE(run, place, nbytes)
-      const bool stays_in_cache = __builtin_llabs(length * stride) < 1 << 23;
-      const int64_t prefetching = back || stays_in_cache ? 0 : count - 64;
-      uint8_t *run = (uint8_t *)runs;
-      for (int64_t j = 0; j < m; j++) {
-          uint8_t *const first = (uint8_t *)memory + starts[j];
-          int64_t i = 0;
-          switch (width) { /* a copy of a known size is a move or two */
-              case 1: MOVE_EACH(1) break;
-              case 2: MOVE_EACH(2) break;
-              case 4: MOVE_EACH(4) break;
-              case 8: MOVE_EACH(8) break;
-              case 16: MOVE_EACH(16) break;
-              case 32: MOVE_EACH(32) break;
-              default: MOVE_EACH(width)
-          }
-      }
-      complete = true;
-      stop:;
-
   # The order of `sort`: NaN is last, and complex numbers go by their real parts first.
   _precedes:
     signature: (a, b)
@@ -1583,7 +1540,11 @@ ops:
     formula:
       integer: a < b
       floating: a < b or (b != b and a == a)
-      complex: a == a and (b != b or real(a) < real(b) or (real(a) == real(b) and imag(a) < imag(b)))
+      complex: |
+        a_nans = 2 * int64(isnan(real(a))) + int64(isnan(imag(a)))
+        b_nans = 2 * int64(isnan(real(b))) + int64(isnan(imag(b)))
+        by_parts = real(a) < real(b) or (not real(a) > real(b) and imag(a) < imag(b))
+        return by_parts if a_nans == b_nans else a_nans < b_nans
 
   _search:
     signature: (ordered[n], values[count], *, right=False) -> places[count]

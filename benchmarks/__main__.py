@@ -4,14 +4,20 @@ import argparse
 import sys
 import time
 import traceback
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from . import report
 from .inputs import ROOT
-from .model import Gauge, Race, Section
+from .model import Race, Section, UnavailableError
+from .publishing import publish
 from .results import Results, describe_machine
+from .runner import Runner
+
+ROW = "  {:42}{:>10}{:>8} {:7}{:>8}{:>7} {:7}{}"
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -20,51 +26,62 @@ def parse_arguments() -> argparse.Namespace:
         "chosen", nargs="*", metavar="SECTION[:TEXT]", help="only its cases that contain TEXT"
     )
     parser.add_argument("--results", type=Path, default=ROOT / "build/bench.json", metavar="FILE")
+    parser.add_argument("--no-release", action="store_true", help="leave the first release out")
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--list", action="store_true", help="name the sections")
-    instead.add_argument("--publish", action="store_true", help="write docs/performance.md")
+    instead.add_argument(
+        "--publish",
+        action="store_true",
+        help="run nothing; write docs/performance.md and benchmarks/results.md",
+    )
     return parser.parse_args()
 
 
-def choose(sections: Sequence[Section], choice: str) -> tuple[Section, list[Race | Gauge]]:
+def choose(sections: Sequence[Section], choice: str) -> Section:
+    """A part of a section has no means, which would mix old figures with new."""
     key, _, text = choice.lower().partition(":")
     for section in sections:
         cases = [case for case in section.cases if text in case.name.lower()]
         if section.key == key and cases:
-            return section, cases
+            return replace(section, cases=cases, means=()) if text else section
     sys.exit(f"no case matches '{choice}'; --list names the sections")
 
 
-def measure(case: Race | Gauge) -> Any:
-    from . import timing
-
-    return case.read() if isinstance(case, Gauge) else timing.run(case)
-
-
-def run_section(section: Section, cases: Sequence[Race | Gauge], results: Results) -> int:
-    """Gives the number of cases that failed, which lose their old figure too."""
+def run_section(section: Section, runner: Runner, results: Results) -> int:
+    """Gives the number of cases that failed. They lose their old figure, as skipped ones do."""
     print(f"\n{section.title}. {section.note}")
+    if section.has_races:
+        print_row("", "peers", "target", "", "release", "target")
     figures = results.figures.setdefault(section.key, {})
     start = time.perf_counter()
-    for case in cases:
+    failures = 0
+    skipped: Counter[str] = Counter()
+    for case in section.cases:
         figures.pop(case.name, None)
         try:
-            figure = figures[case.name] = measure(case)
+            figure = figures[case.name] = runner.measure(section, case)
+        except UnavailableError as reason:
+            skipped[str(reason)] += 1
+            continue
         except Exception:
             print(f"  {case.name} failed:\n{traceback.format_exc(-3)}", file=sys.stderr)
+            failures += 1
             continue
         times = figure.items() if isinstance(case, Race) else ()
         details = ", ".join(f"{name} {report.duration(seconds)}" for name, seconds in times)
-        print_row([case.name, *report.judgement(case, figure)], details)
+        judgements = [*report.judgement(case, figure), *report.release_judgement(case, figure)]
+        print_row(case.name, *judgements, details)
     for row in report.mean_rows(section, results):
-        print_row(row)
+        print_row(*row)
+    for cause, count in skipped.items():
+        print(f"  {count} skipped: {cause}")
     print(f"  ({time.perf_counter() - start:.0f} s)")
-    return sum(case.name not in figures for case in cases)
+    return failures
 
 
-def print_row(row: Sequence[str], details: str = "") -> None:
-    name, measured, target, verdict = row
-    print(f"  {name:36}{measured:>10}{target:>9} {verdict.strip('*'):7}{details}", flush=True)
+def print_row(*cells: str) -> None:
+    padded = [*(cell.strip("*") for cell in cells), *[""] * ROW.count("{")]
+    print(ROW.format(*padded).rstrip(), flush=True)
 
 
 def main() -> int:
@@ -74,21 +91,22 @@ def main() -> int:
 
     results = Results.load(arguments.results)
     if arguments.list:
-        print(*(f"{section.key:14}{section.title}" for section in SECTIONS), sep="\n")
+        print(*(f"{section.key:18}{section.title}" for section in SECTIONS), sep="\n")
         return 0
     if arguments.publish:
         if not results.figures:
             sys.exit(f"{arguments.results} has no figures; run the benchmark first")
-        report.publish(SECTIONS, results, ROOT / "docs")
+        publish(SECTIONS, results, ROOT)
         return 0
     choices = arguments.chosen or [section.key for section in SECTIONS if section.by_default]
     plan = [choose(SECTIONS, choice) for choice in choices]
     results.move_to(describe_machine())
     failures = 0
-    for section, cases in plan:
-        failures += run_section(section, cases, results)
-        results.save(arguments.results)
-    print(f"\n{report.summary(SECTIONS, results)}")
+    with closing(Runner(with_release=not arguments.no_release)) as runner:
+        for section in plan:
+            failures += run_section(section, runner, results)
+            results.save(arguments.results)
+    print(f"\n{report.summary(plan, results)}")
     if failures:
         print(f"{failures} cases failed and have no figure.", file=sys.stderr)
     return 1 if failures else 0

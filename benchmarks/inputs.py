@@ -1,6 +1,7 @@
 """Seeded arrays, and the declarations of users' ops. Light enough for a fresh process."""
 
 import atexit
+import math
 import shutil
 import tempfile
 from functools import cache
@@ -13,10 +14,28 @@ import opsmith
 
 ROOT = Path(__file__).parents[1]
 MILLION = 1 << 20
+USER_OPS = ROOT / "tests/compiler/user_ops.yaml"
+CACHE_LINE = 64
 FLOATS = ("float32", "float64")
 
 Shape = int | tuple[int, ...]
 Span = tuple[float, float]
+
+
+def _empty(shape: Shape, dtype: Any) -> np.ndarray:
+    """It starts 16 bytes into a cache line, as NumPy's large arrays do.
+
+    Smaller ones start wherever malloc has room, which would favour one process over another."""
+    nbytes = math.prod(np.atleast_1d(shape)) * np.dtype(dtype).itemsize
+    memory = np.empty(nbytes + CACHE_LINE, np.uint8)
+    start = (16 - memory.ctypes.data) % CACHE_LINE
+    return memory[start : start + nbytes].view(dtype).reshape(shape)
+
+
+def _cast(values: np.ndarray, dtype: Any) -> np.ndarray:
+    result = _empty(values.shape, dtype)
+    result[...] = values
+    return result
 
 
 def uniform(shape: Shape, dtype: Any, *spans: Span) -> list[np.ndarray]:
@@ -25,11 +44,23 @@ def uniform(shape: Shape, dtype: Any, *spans: Span) -> list[np.ndarray]:
     drawn = np.float64 if dtype == "float64" else np.float32
     arrays = []
     for low, high in spans:
-        values = generator.random(shape, drawn)
+        values = generator.random(dtype=drawn, out=_empty(shape, drawn))
         values *= high - low
         values += low
-        arrays.append(values.astype(dtype, copy=False))
+        # No copy is freed without need: its pages could hide a temporary from the memory probes.
+        arrays.append(values if values.dtype == dtype else _cast(values, dtype))
     return arrays
+
+
+def prices_and_signals(shape: tuple[int, int]) -> list[np.ndarray]:
+    """A random walk with steps of up to 1%, and a signal that is positive at one step in 20."""
+    steps, signals = uniform(shape, "float64", (-0.01, 0.01), (-0.95, 0.05))
+    return [100 * np.exp(steps.cumsum(-1)), signals]
+
+
+def positive_definite(count: int, size: int) -> list[np.ndarray]:
+    (roots,) = uniform((count, size, size), "float64", (-1, 1))
+    return [roots @ roots.mT + np.eye(size)]
 
 
 def gibibyte() -> dict[str, np.ndarray]:
@@ -50,12 +81,22 @@ def count_name(count: int) -> str:
 
 @cache
 def user_ops() -> Any:
-    return opsmith.build(ROOT / "tests/cases/user_ops.yaml")
+    return opsmith.build(USER_OPS)
 
 
 @cache
 def example_ops() -> Any:
     return opsmith.build(ROOT / "examples/package/smoothing.yaml")
+
+
+def lone_op(name: str, dtype: str) -> Any:
+    """An op of the benchmark's or else the user's, built alone and for one dtype, to save time."""
+    import yaml
+
+    files = (USER_OPS, ROOT / "benchmarks/ops.yaml")
+    users, own = (yaml.safe_load(file.read_text())["ops"] for file in files)
+    declaration = (users | own)[name] | {"dtypes": dtype}
+    return getattr(opsmith.build(text=yaml.safe_dump({"ops": {name: declaration}})), name)
 
 
 def named_op(name: str) -> Any:

@@ -16,7 +16,7 @@ import numpy as np
 import opsmith
 
 from .inputs import ROOT, gibibyte, named_op, uniform
-from .model import Call
+from .model import Call, UnavailableError
 
 MEBIBYTE = 1 << 20
 TRIES = 3
@@ -73,6 +73,33 @@ def call_cost(name: str, count: int, *, into_out: bool = False) -> Cost:
     return Cost(seconds, _peak_mebibytes() - before)
 
 
+def _reduced_array(layout: str, count: int) -> np.ndarray:
+    if layout == "cast":
+        return np.ones(count, np.uint8)
+    if layout == "broadcast":
+        return np.broadcast_to(np.float32(1), count)
+    matrix = np.ones((count // 1024, 1025), np.float32)
+    return matrix.T if layout == "transposed" else matrix[:, :-1]
+
+
+def reduction_mebibytes(name: str, layout: str, count: int) -> float:
+    opsmith.set_num_threads(1)
+    op = getattr(opsmith, name)
+    op(_reduced_array(layout, 4096))  # pages the code in
+    return _peak_growth(partial(op, _reduced_array(layout, count)))
+
+
+def lookup_cost(table_axis: int, count: int) -> Cost:
+    """Looks up `count` indices in each of two float32 tables of that length, with a float64 op."""
+    opsmith.set_num_threads(1)
+    entry = '{signature: "(table[n], j)", dtypes: float64, types: {j: int64}, formula: "table[j]"}'
+    lookup = opsmith.build(text=f"ops: {{lookup: {entry}}}").lookup
+    tables = np.expand_dims(np.ones((2, count), np.float32), 1 - table_axis)
+    call = partial(lookup, tables, np.expand_dims(np.arange(count), table_axis))
+    mebibytes = _peak_growth(call)
+    return Cost(min(timeit.repeat(call, number=1, repeat=TRIES)), mebibytes)
+
+
 def build_cost(op_count: int) -> Cost:
     """The memory is that of the whole Python process."""
     ops = (
@@ -82,7 +109,8 @@ def build_cost(op_count: int) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["OPSMITH_CACHE_DIR"] = folder
         start = time.perf_counter()
-        opsmith.build(text="\n".join(["ops:", *ops]))
+        library = opsmith.build(text="\n".join(["ops:", *ops]))
+        assert library.lib  # which compiles every op
         return Cost(time.perf_counter() - start, _peak_mebibytes())
 
 
@@ -93,16 +121,30 @@ def _milliseconds(setup: str, statement: str, **environment: str) -> float:
     return 1000 * float(output)
 
 
-def import_milliseconds() -> float:
-    return min(_milliseconds("import numpy", "import opsmith") for _ in range(TRIES))
+def import_milliseconds(**environment: str) -> float:
+    return min(_milliseconds("import numpy", "import opsmith", **environment) for _ in range(TRIES))
 
 
-def build_milliseconds(cached: bool) -> float:
-    statement = f"opsmith.build({str(ROOT / 'examples/geo.yaml')!r})"
+def build_milliseconds(cached: bool, **environment: str) -> float:
+    statement = f"opsmith.build({str(ROOT / 'examples/geo.yaml')!r}).haversine(0., 0., 1., 1.)"
     build = partial(_milliseconds, "import opsmith", statement)
     with tempfile.TemporaryDirectory() as folder:
         caches = [folder] * (1 + TRIES) if cached else [f"{folder}/{i}" for i in range(TRIES)]
-        return min(build(OPSMITH_CACHE_DIR=cache) for cache in caches)
+        return min(build(**environment | {"OPSMITH_CACHE_DIR": cache}) for cache in caches)
+
+
+def demo_seconds() -> float:
+    if not (ROOT / ".git").exists():
+        raise UnavailableError("there is no git history to clone")
+    # The outer make passes its own variables on, and any of these would spare the clone some work.
+    inherited = ("MAKEFLAGS", "VENV", "PYTHONPATH", "OPSMITH_TARGETS")
+    environment = {name: value for name, value in os.environ.items() if name not in inherited}
+    with tempfile.TemporaryDirectory() as folder:
+        environment["OPSMITH_CACHE_DIR"] = f"{folder}/cache"
+        subprocess.run(["git", "clone", "--quiet", ROOT, f"{folder}/clone"], check=True)
+        start = time.perf_counter()
+        subprocess.check_output(["make", "demo"], cwd=f"{folder}/clone", env=environment)
+        return time.perf_counter() - start
 
 
 def library_build_seconds() -> float:

@@ -1,35 +1,39 @@
-"""Writes results as Markdown tables, and as the performance page with its chart."""
+"""Writes results beside their targets, for the terminal and for benchmarks/results.md."""
 
-import statistics
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
-from .model import Gauge, Mean, Race, Section
-from .results import Results, is_met, mean_speed, speed
+from .model import RELEASED, Gauge, Mean, Race, Section
+from .results import Results, is_met, is_release_met, mean_speed, speed
 
 VERDICTS = {True: "met", False: "**missed**", None: ""}
 UNITS = (("s", 1.0), ("ms", 1e-3), ("µs", 1e-6), ("ns", 1e-9))
-AHEAD, BEHIND = "#2166ac", "#d6604d"
 
 INTRODUCTION = """\
-<!-- Written by `make bench BENCH=--publish` from performance.json. Do not edit. -->
-# Performance
+# Benchmark results
 
-`make bench` runs opsmith and its peers in one process. It checks that their results agree, then
-times them in turns and keeps each one's best time. Every call allocates its result. All libraries
-use one thread unless a table says otherwise. 1M is 2^20.
+Every case, with the target that we set for it. [Performance](../docs/performance.md) sums them up \
+and gives the method, and [results.json](results.json) has the figures unrounded.
 
-A **speed** is the fastest peer's time divided by ours, so below 1x opsmith loses. A **copy** moves
-as many bytes as the work reads and writes, into memory that is already there; it is not a peer.
+A **speed** is the fastest peer's time divided by ours, so below 1x opsmith loses. A **copy** \
+moves as many bytes as the work reads and writes, into memory that is already there; it uses one \
+thread, and is not a peer. A blank time is a case that the peer can't express. 1M is 2^20.
+
+**The release** is opsmith's first, and is not a peer either. The first run builds it from the git \
+history into `build/released`, and without that history it is left out. No case may take over 10% \
+longer than it does there.
 
 ```sh
-make bench                            # everything; needs torch
+make bench                            # every section that need not be named; needs torch
 make bench BENCH="rows math:exp"      # one section, and the cases of another that contain "exp"
+make bench BENCH="--no-release rows"  # quicker, without the release
 make bench BENCH=--list               # the sections
-make bench BENCH=--publish            # rewrite this page from the figures taken so far
+make bench BENCH="demo library"       # the sections that must be named
+make bench BENCH=--publish            # rewrite both pages from the figures taken so far
 ```
-"""
+
+Figures gather in `build/bench.json`. Add `--results benchmarks/results.json` to renew some of the \
+published ones instead, or to publish them again. A run drops the figures of any other machine."""
 
 
 def duration(seconds: float) -> str:
@@ -37,9 +41,13 @@ def duration(seconds: float) -> str:
     return f"{seconds / size:.3g} {unit}"
 
 
-def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def machine_table(results: Results) -> str:
+    return table(["measured on", ""], list(results.machine.items()))
 
 
 def judgement(case: Race | Gauge, figure: Any) -> list[str]:
@@ -47,15 +55,23 @@ def judgement(case: Race | Gauge, figure: Any) -> list[str]:
     verdict = VERDICTS[is_met(case, figure)]
     if isinstance(case, Gauge):
         unit = case.unit if case.unit == "x" else f" {case.unit}"
-        return [f"{figure:.1f}{unit}", f"{case.limit:g}{unit}", verdict]
+        return [f"{figure:.{2 if case.limit % 1 else 1}f}{unit}", f"{case.limit:g}{unit}", verdict]
     return [f"{speed(figure):.2f}x", f"{case.target:.2g}x" if case.target else "", verdict]
+
+
+def release_judgement(case: Race | Gauge, figure: Any) -> list[str]:
+    """The same against the release, or blanks."""
+    met = is_release_met(case, figure)
+    if met is None or isinstance(case, Gauge):
+        return ["", "", ""]
+    return [f"{speed(figure, RELEASED):.2f}x", f"{case.release_target:.2g}x", VERDICTS[met]]
 
 
 def _case_table(section: Section, results: Results) -> str:
     measured = list(results.measured(section))
-    if isinstance(section.cases[0], Gauge):
+    if not section.has_races:
         rows = [[case.name, *judgement(case, figure)] for case, figure in measured]
-        return _table(["case", "measured", "limit", ""], rows)
+        return table(["case", "measured", "limit", ""], rows)
     contenders = list(dict.fromkeys(name for _, times in measured for name in times))
     rows = [
         [
@@ -65,12 +81,17 @@ def _case_table(section: Section, results: Results) -> str:
         ]
         for case, times in measured
     ]
-    return _table(["case", *contenders, "speed", "target", ""], rows)
+    header = ["case", *contenders, "speed", "target", ""]
+    if RELEASED in contenders:
+        header += [f"against {RELEASED}", "target", ""]
+        rows = [[*row, *release_judgement(*race)] for row, race in zip(rows, measured)]
+    return table(header, rows)
 
 
 def _mean_name(mean: Mean) -> str:
     subject = f" of {' and '.join(mean.of)}" if mean.of else ""
-    return f"geometric mean{subject} against {mean.against}"
+    exception = f", without {mean.without}" if mean.without else ""
+    return f"geometric mean{subject} against {mean.against}{exception}"
 
 
 def mean_rows(section: Section, results: Results) -> Iterator[list[str]]:
@@ -80,64 +101,41 @@ def mean_rows(section: Section, results: Results) -> Iterator[list[str]]:
             yield [_mean_name(mean), f"{value:.2f}x", f"{mean.target:g}x", verdict]
 
 
+def _target_rows(section: Section, results: Results) -> Iterator[list[str]]:
+    for case, figure in results.measured(section):
+        yield [case.name, *judgement(case, figure)]
+        yield [f"{case.name}, against {RELEASED}", *release_judgement(case, figure)]
+    yield from mean_rows(section, results)
+
+
 def summary(sections: Sequence[Section], results: Results) -> str:
     """How many targets are met, and each one that is not."""
     rows = [
         [section.key, *row]
         for section in sections
-        for row in (
-            *([case.name, *judgement(case, figure)] for case, figure in results.measured(section)),
-            *mean_rows(section, results),
-        )
+        for row in _target_rows(section, results)
         if row[-1]
     ]
     missed = [row[:-1] for row in rows if row[-1] == VERDICTS[False]]
     count = f"{len(rows) - len(missed)} of {len(rows)} targets are met."
     if not missed:
         return count
-    return f"{count} Missed:\n\n{_table(['section', 'case', 'measured', 'target'], missed)}"
+    return f"{count} Missed:\n\n{table(['section', 'case', 'measured', 'target'], missed)}"
 
 
 def _section_text(section: Section, results: Results) -> str:
     blocks = [f"## {section.title}", f"Section `{section.key}`. {section.note}"]
     if means := list(mean_rows(section, results)):
-        blocks.append(_table(["overall", "speed", "target", ""], means))
+        blocks.append(table(["overall", "speed", "target", ""], means))
     return "\n\n".join([*blocks, _case_table(section, results)])
 
 
-def _draw(sections: Sequence[Section], results: Results, path: Path) -> None:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
-    raced = [section for section in sections if isinstance(section.cases[0], Race)]
-    figure = Figure(figsize=(9, 1.2 + 0.34 * len(raced)), layout="constrained")
-    axes = figure.subplots()
-    for line, section in enumerate(raced):
-        speeds = [speed(times) for _, times in results.measured(section)]
-        colors = [AHEAD if value >= 1 else BEHIND for value in speeds]
-        axes.scatter(speeds, [line] * len(speeds), c=colors, alpha=0.55, linewidths=0)
-        axes.scatter(statistics.geometric_mean(speeds), line, c="black", marker="|", s=260)
-    axes.axvline(1, color="gray", linewidth=1)
-    axes.set_xscale("log", base=2)
-    axes.xaxis.set_major_formatter("{x:g}x")
-    axes.set_xlabel("speed against the fastest peer: a dot for each case, a bar at their mean")
-    axes.set_yticks(range(len(raced)), [section.title for section in raced])
-    axes.invert_yaxis()
-    axes.grid(axis="x", alpha=0.3)
-    with rc_context({"svg.hashsalt": "opsmith", "svg.fonttype": "none"}):
-        figure.savefig(path, metadata={"Date": None, "Creator": None})
-
-
-def publish(sections: Sequence[Section], results: Results, folder: Path) -> None:
-    sections = [section for section in sections if any(results.measured(section))]
-    results.save(folder / "performance.json")
-    _draw(sections, results, folder / "performance.svg")
+def page(sections: Sequence[Section], results: Results) -> str:
     blocks = [
-        INTRODUCTION.rstrip(),
-        _table(["measured on", ""], [list(pair) for pair in results.machine.items()]),
+        INTRODUCTION,
+        machine_table(results),
         "## Summary",
-        "![The speed of every case against its fastest peer](performance.svg)",
         summary(sections, results),
         *(_section_text(section, results) for section in sections),
     ]
-    (folder / "performance.md").write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
+    return "\n\n".join(blocks)

@@ -6,7 +6,7 @@ import platform
 import re
 import statistics
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -14,7 +14,7 @@ from typing import Any, Self
 
 import opsmith
 
-from .model import ALL_THREADS, COPY, FASTEST, OURS, Gauge, Mean, Race, Section
+from .model import ALL_THREADS, COPY, FASTEST, OURS, RELEASED, Gauge, Mean, Race, Section
 
 Times = Mapping[str, float]
 
@@ -43,22 +43,41 @@ class Results:
         return ((case, figures[case.name]) for case in section.cases if case.name in figures)
 
 
+def describe_compiler() -> str:
+    return subprocess.getoutput(f"{os.environ.get('CC', 'cc')} --version").splitlines()[0]
+
+
 def describe_machine() -> dict[str, str]:
     models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    compiler = subprocess.getoutput(f"{os.environ.get('CC', 'cc')} --version").splitlines()[0]
     packages = ("numpy", "torch", "numba", "numexpr")
     return {
         "CPU": f"{models[0] if models else platform.machine()}, {ALL_THREADS} threads",
         "CPU target": opsmith.cpu_target(),
-        "compiler": compiler,
+        "compiler": describe_compiler(),
         "Python": platform.python_version(),
         "peers": ", ".join(f"{package} {version(package)}" for package in packages),
     }
 
 
+def peers(times: Times) -> list[str]:
+    return [name for name in times if name not in (OURS, COPY, RELEASED)]
+
+
+def fastest_peer(times: Times) -> str:
+    return min(peers(times), key=times.__getitem__)
+
+
 def speed(times: Times, against: str = FASTEST) -> float:
-    peers = (seconds for name, seconds in times.items() if name not in (OURS, COPY))
-    return (min(peers) if against == FASTEST else times[against]) / times[OURS]
+    return times[fastest_peer(times) if against == FASTEST else against] / times[OURS]
+
+
+def entered(races: Iterable[Times], peer: str) -> list[Times]:
+    return [times for times in races if peer in (FASTEST, *times)]
+
+
+def overall_speed(races: Iterable[Times], against: str = FASTEST) -> float:
+    """The geometric mean over the races in which that peer took part."""
+    return statistics.geometric_mean(speed(times, against) for times in entered(races, against))
 
 
 def is_met(case: Race | Gauge, figure: Any) -> bool | None:
@@ -68,11 +87,20 @@ def is_met(case: Race | Gauge, figure: Any) -> bool | None:
     return None if case.target is None else speed(figure) >= case.target
 
 
+def is_release_met(case: Race | Gauge, figure: Any) -> bool | None:
+    """None where the release did not run."""
+    if isinstance(case, Gauge) or case.release_target is None or RELEASED not in figure:
+        return None
+    return speed(figure, RELEASED) >= case.release_target
+
+
 def mean_speed(mean: Mean, section: Section, results: Results) -> float | None:
-    """None until every race of the mean has run."""
+    """None until every race of the mean has run, and if its peer ran in none of them."""
     names = [case.name for case in section.cases if case.name.startswith(mean.of or "")]
+    if mean.without:
+        names = [name for name in names if not name.endswith(mean.without)]
     figures = results.figures.get(section.key, {})
     if not figures.keys() >= set(names):
         return None
-    races = [figures[name] for name in names if mean.against in (FASTEST, *figures[name])]
-    return statistics.geometric_mean(speed(times, mean.against) for times in races)
+    races = [figures[name] for name in names]
+    return overall_speed(races, mean.against) if entered(races, mean.against) else None

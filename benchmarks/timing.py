@@ -4,8 +4,9 @@ import itertools
 import math
 import time
 import timeit
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numba
@@ -15,7 +16,9 @@ import torch
 
 import opsmith
 
-from .model import COPY, ONE_THREAD, OURS, Call, Calls, Race
+from .child import Child
+from .model import COPY, ONE_THREAD, OURS, RELEASED, Call, Calls, Race
+from .results import Times
 
 THREADED = (opsmith, torch, numba, numexpr)
 
@@ -28,29 +31,66 @@ SPIN_SECONDS = 0.01
 
 # Wide enough for any order of summation, and far too narrow for a wrong formula.
 TOLERANCES = {"float64": 1e-9, "float32": 2e-4, "float16": 2e-3, "bfloat16": 2e-2}
+COMPARED_ELEMENTS = 10_000  # of each array that the release gives, since they cross a pipe
+
+Sampler = Callable[[float], float]  # from an estimate of a call's seconds to a measurement
+
+_held: dict[str, Call] = {}  # in the release's process, its call of the present race
 
 
 class DisagreementError(Exception):
     pass
 
 
-def run(race: Race) -> dict[str, float]:
-    """The seconds that each contender's best call took."""
+def run(race: Race, release: Child | None = None, find: Callable[[], Race] | None = None) -> Times:
+    """The seconds that each contender's best call took.
+
+    A race can't be pickled, so the release's process gets it from `find`, which can."""
     with _threads(race.threads):
         calls = race.prepare()
         _check(race, calls)
-        return _time(calls, race.threads)
+        samplers: dict[str, Sampler] = {
+            name: partial(_sample, call) for name, call in calls.items()
+        }
+        if release is None or race.release_target is None:
+            return _time(samplers, race.threads)
+        try:
+            _compare(_excerpts(race, calls[OURS]), release.call(_hold, find), RELEASED)
+            samplers[RELEASED] = partial(release.call, _sample_held)
+            return _time(samplers, race.threads)
+        finally:
+            release.call(_drop_held)
 
 
-def _time(calls: Calls, threads: int) -> dict[str, float]:
-    best = dict.fromkeys(calls, math.inf)
+def _hold(find: Callable[[], Race]) -> list[np.ndarray]:
+    race = find()
+    _use_threads(race.threads)
+    _held[OURS] = race.prepare()[OURS]
+    return _excerpts(race, _held[OURS])
+
+
+def _sample_held(estimate: float) -> float:
+    return _sample(_held[OURS], estimate)
+
+
+def _drop_held() -> None:
+    _held.clear()
+
+
+def _excerpts(race: Race, call: Call) -> list[np.ndarray]:
+    arrays = _arrays(race.outcome(call()))
+    return [array.flat[:: array.size // COMPARED_ELEMENTS + 1] for array in arrays]
+
+
+def _time(samplers: Mapping[str, Sampler], threads: int) -> Times:
+    best = dict.fromkeys(samplers, math.inf)
     start = time.perf_counter()
     for rounds in itertools.count(1):
-        for name, call in calls.items():
+        for name, sample in samplers.items():
             if threads > 1:
                 _use_threads(1 if name == ONE_THREAD else threads)
                 time.sleep(SPIN_SECONDS)
-            best[name] = min(best[name], _sample(call, best[name]))
+            best[name] = min(best[name], sample(best[name]))
         elapsed = time.perf_counter() - start
         if elapsed > RACE_SECONDS and rounds >= LEAST_ROUNDS - (elapsed > LONG_SECONDS):
             break
@@ -83,9 +123,12 @@ def _sample(call: Call, estimate: float) -> float:
 def _check(race: Race, calls: Calls) -> None:
     ours = list(_arrays(race.outcome(calls[OURS]())))
     for name in calls.keys() - {OURS, COPY}:
-        theirs = list(_arrays(race.outcome(calls[name]())))
-        if len(ours) != len(theirs) or not all(map(_agree, ours, theirs)):
-            raise DisagreementError(f"{OURS} and {name} give different results")
+        _compare(ours, list(_arrays(race.outcome(calls[name]()))), name)
+
+
+def _compare(ours: list[np.ndarray], theirs: list[np.ndarray], name: str) -> None:
+    if len(ours) != len(theirs) or not all(map(_agree, ours, theirs)):
+        raise DisagreementError(f"{OURS} and {name} give different results")
 
 
 def _arrays(result: Any) -> Iterator[np.ndarray]:

@@ -3,31 +3,36 @@
 import ast
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from typing import TypeVar
 
-from . import passes
-from .cgen.file import headers_for, render_kernels
-from .cgen.kernels import write_loop, write_sizes, write_widening_loop
-from .cgen.unit import Unit
+from .backend.file import render_kernels
+from .backend.kernels import write_choice, write_diagnosed, write_loop, write_sizes
+from .backend.unit import Unit
 from .compiled import CompiledOp, Kernel, Shortcut, Size
-from .dtypes import FLOAT64, INT64, UINT64, DType
+from .dtypes import INT64, UINT64, DType
 from .errors import DeclarationError
-from .formula.names import check_names
-from .formula.operators import COMPARISONS
-from .formula.tracing import Traced, Tracer
+from .frontend.formula.lost_writes import check_writes
+from .frontend.formula.names import check_names
+from .frontend.formula.operators import COMPARISONS
+from .frontend.formula.shapes import element_count
+from .frontend.formula.tracing import Traced, Tracer
 from .ir import properties
-from .ir.cost import cost, has_expensive_part, has_hard_inputs
-from .ir.nodes import Expr
+from .ir.algebra import ONE
+from .ir.bulk import bulk, node_count
+from .ir.cost import cost
+from .ir.nodes import Expr, walk
 from .ir.ranges import always_equal
-from .ir.statements import Pass, Program, Store, descend, expressions
-from .model import Formula, Input, Library, Op, Parameter
-from .passes.across import across
-from .passes.prune import prune
-from .render.c_names import ascii_name, internal_symbol
+from .model import Dialect, Formula, Input, Library, Op, Parameter
+from .pipeline import Lowered, Rows, lower
+from .render.c_names import ascii_name, internal_symbol, variant_symbol
+from .schedule.threads import shares_loops
+from .size_expressions import size_expression
+from .transforms.prune import pruned
 
 _LEAST_COST = 0.02  # moving an element takes about this long
 
-Trace = Callable[..., Traced]  # takes `widened`
+Trace = Callable[[DType], Traced]
+_Made = TypeVar("_Made")
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,9 @@ class _Variant:
     traced: Traced
     kernel: Kernel
     loop: str
-    across: str = "NULL"
+    across: str
+    runs_rows_in_step: bool
+    shares_loops: bool = False
 
 
 def _check_names(op: Op, library: Library) -> None:
@@ -46,66 +53,92 @@ def _check_names(op: Op, library: Library) -> None:
     given = [*(argument.name for argument in arguments), *signature.size_names]
     results = [result.name for result in signature.results if signature.results_are_named]
     for body in dict.fromkeys(op.bodies.values()):
-        if isinstance(body, Formula):
+        if isinstance(body, Formula) and body.dialect is Dialect.YAML:
             check_names(body, given + results, library)
+            check_writes(body, signature)
 
 
-def _rounds_from_float64(program: Program) -> bool:
-    stores = (s for s in descend(program.body) if isinstance(s, Store))
-    return any(s.array.dtype.is_half and s.value.dtype is FLOAT64 for s in stores)
-
-
-def _is_cheap(program: Program) -> bool:
-    plain = all(isinstance(s, Pass) and not s.body for s in program.body)
-    heavy = has_expensive_part(expressions(program.body)) or has_hard_inputs(program.body)
-    return plain and not heavy
-
-
-def _variant(unit: Unit, op: Op, t: DType | None, label: str, trace: Trace) -> _Variant:
-    name = f"{unit.stem}_{label}"
-    traced = trace(widened=False)
-    program = passes.fused(traced.program)
-    traced = replace(traced, program=program)
-    dtypes = tuple(array.dtype for array in program.operands)
-    kernel = Kernel(t, dtypes, round(max(cost(program.body), _LEAST_COST), 2))
-    if program.count and t and t.is_half and not _rounds_from_float64(program):
-        wide = passes.scheduled(passes.fused(trace(widened=True).program))
-        wide_loop = write_loop(unit, f"{name}_wide_loop", wide)
-        loop = write_widening_loop(
-            unit, f"{name}_loop", wide_loop, dtypes, wide, inline=_is_cheap(wide)
-        )
-        return _Variant(traced, kernel, loop)
-    loop = write_loop(unit, f"{name}_loop", passes.scheduled(program))
-    signature = op.signature
-    ranks = [len(shape) for shape in traced.shapes]
+def rows_of(op: Op, traced: Traced) -> Rows | None:
+    if traced.program.count:
+        return None
+    signature, ranks = op.signature, [len(shape) for shape in traced.shapes]
     # A row with a default, such as a weight, is as a rule shared, and so doesn't lie side by side.
     rows = [declared for declared in signature.inputs if declared.dims]
-    fits = rows and max(ranks) == 1 and all(declared.required for declared in rows)
-    side_by_side = (
-        across(program, [rank == 1 for rank in ranks]) if fits and not op.is_gradient else None
+    side_by_side = bool(rows) and max(ranks) == 1 and all(declared.required for declared in rows)
+    return Rows(
+        [element_count(shape) if shape else ONE for shape in traced.shapes],
+        [rank == 1 for rank in ranks],
+        # Only a reduction gains from streaming: any other op has a result as large as its row.
+        may_stream=max(ranks) == 1
+        and not any(ranks[len(signature.inputs) :])
+        and not signature.updates,
+        may_go_across=side_by_side and not op.is_gradient and not signature.updates,
+        may_be_short=not op.is_gradient,
     )
-    if side_by_side is None:
-        return _Variant(traced, kernel, loop)
+
+
+def _write_loops(unit: Unit, name: str, lowered: Lowered) -> tuple[str, str]:
+    """The names of the kernel's `loop` and `across`."""
+    diagnosis, in_step = lowered.diagnosis, lowered.in_step
+    loop = write_loop(unit, f"{name}_{'along' if diagnosis or in_step else 'loop'}", lowered.along)
+    if diagnosis:
+        finder = write_loop(unit, f"{name}_diagnosis", diagnosis)
+        loop = write_diagnosed(unit, f"{name}_{'checked' if in_step else 'loop'}", loop, finder)
+    if in_step:
+        tiled = write_loop(unit, f"{name}_in_step", in_step.program, is_tiled=True)
+        loop = write_choice(unit, f"{name}_loop", loop, tiled, in_step)
+    return loop, write_loop(unit, f"{name}_across", lowered.across) if lowered.across else "NULL"
+
+
+Only = tuple[DType, ...] | None
+
+
+def _variant(unit: Unit, op: Op, t: DType | None, label: str, traced: Traced) -> _Variant:
+    lowered = lower(traced.program, rows_of(op, traced))
+    body = lowered.fused.body
+    unit.bulk, unit.node_count = max(unit.bulk, bulk(body)), max(unit.node_count, node_count(body))
+    dtypes = tuple(array.dtype for array in traced.program.operands)
+    kernel = Kernel(t, dtypes, round(max(cost(body), _LEAST_COST), 2), lowered.streamed)
+    in_step = bool(lowered.in_step and lowered.in_step.is_recurrent)
+    loops = _write_loops(unit, f"{unit.stem}_{label}", lowered)
     return _Variant(
-        traced, kernel, loop, write_loop(unit, f"{name}_across", passes.pruned(side_by_side))
+        replace(traced, program=lowered.fused), kernel, *loops, in_step, shares_loops(lowered.along)
     )
 
 
-def _variants(
-    unit: Unit, op: Op, dtypes: Iterable[DType], trace: Callable[..., Traced]
-) -> dict[DType, _Variant]:
-    """Half types come last, so that they find the float32 loop that they can share."""
-    variants = {}
+def _left_out(t: DType, traced: Traced) -> _Variant:
+    """A kernel that its op's table describes, and has no loop for."""
+    program = replace(traced.program, body=pruned(traced.program.body))
+    kernel = Kernel(t, tuple(array.dtype for array in program.operands), _LEAST_COST)
+    return _Variant(replace(traced, program=program), kernel, "NULL", "NULL", False)
+
+
+def _for_each_t(dtypes: Iterable[DType], make: Callable[[DType], _Made]) -> dict[DType, _Made]:
+    """Half types come last, so that a mistake is reported for a type that people think in."""
+    made: dict[DType, _Made] = {}
     for t in sorted(dtypes, key=lambda dtype: dtype.is_half):
         try:
-            variants[t] = _variant(unit, op, t, t.name, partial(trace, t))
+            made[t] = make(t)
         except DeclarationError as error:
-            if not variants:
+            if not made:
                 raise
             raise DeclarationError(
                 error.where, f"{error.cause} (when T is {t})", error.hint
             ) from None
-    return variants
+    return made
+
+
+def _variants(
+    unit: Unit, op: Op, dtypes: Iterable[DType], trace: Trace, only: Only = None
+) -> dict[DType, _Variant]:
+    def make(t: DType) -> _Variant:
+        return (
+            _variant(unit, op, t, t.name, trace(t))
+            if only is None or t in only
+            else _left_out(t, trace(t))
+        )
+
+    return _for_each_t(dtypes, make)
 
 
 def _sizes(op: Op, traced: Traced) -> tuple[list[Size], list[Expr], tuple[tuple[int, ...], ...]]:
@@ -113,8 +146,11 @@ def _sizes(op: Op, traced: Traced) -> tuple[list[Size], list[Expr], tuple[tuple[
     signature = op.signature
     sizes = [Size(name) for name in signature.size_names]
     values = list(traced.program.sizes)
+    names = dict(zip(values, signature.size_names))
+    names.update(zip(traced.program.parameters, (p.name for p in signature.parameters)))
     written = [[""] * len(declared.dims) for declared in signature.inputs]
     written += ([dim.text for dim in declared.dims] for declared in signature.results)
+    written += ([] for _ in signature.updates)
 
     def place(length: Expr, text: str) -> int:
         found = next((k for k, value in enumerate(values) if always_equal(value, length)), None)
@@ -124,31 +160,34 @@ def _sizes(op: Op, traced: Traced) -> tuple[list[Size], list[Expr], tuple[tuple[
         sizes.append(
             Size(str(length.detail), fixed=length.detail)
             if length.is_constant
-            else Size(text or "the result's length", computed=True)
+            else Size(text or "the result's length", expression=size_expression(length, names))
         )
         return len(sizes) - 1
 
     dims = tuple(
-        tuple(map(place, shape, [*texts, "", ""]))
+        tuple(map(place, shape, [*texts, *[""] * len(shape)]))
         for shape, texts in zip(traced.shapes, written, strict=True)
     )
     return sizes, values, dims
 
 
-def _resolve_sizes(
-    unit: Unit, traced: Traced, sizes: Sequence[Size], values: Sequence[Expr]
-) -> str:
+def _resolve_sizes(traced: Traced, sizes: Sequence[Size], values: Sequence[Expr]) -> str:
     computed = {place: values[place] for place, size in enumerate(sizes) if size.computed}
-    body = prune(traced.sizing, frozenset().union(*(size.free for size in computed.values())))
+    body = pruned(traced.sizing, frozenset().union(*(size.free for size in computed.values())))
     if not body and not computed:
         return ""
-    text = write_sizes(unit, replace(traced.program, body=body), computed)
-    includes = (f'#include "{header}"\n' for header in headers_for(text) if "kernel" not in header)
-    return "".join(includes) + text
+    return write_sizes(replace(traced.program, body=body), computed)
 
 
-def _require_one_shape(op: Op, variants: Mapping[DType, _Variant]) -> None:
-    shapes = {t: [list(map(repr, shape)) for shape in v.traced.shapes] for t, v in variants.items()}
+def _structure(shape: Sequence[Expr]) -> list[object]:
+    """Equal for shapes that differ only in the identity of their symbols."""
+    numbers = {expr: number for number, expr in enumerate(walk(shape))}
+    parts = [(e.op, *map(numbers.get, e.args)) if e.args else repr(e) for e in numbers]
+    return [*parts, *map(numbers.get, shape)]
+
+
+def _require_one_shape(op: Op, traces: Mapping[DType, Traced]) -> None:
+    shapes = {t: list(map(_structure, traced.shapes)) for t, traced in traces.items()}
     first = next(iter(shapes))
     for t, shape in shapes.items():
         if shape != shapes[first]:
@@ -162,11 +201,11 @@ def _shortcut(
     op = base.op
     name, value = op.shortcuts[number]
     place = [declared.name for declared in op.signature.inputs].index(name)
-    suffix = f"_shortcut{number + 1}"
-    unit = Unit(base.symbol + suffix, ascii_name(op.name) + suffix)
+    variant, stem = f"shortcut{number + 1}", ascii_name(op.name)
+    unit = Unit(variant_symbol(library, variant, stem), f"{stem}_{variant}")
 
-    def trace(t: DType, widened: bool) -> Traced:
-        return Tracer(op, library, t, widened=widened, literals={place: value}).trace()
+    def trace(t: DType) -> Traced:
+        return Tracer(op, library, t, literals={place: value}).trace()
 
     def can_hold(t: DType) -> bool:
         dtype = variants[t].kernel.operands[place]
@@ -196,31 +235,39 @@ def _comparison_sign(op: Op) -> str:
     return ""
 
 
-def compile_op(op: Op, library: Library) -> CompiledOp:
+def compile_op(op: Op, library: Library, only: Only = None) -> CompiledOp:
+    """With `only`, the other dtypes are checked and described, but get no loops."""
     _check_names(op, library)
 
-    def trace(t: DType, widened: bool) -> Traced:
-        return Tracer(op, library, t, widened=widened).trace()
+    def trace(t: DType) -> Traced:
+        return Tracer(op, library, t).trace()
 
-    return compile_traces(op, library, trace)
+    return compile_traces(op, library, trace, only)
 
 
-def compile_traces(op: Op, library: Library, trace: Callable[..., Traced]) -> CompiledOp:
-    """`trace` takes T and `widened`."""
-    stem = ascii_name(op.name).replace(".", "__")
+def check_op(op: Op, library: Library) -> None:
+    """Finds the mistakes in an op's formulas, without the cost of writing its C."""
+    _check_names(op, library)
+    _require_one_shape(op, _for_each_t(op.dtypes, lambda t: Tracer(op, library, t).trace()))
+
+
+def compile_traces(op: Op, library: Library, trace: Trace, only: Only = None) -> CompiledOp:
+    stem, _, variant = ascii_name(op.name).partition(".")
     unit = Unit(internal_symbol(library, stem), stem)
-    variants = _variants(unit, op, op.dtypes, trace)
-    _require_one_shape(op, variants)
+    if variant:
+        unit = Unit(variant_symbol(library, variant, stem), f"{stem}__{variant}")
+    variants = _variants(unit, op, op.dtypes, trace, only)
+    _require_one_shape(op, {t: variant.traced for t, variant in variants.items()})
     ordered = [variants[t] for t in op.dtypes]
     sign = _comparison_sign(op)
     takes_both = INT64 in op.dtypes and UINT64 in op.dtypes
     for left, right in ((INT64, UINT64), (UINT64, INT64)) if sign and takes_both else ():
         mixed = Tracer(op, library, left).trace_comparison(sign, left, right)
-        ordered.append(_variant(unit, op, None, f"{left}_{right}", lambda widened, it=mixed: it))
+        ordered.append(_variant(unit, op, None, f"{left}_{right}", mixed))
     first = ordered[0].traced
     sizes, values, dims = _sizes(op, first)
     programs = [variant.traced.program for variant in ordered]
-    reduces = any(dims) and not any(dims[len(op.signature.inputs) :])
+    reduces = max(map(len, dims)) == 1 and not any(dims[len(op.signature.inputs) :])
     compiled = CompiledOp(
         op,
         unit.symbol,
@@ -228,9 +275,11 @@ def compile_traces(op: Op, library: Library, trace: Callable[..., Traced]) -> Co
         dims,
         tuple(variant.kernel for variant in ordered),
         render_kernels(unit, [(variant.loop, variant.across) for variant in ordered], library),
-        _resolve_sizes(unit, first, sizes, values),
+        _resolve_sizes(first, sizes, values),
         may_fail=any(map(properties.may_fail, programs)),
         is_comparison=bool(sign),
+        runs_rows_in_step=any(variant.runs_rows_in_step for variant in ordered),
+        shares_loops=any(variant.shares_loops for variant in ordered),
         is_order_free=reduces
         and all(
             properties.is_order_free(p, [a for a, d in zip(p.operands, dims, strict=True) if d])

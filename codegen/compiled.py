@@ -4,13 +4,18 @@ from dataclasses import dataclass
 
 from .dtypes import DType
 from .model import Op
+from .size_expressions import SizeExpression
 
 
 @dataclass(frozen=True)
 class Size:
     name: str  # as written: "n", "3" or "n - window + 1"
     fixed: int | None = None
-    computed: bool = False
+    expression: SizeExpression | None = None
+
+    @property
+    def computed(self) -> bool:
+        return self.expression is not None
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,7 @@ class Kernel:
     dtype: DType | None  # T; None for a comparison of int64 with uint64
     operands: tuple[DType, ...]  # the inputs, then the results
     cost: float
+    streamable: frozenset[int] = frozenset()  # places of the inputs that it can fetch in parts
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,8 @@ class CompiledOp:
     may_fail: bool = False
     is_comparison: bool = False
     is_order_free: bool = False
+    runs_rows_in_step: bool = False  # through a sequential loop
+    shares_loops: bool = False  # among threads
     shortcuts: tuple[Shortcut, ...] = ()
 
     @property

@@ -87,6 +87,15 @@ DTYPES, GROUPS = _read_tables()
 BOOL, INT64, UINT64 = DTYPES["bool"], DTYPES["int64"], DTYPES["uint64"]
 FLOAT32, FLOAT64, COMPLEX128 = DTYPES["float32"], DTYPES["float64"], DTYPES["complex128"]
 
+# What Python, C and NumPy call them, for hints. Where a group may stand, it is the likelier.
+DTYPE_SYNONYMS = {
+    **dict.fromkeys(("float", "double"), "float64"),
+    **dict.fromkeys(("int", "long"), "int64"),
+    "half": "float16",
+    "single": "float32",
+}
+GROUP_SYNONYMS = DTYPE_SYNONYMS | {"float": "floating", "int": "integer", "uint": "unsigned"}
+
 
 def named(name: str) -> DType:
     return DTYPES[name]
@@ -114,9 +123,10 @@ def smallest_holding(sources: Iterable[DType], choices: Iterable[DType]) -> DTyp
 
 
 @cache
-def promote(left: DType, right: DType) -> DType:
+def promote(*dtypes: DType) -> DType:
+    """Give it all the dtypes at once: promoting pair by pair depends on their order."""
     # Bool comes first in the table, so it wins its tie with the other 8-bit types.
-    return smallest_holding((left, right), DTYPES.values()) or COMPLEX128
+    return smallest_holding(dtypes, DTYPES.values()) or COMPLEX128
 
 
 def choose_listed(promoted: DType, listed: Sequence[DType]) -> DType | None:

@@ -1,8 +1,9 @@
 """How a mistake in a declaration is reported."""
 
-import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+
+from .typos import intended_name
 
 
 @dataclass(frozen=True)
@@ -42,12 +43,19 @@ class DeclarationError(Exception):
         return "\n".join(lines)
 
 
-def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """The end of a message that suggests the closest known name, or nothing."""
-    spellings = {choice.lower(): choice for choice in sorted(known)}
-    close = difflib.get_close_matches(name[:200].lower(), spellings, n=1)
-    return f"; did you mean '{spellings[close[0]]}'?" if close else ""
+def did_you_mean(name: str, known: Collection[str], synonyms: Mapping[str, str] = {}) -> str:
+    """The end of a message that names the same thing rightly, or nothing.
+
+    `synonyms` maps other libraries' words to those of exactly the same meaning here, and
+    to "" if their meaning varies.
+    """
+    meant = synonyms[name] if name in synonyms else intended_name(name, known)
+    return f"; did you mean '{meant}'?" if meant in known else ""
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+class UsageError(Exception):
+    """A command was asked for something that its file doesn't have."""

@@ -1,24 +1,29 @@
 """Renders a library as files, and keeps a folder of them up to date."""
 
-import multiprocessing
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import repeat
 from pathlib import Path
+from typing import TypeVar
 
-from .compile import compile_op
+from .compile import check_op, compile_op
+from .compile_gradient import check_grad, compile_gradient
 from .deep_stack import with_room_to_recurse
-from .gradient.compile import check_grad, compile_gradient
-from .loader.limits import too_long_a_chain
-from .model import Library, Op
-from .render.c_files import RenderedOp, render_c_files, render_op
+from .dtypes import DTYPES, choose_listed
+from .frontend.loader.limits import too_long_a_chain
+from .model import CBody, Library, Op
+from .render.c_files import RenderedOp, c_context, op_files, render_c_files, render_op
 from .render.dtype_files import render_casts, render_dtypes_header
-from .render.provenance import MARK
+from .render.provenance import MARK, render_file
 from .render.python_files import render_bindings
 from .render.reference import render_reference
 from .render.stubs import render_stubs
+from .render.vector_files import render_vector_headers
 
+FACTS_FILE = "facts"
+
+_Made = TypeVar("_Made")
 _OPS_WORTH_A_PROCESS = 12
 _GENERATED_PATTERNS = ("*.py", "*.pyi", "*.md", "*.h", "c/**/*.c", "include/**/*.h")
 # How a forked worker gets the ops and their library, which don't pickle.
@@ -37,11 +42,21 @@ def _render(op: Op, library: Library, gradients: bool) -> RenderedOp:
     return replace(rendered, gradient=kernels, refusals=gradient.refusals)
 
 
-def generate_op(op: Op, library: Library, gradients: bool = False) -> RenderedOp:
+def within_limits(op: Op, work: Callable[[], _Made]) -> _Made:
     try:
-        return with_room_to_recurse(lambda: _render(op, library, gradients))
+        return with_room_to_recurse(work)
     except RecursionError:
         raise too_long_a_chain(op.where) from None
+
+
+def generate_op(op: Op, library: Library, gradients: bool = False) -> RenderedOp:
+    return within_limits(op, lambda: _render(op, library, gradients))
+
+
+def _is_only_inlined(op: Op, library: Library) -> bool:
+    """Whether tracing finds all its mistakes, and nothing needs its C."""
+    has_c_body = any(isinstance(body, CBody) for body in op.bodies.values())
+    return op.is_private and not (library.is_standard or op.grad or has_c_body)
 
 
 def _generate_inherited(index: int, gradients: bool) -> RenderedOp:
@@ -55,6 +70,9 @@ def generate_ops(
     processes = min(processes, len(ops) // _OPS_WORTH_A_PROCESS)
     if processes < 2:
         return [generate_op(op, library, gradients) for op in ops]
+    import multiprocessing  # which would add 20 ms to every first build
+    from concurrent.futures import ProcessPoolExecutor
+
     fork = multiprocessing.get_context("fork")
     with ProcessPoolExecutor(processes, fork, _inherited.append, ((ops, library),)) as pool:
         return list(pool.map(_generate_inherited, range(len(ops)), repeat(gradients)))
@@ -73,6 +91,39 @@ def render_gradient(library: Library, name: str) -> dict[str, str]:
     return render_c_files(_gradients([rendered]), library) | bindings
 
 
+def _outlined(op: Op, library: Library) -> RenderedOp:
+    compiled = compile_op(op, library, only=())
+    check_grad(compiled, library)
+    return render_op(compiled, library, has_flat_functions=False)
+
+
+def render_outline(library: Library) -> dict[str, str]:
+    """Bindings for ops that are yet to be compiled. It finds every mistake in their formulas."""
+    declared = (op for op in library.ops.values() if isinstance(op, Op))
+    ops = {op.name: within_limits(op, partial(_outlined, op, library)) for op in declared}
+    public = {name: op for name, op in ops.items() if not name.startswith("_")}
+    return render_bindings(library, public, is_outline=True)
+
+
+def render_lone_op(library: Library, name: str, dtype: str, target: str) -> dict[str, str]:
+    """One file of C, and what Python must know beside it.
+
+    It has the kernel that a call in `dtype` would choose, or all of them if that is no dtype."""
+    op = library.ops[name]
+    assert isinstance(op, Op)
+    only = op.dtypes
+    if dtype in DTYPES and not op.shortcuts:
+        only = (choose_listed(DTYPES[dtype], op.dtypes) or op.dtypes[-1],)
+    compiled = within_limits(op, lambda: compile_op(op, library, only))
+    within_limits(op, lambda: check_grad(compiled, library))
+    rendered = render_op(compiled, library, has_flat_functions=False)
+    files, context = op_files([rendered]), c_context([rendered], library)
+    parts = [f"#define OPSMITH_WITH_{target.upper()}\n", *map(files.pop, rendered.files)]
+    files["c/kernels/op.c"] = "".join([*parts, render_file("table.c.j2", library, **context)])
+    facts = {"table": context["table"], "sizes": rendered.size_expressions}
+    return files | {FACTS_FILE: repr(facts)}
+
+
 def render_library(
     library: Library, processes: int = 1, *, gradients: bool = True
 ) -> dict[str, str]:
@@ -82,7 +133,10 @@ def render_library(
     """
     # A user's private ops are compiled only to find their mistakes.
     declared = [op for op in library.ops.values() if isinstance(op, Op)]
-    generated = generate_ops(declared, library, processes, gradients)
+    for op in (op for op in declared if _is_only_inlined(op, library)):
+        within_limits(op, partial(check_op, op, library))
+    compiled = [op for op in declared if not _is_only_inlined(op, library)]
+    generated = generate_ops(compiled, library, processes, gradients)
     ops = {op.name: op for op in generated if library.is_standard or not op.name.startswith("_")}
     files = {
         **render_c_files([*ops.values(), *_gradients(ops.values())], library),
@@ -92,6 +146,7 @@ def render_library(
     }
     if library.is_standard:
         files |= {"include/opsmith/dtypes.h": render_dtypes_header(), "c/casts.c": render_casts()}
+        files |= render_vector_headers()
     return dict(sorted(files.items()))
 
 

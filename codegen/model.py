@@ -2,7 +2,8 @@
 
 import ast
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 from typing import Literal
 
@@ -27,9 +28,22 @@ def resolve_type(rule: TypeRule, t: DType) -> DType:
     return t.real if rule == "real" else t.accumulated if rule == "accumulated" else t
 
 
+MAX_RANK = 8  # of an array in a formula: OPSMITH_MAX_CORE_DIMS
+
+
+class Dialect(Enum):
+    """Where a formula was written, which decides what its names and its assignments mean."""
+
+    YAML = auto()
+    PYTHON = auto()  # arrays have NumPy's views, and keep their dtype when they are stored to
+    PRELUDE = auto()  # the functions of the language itself, in stdlib/formulas
+
+
 @dataclass(frozen=True, eq=False)
 class Formula:
-    """Statements of the supported subset. A lone expression has become a `return`."""
+    """Statements of the supported subset.
+
+    A lone expression has become a `return`, and every loop a `for` over a `range`."""
 
     text: str
     statements: tuple[ast.stmt, ...]
@@ -38,6 +52,46 @@ class Formula:
     size: int = 0  # its statements and expressions, before inlining
     depth: int = 0  # of its tree
     calls: tuple[ast.Name, ...] = ()  # the names that it calls and never assigns
+    dialect: Dialect = Dialect.YAML
+    scope: "Mapping[str, Entity]" = field(default_factory=dict)  # by dotted name, outside YAML
+    updated_arrays: frozenset[str] = frozenset()  # targets of `+=` that tracing found to be arrays
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    """A plain `def`. Unlike an op it has no T of its own, and takes arrays of any rank."""
+
+    name: str
+    formula: Formula
+    parameters: tuple[str, ...]
+    positional_count: int
+    defaults: Mapping[str, ast.expr]
+    cores: tuple[int, ...] = ()  # the ranks of its first arguments; further dimensions broadcast
+    changes: frozenset[str] = frozenset()  # the arguments that it stores to
+
+
+@dataclass(frozen=True, eq=False)
+class Constant:
+    """A number, or a read-only array in C order. Without a dtype it is weak."""
+
+    values: tuple[complex, ...]
+    shape: tuple[int, ...] = ()
+    dtype: DType | None = None
+
+
+@dataclass(frozen=True)
+class Named:
+    """Something of the language, by a name such as `np.sum` or `math.pi`."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Refused:
+    """Something that a Python function mentions, and that no kernel can use."""
+
+    cause: str
+    hint: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +105,7 @@ class CBody:
 class Input:
     name: str
     where: Location
-    dims: tuple[str | int, ...] = ()  # size names and fixed lengths; at most two
+    dims: tuple[str | int, ...] = ()  # fixed lengths, size names, and arithmetic on those
     type: TypeRule = "T"
     required: bool = True
     default: Number | None = None
@@ -91,6 +145,9 @@ class Signature:
     has_dtype: bool = False
     needs_dtype: bool = False
     default_dtype: DType | None = None
+    computed_sizes: Mapping[str, Formula] = field(default_factory=dict)  # of inputs, by their text
+    updates: tuple[Input, ...] = ()  # to a kernel these are also its last results
+    infers_results: bool = False  # whether they have the types of what a Python function returns
 
     @property
     def arguments(self) -> tuple[Input | Parameter | Result, ...]:
@@ -98,7 +155,7 @@ class Signature:
 
     @property
     def operands(self) -> tuple[Input | Result, ...]:
-        return (*self.inputs, *self.results)
+        return (*self.inputs, *self.results, *self.updates)
 
     @property
     def defaults(self) -> dict[str, Number | None]:
@@ -135,6 +192,7 @@ class Op:
     examples: tuple[Example, ...] = ()
     method: str | None = None  # its name on Tensor
     operator: str | None = None
+    saturates: bool = False  # whether a weak integer beyond T becomes T's limit, and doesn't wrap
 
     @property
     def dtypes(self) -> tuple[DType, ...]:
@@ -173,6 +231,7 @@ class Extern:
     libraries: tuple[str, ...] = ()
     include_dirs: tuple[str, ...] = ()
     library_dirs: tuple[str, ...] = ()
+    imports: tuple[str, ...] = ()  # the declaration files that it imports, at any depth
     where: Location | None = None
 
 
@@ -185,7 +244,19 @@ class Library:
     ops: Mapping[str, Op | NativeOp]
     extern: Extern = Extern()
     standard: "Library | None" = None  # None in the standard library itself
+    constants: Mapping[str, Constant] = field(default_factory=dict)
+    imported: "Mapping[str, Declared | Constant]" = field(default_factory=dict)
 
     @property
     def is_standard(self) -> bool:
         return self.standard is None
+
+
+@dataclass(frozen=True)
+class Declared:
+    op: Op | NativeOp
+    library: Library
+
+
+# What a name that is no variable stands for. An `Op` is one of the formula's own library.
+Entity = Constant | Declared | Function | Named | Op | Refused | str | tuple["Entity", ...]

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import jinja2
+from jinja2.runtime import Macro
 
 TEMPLATES = Path(__file__).parent.parent / "templates"
 
@@ -42,3 +43,8 @@ def _environment() -> jinja2.Environment:
 
 def render(template_name: str, **context: object) -> str:
     return _environment().get_template(template_name).render(context, template=template_name)
+
+
+def macros(template_name: str) -> dict[str, Macro]:
+    exported = vars(_environment().get_template(template_name).module)
+    return {name: value for name, value in exported.items() if isinstance(value, Macro)}

@@ -182,6 +182,12 @@ __all__ = [
 
 _library = _Library(__name__, __file__, "opsmith_opsmith_table")
 lib, ffi = _library.lib, _library.ffi
+_library.size_expressions["cumulative_sum"] = {1: ('add', 'n', ('select', 'include_initial', 1, 0))}
+_library.size_expressions["cumulative_prod"] = {1: ('add', 'n', ('select', 'include_initial', 1, 0))}
+_library.size_expressions["_progression"] = {0: ('maximum', 'count', 0)}
+_library.size_expressions["_compress"] = {1: ('maximum', 'count', 0)}
+_library.size_expressions["_positions"] = {1: ('maximum', 'count', 0)}
+_library.size_expressions["_repeated_positions"] = {1: ('maximum', 'total', 0)}
 bool = _dtypes["bool"]
 int8 = _dtypes["int8"]
 int16 = _dtypes["int16"]
@@ -638,6 +644,9 @@ def nextafter(x1, x2, /, *, out=None):
 
     Declared as nextafter(x1, x2, /)
     for the dtypes: floating.
+
+    Examples:
+        nextafter(1.0, 2.0) == 1.0000000000000002
     """
 
 
@@ -1269,7 +1278,7 @@ def setitem(x, key, value, /):
     """Same as `x[key] = value`. The value broadcasts, is cast, and may overlap x."""
 
 
-@_library.handwritten("opsmith.runtime.native.creation.arange")
+@_library.handwritten("opsmith.stdlib.native.creation.arange")
 def arange(start, /, stop=None, step=1, *, dtype=None, device=None):
     """Values from `start` up to but not including `stop`. With integers it is exactly Python's `range`.
 
@@ -1278,7 +1287,7 @@ def arange(start, /, stop=None, step=1, *, dtype=None, device=None):
     """
 
 
-@_library.handwritten("opsmith.runtime.native.creation.linspace")
+@_library.handwritten("opsmith.stdlib.native.creation.linspace")
 def linspace(start, stop, /, num, *, dtype=None, device=None, endpoint=True):
     """`num` evenly spaced values, which begin exactly at `start` and end exactly at `stop`.
 
@@ -1287,47 +1296,47 @@ def linspace(start, stop, /, num, *, dtype=None, device=None, endpoint=True):
     """
 
 
-@_library.handwritten("opsmith.runtime.native.creation.eye")
+@_library.handwritten("opsmith.stdlib.native.creation.eye")
 def eye(n_rows, n_cols=None, /, *, k=0, dtype=None, device=None):
     """A matrix of zeros, with ones on the diagonal that is `k` above the main one."""
 
 
-@_library.handwritten("opsmith.runtime.native.creation.full")
+@_library.handwritten("opsmith.stdlib.native.creation.full")
 def full(shape, fill_value, *, dtype=None, device=None):
     """A new tensor in which every element is `fill_value`."""
 
 
-@_library.handwritten("opsmith.runtime.native.creation.ones")
+@_library.handwritten("opsmith.stdlib.native.creation.ones")
 def ones(shape, *, dtype=None, device=None):
     """A new tensor of ones."""
 
 
-@_library.handwritten("opsmith.runtime.native.creation.empty_like")
+@_library.handwritten("opsmith.stdlib.native.creation.empty_like")
 def empty_like(x, /, *, dtype=None, device=None):
     """A new tensor with the shape of `x`, whose elements are not set."""
 
 
-@_library.handwritten("opsmith.runtime.native.creation.zeros_like")
+@_library.handwritten("opsmith.stdlib.native.creation.zeros_like")
 def zeros_like(x, /, *, dtype=None, device=None):
     """Zeros in the shape of `x`."""
 
 
-@_library.handwritten("opsmith.runtime.native.creation.ones_like")
+@_library.handwritten("opsmith.stdlib.native.creation.ones_like")
 def ones_like(x, /, *, dtype=None, device=None):
     """Ones in the shape of `x`."""
 
 
-@_library.handwritten("opsmith.runtime.native.creation.full_like")
+@_library.handwritten("opsmith.stdlib.native.creation.full_like")
 def full_like(x, /, fill_value, *, dtype=None, device=None):
     """`fill_value` in the shape of `x`."""
 
 
-@_library.handwritten("opsmith.runtime.native.creation.meshgrid")
+@_library.handwritten("opsmith.stdlib.native.creation.meshgrid")
 def meshgrid(*arrays, indexing='xy'):
     """Each vector's coordinate at every point of their grid. "xy" swaps the first two axes, and "ij" doesn't."""
 
 
-@_library.handwritten("opsmith.runtime.native.creation.tril")
+@_library.handwritten("opsmith.stdlib.native.creation.tril")
 def tril(x, /, *, k=0):
     """Each matrix, with zeros above diagonal `k`.
 
@@ -1336,12 +1345,12 @@ def tril(x, /, *, k=0):
     """
 
 
-@_library.handwritten("opsmith.runtime.native.creation.triu")
+@_library.handwritten("opsmith.stdlib.native.creation.triu")
 def triu(x, /, *, k=0):
     """Each matrix, with zeros below diagonal `k`."""
 
 
-@_library.handwritten("opsmith.runtime.native.datatypes.can_cast")
+@_library.handwritten("opsmith.stdlib.native.datatypes.can_cast")
 def can_cast(from_, to, /):
     """Whether NumPy counts the cast as safe."""
 
@@ -1351,22 +1360,22 @@ def result_type(*arrays_and_dtypes):
     """The dtype to which the arguments promote. Python numbers are weak."""
 
 
-@_library.handwritten("opsmith.runtime.native.datatypes.finfo")
+@_library.handwritten("opsmith.stdlib.native.datatypes.finfo")
 def finfo(type, /):
     """The `bits`, `eps`, `max`, `min`, `smallest_normal` and `dtype` of a float, or of a complex number's parts."""
 
 
-@_library.handwritten("opsmith.runtime.native.datatypes.iinfo")
+@_library.handwritten("opsmith.stdlib.native.datatypes.iinfo")
 def iinfo(type, /):
     """The `bits`, `max`, `min` and `dtype` of an integer type."""
 
 
-@_library.handwritten("opsmith.runtime.native.datatypes.isdtype")
+@_library.handwritten("opsmith.stdlib.native.datatypes.isdtype")
 def isdtype(dtype, kind):
     """Whether a dtype is another, is of a kind such as "integral" or "real floating", or is any of a tuple of those."""
 
 
-@_library.handwritten("opsmith.runtime.native.datatypes.namespace_info")
+@_library.handwritten("opsmith.stdlib.native.datatypes.namespace_info")
 def __array_namespace_info__():
     """An object that lists the library's capabilities, devices and dtypes."""
 
@@ -1376,27 +1385,27 @@ def broadcast_to(x, /, shape):
     """A read-only view that is stretched to a shape."""
 
 
-@_library.handwritten("opsmith.runtime.native.views.broadcast_arrays")
+@_library.handwritten("opsmith.stdlib.native.views.broadcast_arrays")
 def broadcast_arrays(*arrays):
     """Views that are stretched to their common shape."""
 
 
-@_library.handwritten("opsmith.runtime.native.views.broadcast_shapes")
+@_library.handwritten("opsmith.stdlib.native.views.broadcast_shapes")
 def broadcast_shapes(*shapes):
     """The shape to which these broadcast."""
 
 
-@_library.handwritten("opsmith.runtime.native.views.expand_dims")
+@_library.handwritten("opsmith.stdlib.native.views.expand_dims")
 def expand_dims(x, /, axis=0):
     """A view with new axes of length 1, at these positions of the result."""
 
 
-@_library.handwritten("opsmith.runtime.native.views.squeeze")
+@_library.handwritten("opsmith.stdlib.native.views.squeeze")
 def squeeze(x, /, axis):
     """A view without these axes, which must have length 1."""
 
 
-@_library.handwritten("opsmith.runtime.native.views.flip")
+@_library.handwritten("opsmith.stdlib.native.views.flip")
 def flip(x, /, *, axis=None):
     """A view that is reversed along these axes, or all of them.
 
@@ -1405,32 +1414,32 @@ def flip(x, /, *, axis=None):
     """
 
 
-@_library.handwritten("opsmith.runtime.native.views.moveaxis")
+@_library.handwritten("opsmith.stdlib.native.views.moveaxis")
 def moveaxis(x, source, destination, /):
     """A view with some axes moved, and the others in their order."""
 
 
-@_library.handwritten("opsmith.runtime.native.views.unstack")
+@_library.handwritten("opsmith.stdlib.native.views.unstack")
 def unstack(x, /, *, axis=0):
     """A tuple of views, one for each index of an axis."""
 
 
-@_library.handwritten("opsmith.runtime.native.views.matrix_transpose")
+@_library.handwritten("opsmith.stdlib.native.views.matrix_transpose")
 def matrix_transpose(x, /):
     """A view with the last two axes swapped."""
 
 
-@_library.handwritten("opsmith.runtime.native.joining.concat")
+@_library.handwritten("opsmith.stdlib.native.joining.concat")
 def concat(arrays, /, *, axis=0):
     """Arrays joined along an axis that they have. With `axis=None` they are flattened first."""
 
 
-@_library.handwritten("opsmith.runtime.native.joining.stack")
+@_library.handwritten("opsmith.stdlib.native.joining.stack")
 def stack(arrays, /, *, axis=0):
     """Arrays of one shape, joined along a new axis."""
 
 
-@_library.handwritten("opsmith.runtime.native.joining.roll")
+@_library.handwritten("opsmith.stdlib.native.joining.roll")
 def roll(x, /, shift, *, axis=None):
     """Elements moved on by `shift`; those that leave at one end enter at the other.
 
@@ -1439,12 +1448,12 @@ def roll(x, /, shift, *, axis=None):
     """
 
 
-@_library.handwritten("opsmith.runtime.native.joining.tile")
+@_library.handwritten("opsmith.stdlib.native.joining.tile")
 def tile(x, repetitions, /):
     """The whole of `x`, repeated along each axis."""
 
 
-@_library.handwritten("opsmith.runtime.native.joining.repeat")
+@_library.handwritten("opsmith.stdlib.native.joining.repeat")
 def repeat(x, repeats, /, *, axis=None):
     """Each element repeated, all as often or each by its own count.
 
@@ -1453,7 +1462,7 @@ def repeat(x, repeats, /, *, axis=None):
     """
 
 
-@_library.handwritten("opsmith.runtime.native.joining.diff")
+@_library.handwritten("opsmith.stdlib.native.joining.diff")
 def diff(x, /, *, axis=-1, n=1, prepend=None, append=None):
     """Differences between neighbours, taken `n` times.
 
@@ -1462,7 +1471,7 @@ def diff(x, /, *, axis=-1, n=1, prepend=None, append=None):
     """
 
 
-@_library.handwritten("opsmith.runtime.native.indexing.take")
+@_library.handwritten("opsmith.stdlib.native.indexing.take")
 def take(x, indices, /, *, axis=None):
     """The slices at these indices of an axis. With `axis=None`, `x` is flattened first.
 
@@ -1471,12 +1480,12 @@ def take(x, indices, /, *, axis=None):
     """
 
 
-@_library.handwritten("opsmith.runtime.native.indexing.take_along_axis")
+@_library.handwritten("opsmith.stdlib.native.indexing.take_along_axis")
 def take_along_axis(x, indices, /, *, axis=-1):
     """From each row of `x`, the elements at the same row of `indices`."""
 
 
-@_library.handwritten("opsmith.runtime.native.sorting.sort")
+@_library.handwritten("opsmith.stdlib.native.sorting.sort")
 def sort(x, /, *, axis=-1, descending=False, stable=True):
     """A sorted copy. NaN counts as greater than every number.
 
@@ -1485,17 +1494,17 @@ def sort(x, /, *, axis=-1, descending=False, stable=True):
     """
 
 
-@_library.handwritten("opsmith.runtime.native.sorting.argsort")
+@_library.handwritten("opsmith.stdlib.native.sorting.argsort")
 def argsort(x, /, *, axis=-1, descending=False, stable=True):
     """The indices that sort each row."""
 
 
-@_library.handwritten("opsmith.runtime.native.sorting.nonzero")
+@_library.handwritten("opsmith.stdlib.native.sorting.nonzero")
 def nonzero(x, /):
     """For each axis, the indices of the elements that are not zero."""
 
 
-@_library.handwritten("opsmith.runtime.native.sorting.searchsorted")
+@_library.handwritten("opsmith.stdlib.native.sorting.searchsorted")
 def searchsorted(x1, x2, /, *, side='left', sorter=None):
     """Where each value of `x2` would go in the sorted vector `x1`: before its equals, or with "right" after them.
 
@@ -1504,12 +1513,12 @@ def searchsorted(x1, x2, /, *, side='left', sorter=None):
     """
 
 
-@_library.handwritten("opsmith.runtime.native.sets.isin")
+@_library.handwritten("opsmith.stdlib.native.sets.isin")
 def isin(x1, x2, /, *, invert=False):
     """Whether each element of `x1` equals one of `x2`."""
 
 
-@_library.handwritten("opsmith.runtime.native.sets.unique_values")
+@_library.handwritten("opsmith.stdlib.native.sets.unique_values")
 def unique_values(x, /):
     """The distinct values, sorted. Every NaN is distinct.
 
@@ -1518,23 +1527,23 @@ def unique_values(x, /):
     """
 
 
-@_library.handwritten("opsmith.runtime.native.sets.unique_counts")
+@_library.handwritten("opsmith.stdlib.native.sets.unique_counts")
 def unique_counts(x, /):
     """The distinct `values`, and their `counts`."""
 
 
-@_library.handwritten("opsmith.runtime.native.sets.unique_inverse")
+@_library.handwritten("opsmith.stdlib.native.sets.unique_inverse")
 def unique_inverse(x, /):
     """The distinct `values`, and the `inverse_indices` that rebuild `x` from them."""
 
 
-@_library.handwritten("opsmith.runtime.native.sets.unique_all")
+@_library.handwritten("opsmith.stdlib.native.sets.unique_all")
 def unique_all(x, /):
     """The distinct `values`, the `indices` where they first occur, the `inverse_indices` and the `counts`."""
 
 
 @_library.operator("@")
-@_library.handwritten("opsmith.runtime.native.products.matmul")
+@_library.handwritten("opsmith.stdlib.native.products.matmul")
 def matmul(x1, x2, /):
     """Matrix product. A vector is a row on the left and a column on the right, and stacks broadcast.
 
@@ -1543,7 +1552,7 @@ def matmul(x1, x2, /):
     """
 
 
-@_library.handwritten("opsmith.runtime.native.products.tensordot")
+@_library.handwritten("opsmith.stdlib.native.products.tensordot")
 def tensordot(x1, x2, /, *, axes=2):
     """Sum of products over the last `axes` axes of `x1` and the first of `x2`, or over two lists of axes."""
 
@@ -1594,13 +1603,6 @@ def _repeated_positions(counts, *, total, axis=-1, out=None):
 def _advance(offset, index, *, length=0, stride=0, out=None):
     """Declared as _advance(offset, index, *, length=0, stride=0)
     for the dtypes: int64.
-    """
-
-
-@_library.kernel
-def _transfer(memory, starts, indices, runs, *, length=0, stride=0, width=1, back=False, axis=-1, keepdims=False, out=None):
-    """Declared as _transfer(memory[n], starts[m], indices[count], runs[size], *, length=0, stride=0, width=1, back=False) -> complete
-    for the dtypes: uint8.
     """
 
 

@@ -5,14 +5,14 @@ import builtins as _builtins
 import typing as _typing
 
 import opsmith.runtime._core
-import opsmith.runtime.native.creation
-import opsmith.runtime.native.datatypes
-import opsmith.runtime.native.indexing
-import opsmith.runtime.native.joining
-import opsmith.runtime.native.products
-import opsmith.runtime.native.sets
-import opsmith.runtime.native.sorting
-import opsmith.runtime.native.views
+import opsmith.stdlib.native.creation
+import opsmith.stdlib.native.datatypes
+import opsmith.stdlib.native.indexing
+import opsmith.stdlib.native.joining
+import opsmith.stdlib.native.products
+import opsmith.stdlib.native.sets
+import opsmith.stdlib.native.sorting
+import opsmith.stdlib.native.views
 from opsmith.runtime import hints as _hints
 from . import linalg as linalg
 from . import fft as fft
@@ -929,6 +929,9 @@ class _nextafter_op(_hints.Kernel):
 
     Declared as nextafter(x1, x2, /)
     for the dtypes: floating.
+
+    Examples:
+        nextafter(1.0, 2.0) == 1.0000000000000002
     """
 
     @_typing.overload
@@ -1894,49 +1897,49 @@ permute_dims = opsmith.runtime._core.permute_dims
 astype = opsmith.runtime._core.astype
 getitem = opsmith.runtime._core.getitem
 setitem = opsmith.runtime._core.setitem
-arange = opsmith.runtime.native.creation.arange
-linspace = opsmith.runtime.native.creation.linspace
-eye = opsmith.runtime.native.creation.eye
-full = opsmith.runtime.native.creation.full
-ones = opsmith.runtime.native.creation.ones
-empty_like = opsmith.runtime.native.creation.empty_like
-zeros_like = opsmith.runtime.native.creation.zeros_like
-ones_like = opsmith.runtime.native.creation.ones_like
-full_like = opsmith.runtime.native.creation.full_like
-meshgrid = opsmith.runtime.native.creation.meshgrid
-tril = opsmith.runtime.native.creation.tril
-triu = opsmith.runtime.native.creation.triu
-can_cast = opsmith.runtime.native.datatypes.can_cast
+arange = opsmith.stdlib.native.creation.arange
+linspace = opsmith.stdlib.native.creation.linspace
+eye = opsmith.stdlib.native.creation.eye
+full = opsmith.stdlib.native.creation.full
+ones = opsmith.stdlib.native.creation.ones
+empty_like = opsmith.stdlib.native.creation.empty_like
+zeros_like = opsmith.stdlib.native.creation.zeros_like
+ones_like = opsmith.stdlib.native.creation.ones_like
+full_like = opsmith.stdlib.native.creation.full_like
+meshgrid = opsmith.stdlib.native.creation.meshgrid
+tril = opsmith.stdlib.native.creation.tril
+triu = opsmith.stdlib.native.creation.triu
+can_cast = opsmith.stdlib.native.datatypes.can_cast
 result_type = opsmith.runtime._core.result_type
-finfo = opsmith.runtime.native.datatypes.finfo
-iinfo = opsmith.runtime.native.datatypes.iinfo
-isdtype = opsmith.runtime.native.datatypes.isdtype
-__array_namespace_info__ = opsmith.runtime.native.datatypes.namespace_info
+finfo = opsmith.stdlib.native.datatypes.finfo
+iinfo = opsmith.stdlib.native.datatypes.iinfo
+isdtype = opsmith.stdlib.native.datatypes.isdtype
+__array_namespace_info__ = opsmith.stdlib.native.datatypes.namespace_info
 broadcast_to = opsmith.runtime._core.broadcast_to
-broadcast_arrays = opsmith.runtime.native.views.broadcast_arrays
-broadcast_shapes = opsmith.runtime.native.views.broadcast_shapes
-expand_dims = opsmith.runtime.native.views.expand_dims
-squeeze = opsmith.runtime.native.views.squeeze
-flip = opsmith.runtime.native.views.flip
-moveaxis = opsmith.runtime.native.views.moveaxis
-unstack = opsmith.runtime.native.views.unstack
-matrix_transpose = opsmith.runtime.native.views.matrix_transpose
-concat = opsmith.runtime.native.joining.concat
-stack = opsmith.runtime.native.joining.stack
-roll = opsmith.runtime.native.joining.roll
-tile = opsmith.runtime.native.joining.tile
-repeat = opsmith.runtime.native.joining.repeat
-diff = opsmith.runtime.native.joining.diff
-take = opsmith.runtime.native.indexing.take
-take_along_axis = opsmith.runtime.native.indexing.take_along_axis
-sort = opsmith.runtime.native.sorting.sort
-argsort = opsmith.runtime.native.sorting.argsort
-nonzero = opsmith.runtime.native.sorting.nonzero
-searchsorted = opsmith.runtime.native.sorting.searchsorted
-isin = opsmith.runtime.native.sets.isin
-unique_values = opsmith.runtime.native.sets.unique_values
-unique_counts = opsmith.runtime.native.sets.unique_counts
-unique_inverse = opsmith.runtime.native.sets.unique_inverse
-unique_all = opsmith.runtime.native.sets.unique_all
-matmul = opsmith.runtime.native.products.matmul
-tensordot = opsmith.runtime.native.products.tensordot
+broadcast_arrays = opsmith.stdlib.native.views.broadcast_arrays
+broadcast_shapes = opsmith.stdlib.native.views.broadcast_shapes
+expand_dims = opsmith.stdlib.native.views.expand_dims
+squeeze = opsmith.stdlib.native.views.squeeze
+flip = opsmith.stdlib.native.views.flip
+moveaxis = opsmith.stdlib.native.views.moveaxis
+unstack = opsmith.stdlib.native.views.unstack
+matrix_transpose = opsmith.stdlib.native.views.matrix_transpose
+concat = opsmith.stdlib.native.joining.concat
+stack = opsmith.stdlib.native.joining.stack
+roll = opsmith.stdlib.native.joining.roll
+tile = opsmith.stdlib.native.joining.tile
+repeat = opsmith.stdlib.native.joining.repeat
+diff = opsmith.stdlib.native.joining.diff
+take = opsmith.stdlib.native.indexing.take
+take_along_axis = opsmith.stdlib.native.indexing.take_along_axis
+sort = opsmith.stdlib.native.sorting.sort
+argsort = opsmith.stdlib.native.sorting.argsort
+nonzero = opsmith.stdlib.native.sorting.nonzero
+searchsorted = opsmith.stdlib.native.sorting.searchsorted
+isin = opsmith.stdlib.native.sets.isin
+unique_values = opsmith.stdlib.native.sets.unique_values
+unique_counts = opsmith.stdlib.native.sets.unique_counts
+unique_inverse = opsmith.stdlib.native.sets.unique_inverse
+unique_all = opsmith.stdlib.native.sets.unique_all
+matmul = opsmith.stdlib.native.products.matmul
+tensordot = opsmith.stdlib.native.products.tensordot

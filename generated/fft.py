@@ -21,71 +21,71 @@ __all__ = [
 ]
 
 
-@_library.handwritten("opsmith.runtime.native.fft.fft")
+@_library.handwritten("opsmith.stdlib.native.fft.fft")
 def fft(x, /, *, n=None, axis=-1, norm='backward'):
     """Discrete Fourier transform along an axis, which is first cut or padded to `n`."""
 
 
-@_library.handwritten("opsmith.runtime.native.fft.ifft")
+@_library.handwritten("opsmith.stdlib.native.fft.ifft")
 def ifft(x, /, *, n=None, axis=-1, norm='backward'):
     """Inverse of `fft`."""
 
 
-@_library.handwritten("opsmith.runtime.native.fft.rfft")
+@_library.handwritten("opsmith.stdlib.native.fft.rfft")
 def rfft(x, /, *, n=None, axis=-1, norm='backward'):
     """Transform of real rows: the `n // 2 + 1` terms of non-negative frequency."""
 
 
-@_library.handwritten("opsmith.runtime.native.fft.irfft")
+@_library.handwritten("opsmith.stdlib.native.fft.irfft")
 def irfft(x, /, *, n=None, axis=-1, norm='backward'):
     """Inverse of `rfft`, with `n` real points."""
 
 
-@_library.handwritten("opsmith.runtime.native.fft.hfft")
+@_library.handwritten("opsmith.stdlib.native.fft.hfft")
 def hfft(x, /, *, n=None, axis=-1, norm='backward'):
     """The real transform, with `n` points, of a Hermitian signal given by its first half."""
 
 
-@_library.handwritten("opsmith.runtime.native.fft.ihfft")
+@_library.handwritten("opsmith.stdlib.native.fft.ihfft")
 def ihfft(x, /, *, n=None, axis=-1, norm='backward'):
     """Inverse of `hfft`."""
 
 
-@_library.handwritten("opsmith.runtime.native.fft.fftn")
+@_library.handwritten("opsmith.stdlib.native.fft.fftn")
 def fftn(x, /, *, s=None, axes=None, norm='backward'):
     """Discrete Fourier transform over several axes, which are first cut or padded to `s`."""
 
 
-@_library.handwritten("opsmith.runtime.native.fft.ifftn")
+@_library.handwritten("opsmith.stdlib.native.fft.ifftn")
 def ifftn(x, /, *, s=None, axes=None, norm='backward'):
     """Inverse of `fftn`."""
 
 
-@_library.handwritten("opsmith.runtime.native.fft.rfftn")
+@_library.handwritten("opsmith.stdlib.native.fft.rfftn")
 def rfftn(x, /, *, s=None, axes=None, norm='backward'):
     """`fftn` of real input, with the last of the axes halved as in `rfft`."""
 
 
-@_library.handwritten("opsmith.runtime.native.fft.irfftn")
+@_library.handwritten("opsmith.stdlib.native.fft.irfftn")
 def irfftn(x, /, *, s=None, axes=None, norm='backward'):
     """Inverse of `rfftn`."""
 
 
-@_library.handwritten("opsmith.runtime.native.fft.fftfreq")
+@_library.handwritten("opsmith.stdlib.native.fft.fftfreq")
 def fftfreq(n, /, *, d=1.0, dtype=None, device=None):
     """The frequency of each term of `fft`, for `n` samples that are `d` apart."""
 
 
-@_library.handwritten("opsmith.runtime.native.fft.rfftfreq")
+@_library.handwritten("opsmith.stdlib.native.fft.rfftfreq")
 def rfftfreq(n, /, *, d=1.0, dtype=None, device=None):
     """The frequency of each term of `rfft`, for `n` samples that are `d` apart."""
 
 
-@_library.handwritten("opsmith.runtime.native.fft.fftshift")
+@_library.handwritten("opsmith.stdlib.native.fft.fftshift")
 def fftshift(x, /, *, axes=None):
     """A spectrum rolled so that frequency zero is in the middle."""
 
 
-@_library.handwritten("opsmith.runtime.native.fft.ifftshift")
+@_library.handwritten("opsmith.stdlib.native.fft.ifftshift")
 def ifftshift(x, /, *, axes=None):
     """Inverse of `fftshift`."""

@@ -4,7 +4,7 @@
 import builtins as _builtins
 import typing as _typing
 
-import opsmith.runtime.native.fft
+import opsmith.stdlib.native.fft
 from opsmith.runtime import hints as _hints
 
 __all__ = [
@@ -24,17 +24,17 @@ __all__ = [
     "ifftshift",
 ]
 
-fft = opsmith.runtime.native.fft.fft
-ifft = opsmith.runtime.native.fft.ifft
-rfft = opsmith.runtime.native.fft.rfft
-irfft = opsmith.runtime.native.fft.irfft
-hfft = opsmith.runtime.native.fft.hfft
-ihfft = opsmith.runtime.native.fft.ihfft
-fftn = opsmith.runtime.native.fft.fftn
-ifftn = opsmith.runtime.native.fft.ifftn
-rfftn = opsmith.runtime.native.fft.rfftn
-irfftn = opsmith.runtime.native.fft.irfftn
-fftfreq = opsmith.runtime.native.fft.fftfreq
-rfftfreq = opsmith.runtime.native.fft.rfftfreq
-fftshift = opsmith.runtime.native.fft.fftshift
-ifftshift = opsmith.runtime.native.fft.ifftshift
+fft = opsmith.stdlib.native.fft.fft
+ifft = opsmith.stdlib.native.fft.ifft
+rfft = opsmith.stdlib.native.fft.rfft
+irfft = opsmith.stdlib.native.fft.irfft
+hfft = opsmith.stdlib.native.fft.hfft
+ihfft = opsmith.stdlib.native.fft.ihfft
+fftn = opsmith.stdlib.native.fft.fftn
+ifftn = opsmith.stdlib.native.fft.ifftn
+rfftn = opsmith.stdlib.native.fft.rfftn
+irfftn = opsmith.stdlib.native.fft.irfftn
+fftfreq = opsmith.stdlib.native.fft.fftfreq
+rfftfreq = opsmith.stdlib.native.fft.rfftfreq
+fftshift = opsmith.stdlib.native.fft.fftshift
+ifftshift = opsmith.stdlib.native.fft.ifftshift

@@ -32,126 +32,126 @@ __all__ = [
 ]
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.cholesky")
+@_library.handwritten("opsmith.stdlib.native.linalg.cholesky")
 def cholesky(x, /, *, upper=False):
     """The triangular factor of each Hermitian positive-definite matrix."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.cross")
+@_library.handwritten("opsmith.stdlib.native.linalg.cross")
 def cross(x1, x2, /, *, axis=-1):
     """Cross product of vectors of length 3."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.det")
+@_library.handwritten("opsmith.stdlib.native.linalg.det")
 def det(x, /):
     """Determinant of each matrix."""
 
 
-@_library.handwritten("opsmith.runtime.native.views.diagonal")
+@_library.handwritten("opsmith.stdlib.native.views.diagonal")
 def diagonal(x, /, *, offset=0):
     """A view of each matrix's diagonal that is `offset` above the main one."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.eig")
+@_library.handwritten("opsmith.stdlib.native.linalg.eig")
 def eig(x, /):
     """The complex `eigenvalues` of each matrix, and its `eigenvectors` as columns."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.eigh")
+@_library.handwritten("opsmith.stdlib.native.linalg.eigh")
 def eigh(x, /):
     """The ascending `eigenvalues` of each Hermitian matrix, and its `eigenvectors` as columns."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.eigvals")
+@_library.handwritten("opsmith.stdlib.native.linalg.eigvals")
 def eigvals(x, /):
     """The complex eigenvalues of each matrix."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.eigvalsh")
+@_library.handwritten("opsmith.stdlib.native.linalg.eigvalsh")
 def eigvalsh(x, /):
     """The ascending eigenvalues of each Hermitian matrix."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.inv")
+@_library.handwritten("opsmith.stdlib.native.linalg.inv")
 def inv(x, /):
     """Inverse of each matrix."""
 
 
-@_library.handwritten("opsmith.runtime.native.products.matmul")
+@_library.handwritten("opsmith.stdlib.native.products.matmul")
 def matmul(x1, x2, /):
     """The same as `matmul`."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.matrix_norm")
+@_library.handwritten("opsmith.stdlib.native.linalg.matrix_norm")
 def matrix_norm(x, /, *, keepdims=False, ord='fro'):
     """Norm of each matrix. `ord` is "fro", "nuc", 1, 2, inf, or the negative of such a number."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.matrix_power")
+@_library.handwritten("opsmith.stdlib.native.linalg.matrix_power")
 def matrix_power(x, n, /):
     """Each square matrix to an integer power."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.matrix_rank")
+@_library.handwritten("opsmith.stdlib.native.linalg.matrix_rank")
 def matrix_rank(x, /, *, rtol=None):
     """How many singular values of each matrix exceed `rtol` times the largest."""
 
 
-@_library.handwritten("opsmith.runtime.native.views.matrix_transpose")
+@_library.handwritten("opsmith.stdlib.native.views.matrix_transpose")
 def matrix_transpose(x, /):
     """The same as `matrix_transpose`."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.outer")
+@_library.handwritten("opsmith.stdlib.native.linalg.outer")
 def outer(x1, x2, /):
     """The matrix of all products of two vectors' elements."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.pinv")
+@_library.handwritten("opsmith.stdlib.native.linalg.pinv")
 def pinv(x, /, *, rtol=None):
     """Pseudo-inverse of each matrix. Singular values up to `rtol` times the largest count as zero."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.qr")
+@_library.handwritten("opsmith.stdlib.native.linalg.qr")
 def qr(x, /, *, mode='reduced'):
     """Each matrix as an orthonormal `Q` times an upper triangular `R`. With "complete", `Q` is square."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.slogdet")
+@_library.handwritten("opsmith.stdlib.native.linalg.slogdet")
 def slogdet(x, /):
     """The `sign` of each determinant, and `logabsdet`, the logarithm of its size."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.solve")
+@_library.handwritten("opsmith.stdlib.native.linalg.solve")
 def solve(x1, x2, /):
     """The solution of `x1 @ result == x2`."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.svd")
+@_library.handwritten("opsmith.stdlib.native.linalg.svd")
 def svd(x, /, *, full_matrices=True):
     """Each matrix as unitary `U` and `Vh` around its descending singular values `S`."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.svdvals")
+@_library.handwritten("opsmith.stdlib.native.linalg.svdvals")
 def svdvals(x, /):
     """The descending singular values of each matrix."""
 
 
-@_library.handwritten("opsmith.runtime.native.products.tensordot")
+@_library.handwritten("opsmith.stdlib.native.products.tensordot")
 def tensordot(x1, x2, /, *, axes=2):
     """The same as `tensordot`."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.trace")
+@_library.handwritten("opsmith.stdlib.native.linalg.trace")
 def trace(x, /, *, offset=0, dtype=None):
     """Sum of a diagonal of each matrix."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.vecdot")
+@_library.handwritten("opsmith.stdlib.native.linalg.vecdot")
 def vecdot(x1, x2, /, *, axis=-1):
     """The same as `vecdot`."""
 
 
-@_library.handwritten("opsmith.runtime.native.linalg.vector_norm")
+@_library.handwritten("opsmith.stdlib.native.linalg.vector_norm")
 def vector_norm(x, /, *, axis=None, keepdims=False, ord=2):
     """The `ord`-norm over some axes, or all of them."""

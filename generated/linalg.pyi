@@ -4,9 +4,9 @@
 import builtins as _builtins
 import typing as _typing
 
-import opsmith.runtime.native.linalg
-import opsmith.runtime.native.products
-import opsmith.runtime.native.views
+import opsmith.stdlib.native.linalg
+import opsmith.stdlib.native.products
+import opsmith.stdlib.native.views
 from opsmith.runtime import hints as _hints
 
 __all__ = [
@@ -37,28 +37,28 @@ __all__ = [
     "vector_norm",
 ]
 
-cholesky = opsmith.runtime.native.linalg.cholesky
-cross = opsmith.runtime.native.linalg.cross
-det = opsmith.runtime.native.linalg.det
-diagonal = opsmith.runtime.native.views.diagonal
-eig = opsmith.runtime.native.linalg.eig
-eigh = opsmith.runtime.native.linalg.eigh
-eigvals = opsmith.runtime.native.linalg.eigvals
-eigvalsh = opsmith.runtime.native.linalg.eigvalsh
-inv = opsmith.runtime.native.linalg.inv
-matmul = opsmith.runtime.native.products.matmul
-matrix_norm = opsmith.runtime.native.linalg.matrix_norm
-matrix_power = opsmith.runtime.native.linalg.matrix_power
-matrix_rank = opsmith.runtime.native.linalg.matrix_rank
-matrix_transpose = opsmith.runtime.native.views.matrix_transpose
-outer = opsmith.runtime.native.linalg.outer
-pinv = opsmith.runtime.native.linalg.pinv
-qr = opsmith.runtime.native.linalg.qr
-slogdet = opsmith.runtime.native.linalg.slogdet
-solve = opsmith.runtime.native.linalg.solve
-svd = opsmith.runtime.native.linalg.svd
-svdvals = opsmith.runtime.native.linalg.svdvals
-tensordot = opsmith.runtime.native.products.tensordot
-trace = opsmith.runtime.native.linalg.trace
-vecdot = opsmith.runtime.native.linalg.vecdot
-vector_norm = opsmith.runtime.native.linalg.vector_norm
+cholesky = opsmith.stdlib.native.linalg.cholesky
+cross = opsmith.stdlib.native.linalg.cross
+det = opsmith.stdlib.native.linalg.det
+diagonal = opsmith.stdlib.native.views.diagonal
+eig = opsmith.stdlib.native.linalg.eig
+eigh = opsmith.stdlib.native.linalg.eigh
+eigvals = opsmith.stdlib.native.linalg.eigvals
+eigvalsh = opsmith.stdlib.native.linalg.eigvalsh
+inv = opsmith.stdlib.native.linalg.inv
+matmul = opsmith.stdlib.native.products.matmul
+matrix_norm = opsmith.stdlib.native.linalg.matrix_norm
+matrix_power = opsmith.stdlib.native.linalg.matrix_power
+matrix_rank = opsmith.stdlib.native.linalg.matrix_rank
+matrix_transpose = opsmith.stdlib.native.views.matrix_transpose
+outer = opsmith.stdlib.native.linalg.outer
+pinv = opsmith.stdlib.native.linalg.pinv
+qr = opsmith.stdlib.native.linalg.qr
+slogdet = opsmith.stdlib.native.linalg.slogdet
+solve = opsmith.stdlib.native.linalg.solve
+svd = opsmith.stdlib.native.linalg.svd
+svdvals = opsmith.stdlib.native.linalg.svdvals
+tensordot = opsmith.stdlib.native.products.tensordot
+trace = opsmith.stdlib.native.linalg.trace
+vecdot = opsmith.stdlib.native.linalg.vecdot
+vector_norm = opsmith.stdlib.native.linalg.vector_norm

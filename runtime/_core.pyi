@@ -178,7 +178,7 @@ class Tensor(TensorMethods):
 class _OperandEntry(TypedDict):
     name: str
     typing: Literal["T", "other", "dtype", "truth", "lower", "upper"]
-    dims: tuple[str, ...]  # as written: "n", "3" or "n - window + 1"
+    dims: tuple[int, ...]  # positions among the op's sizes
     required: bool
     default: bool | int | float | None
 
@@ -192,13 +192,20 @@ class _Entry(TypedDict):
     name: str
     inputs: tuple[_OperandEntry, ...]
     results: tuple[_OperandEntry, ...]
+    updates: tuple[int, ...]  # the places of the inputs that it changes
     parameters: tuple[_ParameterEntry, ...]
-    sizes: dict[str, int]  # a fixed length; -1 if an input gives it, -2 if it is computed
+    # The text as written, and a fixed length: -1 if an input gives it, -2 if it is computed.
+    sizes: tuple[tuple[str, int], ...]
     kernels: tuple[tuple[DType | None, tuple[DType, ...]], ...]  # T, and each operand's dtype
     flags: frozenset[str]  # opsmith_op_flag, as "has_axis" or "may_fail"
     positional_only_count: int
     default_axis: int | None
     default_dtype: DType | None
+
+# The kernel's position, each result's shape and dtype, and each operand's core dimensions.
+_Planned: TypeAlias = tuple[
+    int, tuple[tuple[tuple[int, ...], DType], ...], tuple[tuple[int, ...], ...]
+]
 
 @final
 class Op:
@@ -207,6 +214,7 @@ class Op:
     __name__: str
     __qualname__: str
     __wrapped__: Callable[..., Any]
+    py_func: Callable[..., Any]  # of a decorated function
     def __new__(cls, _: Never, /) -> Op: ...
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any: ...
     @property
@@ -214,17 +222,20 @@ class Op:
     @property
     def torch_op(self) -> Any: ...
     def _call_direct(self, /, *args: Any, **kwargs: Any) -> Any:
-        """Call without `dispatch`: the gate reads another library's array as a `Tensor`."""
-    def _plan(
-        self, /, *args: Any, **kwargs: Any
-    ) -> tuple[int, tuple[tuple[tuple[int, ...], DType], ...]]:
-        """Only check a call. Gives its kernel's place, and each result's shape and dtype."""
+        """Call without `dispatch`: another library's array is read as a `Tensor`."""
+    def _plan(self, /, *args: Any, **kwargs: Any) -> _Planned:
+        """Only check a call, and describe it."""
+    def _outline(self, /, *args: Any, **kwargs: Any) -> _Planned:
+        """As `_plan`, for arrays whose lengths are all 1. Every size is taken to be 1."""
     def _entry(self) -> _Entry:
         """The op's entry in its library's table."""
-    def _result_dtypes(self, inputs: tuple[Any, ...], dtype: Any, /) -> tuple[DType, ...]:
-        """For a call with this `dtype=`, in which each input is a dtype, a number or None."""
     def _results(self, values: Sequence[Any], /) -> Any:
         """The one value, or the op's named tuple of several."""
+    def _adopt(self, variant: Op, /) -> None:
+        """A pending op runs as the variant from now on."""
+
+def pending_op() -> Op:
+    """An op with no table. It calls its `_prepare` and `_with_kernel` when it needs one."""
 
 def load_ops(address: int, owner: object = None, /) -> dict[str, Op]:
     """The ops of the `opsmith_table` at this address. They keep `owner` alive.
@@ -232,7 +243,7 @@ def load_ops(address: int, owner: object = None, /) -> dict[str, Op]:
     Raises ImportError if the table has another version, or no target that this CPU runs.
     """
 
-def make_ufunc(op: Op, signature: str | None, doc: str, /) -> np.ufunc: ...
+def make_ufunc(op: Op, name: str, signature: str | None, doc: str, /) -> np.ufunc: ...
 def op_of_ufunc(ufunc: np.ufunc, /) -> Op | None: ...
 def runtime_address() -> int:
     """The address of the table through which a library's functions on tensors reach us."""
@@ -258,6 +269,15 @@ def bind_indexing(
     /,
 ) -> None:
     """Set the functions for keys that hold a bool, a mask, an integer array or a list."""
+
+def gather(x: Tensor, axis: int, indices: Tensor, values: Tensor, /) -> None:
+    """Fill `values` with the slices of `x` along an axis, at a row of int64 indices."""
+
+def scatter(x: Tensor, axis: int, indices: Tensor, values: Tensor, /) -> None:
+    """The inverse of `gather`. It stops at an index that is out of range."""
+
+def scatter_masked(x: Tensor, mask: Tensor, values: Tensor, /) -> None:
+    """`x[mask] = values`, for a mask of x's shape, and one value or a row of x's dtype."""
 
 def bind_call(function: Callable[..., Any], /) -> None:
     """Put a Python `__call__` in Op's type dict for tracers to read. Calls still go to C."""

@@ -9,10 +9,19 @@ from types import ModuleType
 from typing import NamedTuple
 
 from opsmith.codegen.toolchain.cache import cache_folder, digest, locked, writing_to
-from opsmith.codegen.toolchain.entries import Declaration, find_or_build
+from opsmith.codegen.toolchain.entries import (
+    SHARED_LIBRARIES_FILE,
+    WHOLE,
+    Declaration,
+    Part,
+    find_or_build,
+)
+from opsmith.codegen.toolchain.errors import LoadError
+from opsmith.codegen.toolchain.shared_libraries import loading, unpack_libraries
 from opsmith.runtime._core import cpu_target
 from opsmith.runtime.pickling import BuiltLibrary
 
+_OUTLINE = Part("outline")
 _import_lock = threading.RLock()
 
 
@@ -22,12 +31,13 @@ class Recipe(NamedTuple):
     declaration: Declaration
     extern_files: dict[Path, bytes]
 
-    def build(self, gradient_of: str | None = None) -> ModuleType:
+    def build(self, gradient_of: str | None = None, *, is_whole: bool = False) -> ModuleType:
         """The library, or one that has only the gradient of this op."""
         declaration = self.declaration
         if self.extern_files:
-            declaration = Declaration(declaration.data, declaration.file, self._unpack())
-        return build_for_target(declaration, cpu_target(), gradient_of)
+            declaration = declaration._replace(folder=self._unpack())
+        part = Part("gradient", gradient_of) if gradient_of else WHOLE if is_whole else _OUTLINE
+        return build_for_target(declaration, cpu_target(), part)
 
     def _unpack(self) -> Path:
         """Copy the files into the cache as they lay, and return the declaration's new folder."""
@@ -47,13 +57,15 @@ class Recipe(NamedTuple):
 
 
 def build(path: str | os.PathLike[str] | None = None, *, text: str | None = None) -> ModuleType:
-    """Generate, compile and import the ops of a YAML file, or of YAML `text`.
+    """Check and import the ops of a YAML file, or of YAML `text`.
 
-    The library is compiled for this CPU and cached by content, in `OPSMITH_CACHE_DIR` or else the
-    user's cache folder. With `text`, paths under `extern` are relative to the current folder.
+    Each dtype of an op is compiled for this CPU when it is first called, and cached by content, in
+    `OPSMITH_CACHE_DIR` or else the user's cache folder. A file with C bodies, `extern` or `import`
+    is compiled at once, as is a lone kernel. With `text`, paths are relative to the current folder.
 
     Raises `DeclarationError` for a mistake in the declaration, and `BuildError` if the compiler
-    is missing or fails, or if the cache cannot be written.
+    is missing or fails, if the cache cannot be written, or if a shared library under `extern`
+    cannot be loaded.
     """
     if path is not None and text is None:
         file = os.fsdecode(path)
@@ -68,14 +80,12 @@ def build(path: str | os.PathLike[str] | None = None, *, text: str | None = None
 
 
 def _build(declaration: Declaration) -> ModuleType:
-    return build_for_target(declaration, cpu_target())
+    return build_for_target(declaration, cpu_target(), _OUTLINE)
 
 
-def build_for_target(
-    declaration: Declaration, target: str, gradient_of: str | None = None
-) -> ModuleType:
+def build_for_target(declaration: Declaration, target: str, part: Part = WHOLE) -> ModuleType:
     """`target` is this CPU's, or a lower one."""
-    entry = find_or_build(declaration, "baseline" if target == "neon" else target, gradient_of)
+    entry = find_or_build(declaration, "baseline" if target == "neon" else target, part)
     # Named by its key, so it hides no other module, and an edited file gives a new one.
     name = f"_opsmith_{entry.package.name}"
     with _import_lock:
@@ -87,11 +97,15 @@ def build_for_target(
 def _import(name: str, package: Path, recipe: Recipe) -> None:
     spec = importlib.util.spec_from_file_location(name, package / "__init__.py")
     assert spec and spec.loader
+    libraries = unpack_libraries((package / SHARED_LIBRARIES_FILE).read_bytes())
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     module.__class__ = BuiltLibrary
     vars(module)["__recipe__"] = recipe
     try:
-        spec.loader.exec_module(module)
-    except BaseException:
+        with loading(libraries):
+            spec.loader.exec_module(module)
+    except BaseException as error:
         del sys.modules[name]
+        if isinstance(error, ImportError):
+            raise LoadError(str(error)) from None
         raise

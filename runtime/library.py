@@ -20,6 +20,16 @@ Function = Callable[..., Any]
 standard = SimpleNamespace()
 
 
+def entry_of(op: _core.Op) -> "_core._Entry":
+    entry: _core._Entry = vars(op).get("_table") or vars(op).setdefault("_table", op._entry())
+    return entry
+
+
+def home_of(op: _core.Op) -> str:
+    """The name of its module, which for a built or a decorated op comes from its content."""
+    return getattr(vars(op).get("_library"), "module", op.__module__)
+
+
 def _docstring(declaration: Function) -> str:
     first, newline, rest = (declaration.__doc__ or "").partition("\n")
     return first + newline + textwrap.dedent(rest).rstrip()
@@ -55,9 +65,17 @@ class Library:
     """
 
     def __init__(self, module: str, file: str, table_symbol: str) -> None:
+        self._start(module)
+        self._load(file, table_symbol)
+
+    def _start(self, module: str) -> None:
         self.module = module
         self.refusals: dict[str, dict[str, str]] = {}  # why an op has no gradient, by T
+        self.size_expressions: dict[str, dict[int, Any]] = {}  # by op, then by a size's position
         self._gradients: dict[str, Library] = {}
+
+    def _load(self, file: str, table_symbol: str) -> None:
+        module = self.module
         try:
             self.ffi = importlib.import_module(f"{module}._ffi").ffi
             self.lib = self.ffi.dlopen(os.path.join(os.path.dirname(file), "_kernels.so"))
@@ -105,6 +123,32 @@ class Library:
         return functools.partial(NativeOp, function)
 
 
+class PendingLibrary(Library):
+    """From `opsmith.build`, with nothing compiled yet."""
+
+    def __init__(self, module: str) -> None:
+        self._start(module)
+        self.ops = {}
+        self._recipe = vars(sys.modules[module])["__recipe__"]
+
+    def kernel(self, declaration: Function) -> _core.Op:
+        from opsmith.runtime.variants import Variants  # `import opsmith` has no need of it
+
+        name = declaration.__name__
+        op = self.ops[name] = _core.pending_op()
+        vars(op).update(__name__=name, __qualname__=name)
+        Variants(op, name, lambda: self._recipe.declaration)
+        return super().kernel(declaration)
+
+    def c_interface(self, name: str) -> Any:
+        """The module's `lib` and `ffi`, for which the whole library is compiled."""
+        if name not in ("lib", "ffi"):
+            raise AttributeError(f"module '{self.module}' has no attribute '{name}'")
+        whole = self._recipe.build(is_whole=True)
+        vars(sys.modules[self.module]).update(lib=whole.lib, ffi=whole.ffi)
+        return getattr(whole, name)
+
+
 class StandardLibrary(Library):
     """The library that also gives `Tensor` its methods and operators."""
 
@@ -132,20 +176,6 @@ class StandardLibrary(Library):
 
     def operator(self, symbol: str) -> Callable[[Function], Function]:
         return functools.partial(_bound, _core.bind_operator, symbol.removeprefix("unary "))
-
-
-def vjp(op: _core.Op, cotangent: Any, /, *inputs: Any, **parameters: Any) -> tuple[Any, ...]:
-    """The gradient of `sum(cotangent * op(*inputs, **parameters))` for each input given.
-
-    Each has its input's shape and dtype, and is None for an input that is not a float.
-    With several results the cotangent is a tuple, with None for those that are not floats.
-    """
-    from opsmith.runtime import gradient
-
-    return gradient.vjp(op, cotangent, inputs, parameters)
-
-
-_core.Op.vjp = vjp  # type: ignore[attr-defined]
 
 
 def _bound(bind: Callable[[str, Function], None], name: str, function: Function) -> Function:

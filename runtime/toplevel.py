@@ -1,10 +1,9 @@
 """Array operators declared in YAML, as vectorised and threaded C kernels.
 
-`build` turns your own declarations into ops. The standard library, which the same generator
-makes, follows the Python Array API standard.
+`build` turns declarations into ops, and `op` functions. The standard library, which the same
+generator makes, follows the Python Array API standard.
 """
 
-import importlib as _importlib
 import sys as _sys
 import typing as _typing
 from math import e, inf, nan, pi
@@ -22,6 +21,7 @@ from opsmith.runtime._core import (
     set_num_threads,
 )
 from opsmith.runtime.building import build
+from opsmith.runtime.renamed import RenamedPackage as _RenamedPackage
 
 __array_api_version__ = "2025.12"
 newaxis = None
@@ -43,11 +43,19 @@ __all__ = [
     "load",
     "nan",
     "newaxis",
+    "op",
     "pi",
+    "random",
     "records",
     "save",
     "set_num_threads",
     "to_pointer",
+]
+
+# Pickles of version 0.1.0 have these names.
+_sys.meta_path += [
+    _RenamedPackage("opsmith.runtime.ecosystem", "opsmith.runtime.interop"),
+    _RenamedPackage("opsmith.runtime.native", "opsmith.stdlib.native"),
 ]
 
 # These load on first use, to keep `import opsmith` quick.
@@ -56,6 +64,8 @@ _LAZY_MODULES = {
     "load": "opsmith.runtime.container",
     "records": "opsmith.runtime.container",
     "save": "opsmith.runtime.container",
+    "op": "opsmith.runtime.decorator",
+    "random": "opsmith.stdlib",
     "from_pointer": "opsmith.runtime.pointers",
     "to_pointer": "opsmith.runtime.pointers",
 }
@@ -63,14 +73,16 @@ _LAZY_MODULES = {
 if _typing.TYPE_CHECKING:
     from opsmith.codegen.errors import DeclarationError
     from opsmith.runtime.container import load, records, save
+    from opsmith.runtime.decorator import op
     from opsmith.runtime.pointers import from_pointer, to_pointer
+    from opsmith.stdlib import random
 else:
     __all__ += _generated.__all__
 
     def __getattr__(name):
         if name not in _LAZY_MODULES:
             raise AttributeError(f"module 'opsmith' has no attribute '{name}'")
-        found = globals()[name] = getattr(_importlib.import_module(_LAZY_MODULES[name]), name)
+        found = globals()[name] = getattr(__import__(_LAZY_MODULES[name], fromlist=[name]), name)
         return found
 
     def __dir__():

@@ -1,7 +1,6 @@
 """`op.ufunc`: whether an op can be a NumPy ufunc, its signature, and how it pickles."""
 
 import copyreg
-import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,25 +12,33 @@ if TYPE_CHECKING:
     from opsmith.runtime._core import _Entry
 
 _MAX_OPERANDS = 64  # NumPy's limit
-_COMPUTED = -2  # OPSMITH_SIZE_COMPUTED
+# What pandas calls its operators, where that is no name of NumPy's.
+_PANDAS_OPERATORS = frozenset(
+    {"sub", "mul", "truediv", "floordiv", "neg", "pos", "and", "or", "xor"}
+    | {"eq", "ne", "lt", "le", "gt", "ge"}
+)
 
 
 class NoUfuncError(TypeError, AttributeError):
     """A ufunc can't express the op. It is an AttributeError so that `hasattr` can ask."""
 
 
-def _obstacle(entry: "_Entry") -> str | None:
+def _obstacle(op: Op, entry: "_Entry") -> str | None:
+    from opsmith.runtime.interop import sizes
+
     parameters = {parameter["name"] for parameter in entry["parameters"]}
-    for size, length in entry["sizes"].items():
-        if length == _COMPUTED and (used := parameters & set(re.findall(r"\w+", size))):
+    for position, expression in sizes.computed_sizes(op).items():
+        if used := parameters & sizes.names_in(expression):
             return (
-                f"the size '{size}' of its result depends on the parameter '{min(used)}',"
-                " and a ufunc works out shapes before it sees any value"
+                f"the size of its result, {entry['sizes'][position][0]}, depends on the parameter"
+                f" '{min(used)}', and a ufunc works out shapes before it sees any value"
             )
-        if length == 0:
-            return "a ufunc has no rows of fixed length 0"
+    if any(length == 0 for _, length in entry["sizes"]):
+        return "a ufunc has no rows of fixed length 0"
     if "needs_dtype" in entry["flags"] or entry["default_dtype"]:
         return "its parameter 'dtype' sets the result's type, and a ufunc's operands are arrays"
+    if entry["updates"]:
+        return "it changes its inputs"
     if not entry["inputs"]:
         return "it has no inputs"
     if len(entry["inputs"]) + len(parameters) + len(entry["results"]) > _MAX_OPERANDS:
@@ -42,12 +49,12 @@ def _obstacle(entry: "_Entry") -> str | None:
 def _signature(entry: "_Entry") -> str | None:
     if not entry["sizes"]:
         return None
-    names: dict[str, str] = {}
-    for index, (size, length) in enumerate(entry["sizes"].items()):
+    names = []
+    for index, (size, length) in enumerate(entry["sizes"]):
         name = size if size.isascii() and size.isidentifier() else f"size{index}"
-        while name != size and name in entry["sizes"]:
+        while name != size and name in dict(entry["sizes"]):
             name += "_"
-        names[size] = str(length) if length > 0 else name
+        names.append(str(length) if length > 0 else name)
     inputs, results = (
         [f"({','.join(names[size] for size in operand['dims'])})" for operand in operands]
         for operands in (entry["inputs"], entry["results"])
@@ -55,14 +62,24 @@ def _signature(entry: "_Entry") -> str | None:
     return f"{','.join(inputs + ['()'] * len(entry['parameters']))}->{','.join(results)}"
 
 
+def _name(op: Op, entry: "_Entry") -> str:
+    """NumPy, pandas and Dask take a ufunc that has one of their names for their own function.
+    Those of the standard library do mean the same."""
+    name = entry["name"]
+    is_taken = name in _PANDAS_OPERATORS or name in vars(np)
+    return f"{entry['library']}.{name}" if is_taken and op.__module__ != "opsmith" else name
+
+
 def _make(op: Op) -> np.ufunc:
+    if complete := vars(op).get("_complete"):  # a ufunc needs every dtype
+        complete()
     entry = op._entry()
-    if obstacle := _obstacle(entry):
+    if obstacle := _obstacle(op, entry):
         raise NoUfuncError(f"{entry['name']} can't be a ufunc: {obstacle}")
     names = ", ".join(argument["name"] for argument in (*entry["inputs"], *entry["parameters"]))
     doc = f"The inputs are {names}.\n\n{vars(op).get('__doc__') or ''}"
     _teach_pickle()
-    return _core.make_ufunc(op, _signature(entry), _as_c_string(doc))
+    return _core.make_ufunc(op, _name(op, entry), _signature(entry), _as_c_string(doc))
 
 
 def _as_c_string(text: str) -> str:

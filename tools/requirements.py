@@ -5,8 +5,11 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-PROJECT = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
-GROUPS = {"base": PROJECT["dependencies"], **PROJECT["optional-dependencies"]}
+PYPROJECT = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())
+PROJECT = PYPROJECT["project"]
+# Hatchling needs `editables` to install the checkout.
+BASE = [*PROJECT["dependencies"], *PYPROJECT["build-system"]["requires"], "editables"]
+GROUPS = {"base": BASE, **PROJECT["optional-dependencies"]}
 
 
 def requirements(extra: str) -> Iterator[str]:

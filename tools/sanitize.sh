@@ -3,8 +3,8 @@
 # then the Python tests against a package built with those two. It needs gcc.
 #
 # Usage: tools/sanitize.sh PYTHON [TESTS...]
-# To save time, one CPU target is built, at -O1. The default tests leave out the generator's,
-# the accuracy samples, and those that mostly run other libraries.
+# To save time, one CPU target is built, at -O1. The default tests leave out those that run no
+# kernel, the accuracy samples, and those that mostly run other libraries.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -13,18 +13,20 @@ shift
 tests=("$@")
 if [ ${#tests[@]} = 0 ]; then
     tests=(
-        tests/cases
-        tests/test_{calling,container,interchange,iterator,tensor,threads,ufunc}.py
-        tests/array_api/test_{advanced_indexing,elementwise_dtypes,native_ops}.py
+        tests/compiler/test_{gradients,language,safety*,user_ops}.py
+        tests/fuzz
+        tests/interop/test_ufunc.py
+        tests/runtime/test_{calling,container,interchange,iterator,tensor,threads}.py
+        tests/stdlib/test_{advanced_indexing,elementwise_dtypes,field_cases,native_ops}.py
     )
 fi
 address="-O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all"
 export CC=gcc UBSAN_OPTIONS=print_stacktrace=1
 
 CFLAGS="-g -fsanitize=thread" TSAN_OPTIONS=halt_on_error=1:allocator_may_return_null=1 \
-    "$python" -m pytest -q tests/test_c_runtime.py
+    "$python" -m pytest -q tests/runtime/test_c_runtime.py
 CFLAGS=$address ASAN_OPTIONS=allocator_may_return_null=1 \
-    "$python" -m pytest -q tests/test_c_runtime.py
+    "$python" -m pytest -q tests/runtime/test_c_runtime.py
 
 export CFLAGS=$address LDFLAGS=$address
 OPSMITH_TARGETS=$(PYTHONPATH=build/dev "$python" -c \
@@ -34,7 +36,7 @@ export OPSMITH_TARGETS
 
 # Python itself is not instrumented, so it gets the sanitizer by preloading, along with the C++
 # library whose exceptions that intercepts. It frees little at exit, so the C programs above and
-# tests/test_threads.py look for leaks instead. A report must not be lost in pytest's capture.
+# tests/runtime/test_threads.py look for leaks instead. A report must not be lost in pytest's capture.
 LD_PRELOAD="$(gcc -print-file-name=libasan.so) libstdc++.so.6" CC="env -u LD_PRELOAD gcc" \
     ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 PYTHONMALLOC=malloc \
     PYTHONPATH="$PWD/build/sanitize" "$python" -m pytest -q --capture=sys "${tests[@]}"

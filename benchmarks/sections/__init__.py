@@ -1,9 +1,29 @@
-"""Every table of the benchmark, in the order of the page."""
+"""Every table of the benchmark, in the order of the pages."""
 
-from . import elementwise, formulas, frameworks, grid, resources, rows, tensors
+from . import (
+    compilers,
+    elementwise,
+    everyday,
+    formulas,
+    frameworks,
+    grid,
+    growth,
+    resources,
+    rows,
+    sequential,
+    tensors,
+)
 
 SECTIONS = [
-    section
-    for module in (formulas, elementwise, rows, frameworks, tensors, grid, resources)
-    for section in module.SECTIONS
+    *formulas.SECTIONS,
+    *elementwise.SECTIONS,
+    *rows.SECTIONS,
+    *sequential.SECTIONS,
+    *everyday.SECTIONS,
+    *compilers.SECTIONS,
+    *frameworks.SECTIONS,
+    *tensors.SECTIONS,
+    *grid.SECTIONS,
+    *resources.SECTIONS,
+    *growth.SECTIONS,
 ]

@@ -10,8 +10,9 @@ from torch.nn import functional
 import opsmith
 
 from ..inputs import FLOATS, Span, uniform
-from ..model import NUMPY, OURS, TORCH, Calls, Mean, Race, Section
-from ..peers import bind
+from ..math_peers import numba_function
+from ..model import NUMBA, NUMPY, OURS, TORCH, Calls, Mean, Race, Section
+from ..peers import Function, bind
 
 COUNT = 65_536
 WIDE, UNIT, POSITIVE = (-10, 10), (-0.999, 0.999), (0.01, 100)
@@ -56,14 +57,31 @@ def numpy_dtype(name: str) -> np.dtype:
     return np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name)
 
 
-def function_calls(name: str, dtype: str, *spans: Span) -> Calls:
+def library_functions(name: str) -> dict[str, Function]:
     functions = {
         OURS: getattr(opsmith, name),
         NUMPY: getattr(np, name, None),
         TORCH: TORCH_SPELLINGS.get(name) or getattr(torch, name, None),
     }
-    offered = {peer: function for peer, function in functions.items() if function}
-    return bind(offered, uniform(COUNT, numpy_dtype(dtype), *spans))
+    return {peer: function for peer, function in functions.items() if function}
+
+
+def function_calls(name: str, dtype: str, *spans: Span) -> Calls:
+    return bind(library_functions(name), uniform(COUNT, numpy_dtype(dtype), *spans))
+
+
+def transcendental_calls(name: str, dtype: str) -> Calls:
+    spans = TRANSCENDENTALS[name]
+    functions = library_functions(name) | {NUMBA: numba_function(name, dtype, len(spans))}
+    return bind(functions, uniform(COUNT, dtype, *spans))
+
+
+def transcendental_races(target: float | None) -> list[Race]:
+    return [
+        Race(f"{name} {dtype}", partial(transcendental_calls, name, dtype), target)
+        for name in sorted(TRANSCENDENTALS)
+        for dtype in FLOATS
+    ]
 
 
 def function_race(name: str, dtype: str, spans: tuple[Span, ...], target: float) -> Race:
@@ -92,13 +110,17 @@ SECTIONS = [
     Section(
         "math",
         "Transcendental functions",
-        "65,536 elements.",
-        [
-            function_race(name, dtype, spans, 0.8)
-            for name, spans in sorted(TRANSCENDENTALS.items())
-            for dtype in FLOATS
-        ],
-        [Mean(1.25)],
+        "65,536 elements, with all that the CPU has. With AVX-512, NumPy uses SVML.",
+        transcendental_races(0.9),
+        [Mean(1.7)],
+    ),
+    Section(
+        "math-avx2",
+        "Transcendental functions with AVX2",
+        "The same, with opsmith and every peer held to AVX2.",
+        transcendental_races(None),
+        [Mean(3)],
+        on_avx2=True,
     ),
     Section(
         "hard",

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from .. import elementwise_peers, row_peers
-from ..inputs import FLOATS, MILLION, Span, uniform, user_ops
-from ..model import COMPILED, NUMBA, NUMEXPR, NUMPY, Calls, Mean, Race, Section
+from .. import elementwise_peers, math_peers, row_peers
+from ..inputs import FLOATS, MILLION, Span, lone_op, uniform, user_ops
+from ..model import COMPILED, NUMBA, NUMEXPR, NUMPY, OURS, RELEASED, Calls, Mean, Race, Section
 from ..peers import Function, bind
 
 LENGTH = 1024
@@ -21,6 +21,18 @@ ELEMENTWISE: dict[Callable[[str], dict[str, Function]], tuple[Span, ...]] = {
     elementwise_peers.black_scholes: ((50, 150), (50, 150), (0.1, 2), (0.1, 0.6)),
     elementwise_peers.smoothstep: ((-2, 2), (-1, -0.5), (0.5, 1)),
 }
+CHAINS: dict[math_peers.Formula, tuple[Span, ...]] = {
+    math_peers.mish: (ACTIVATION,),
+    math_peers.gumbel: (ACTIVATION, (0.001, 0.999)),
+    math_peers.box_muller: ((0.001, 0.999), (0, 1)),
+    math_peers.mercator: ((-1.4, 1.4),),
+    math_peers.pendulum: ((0, 10),),
+}
+
+
+def chain_calls(formula: math_peers.Formula, dtype: str) -> Calls:
+    functions = {OURS: lone_op(formula.__name__, dtype), **math_peers.chain_peers(formula, dtype)}
+    return bind(functions, uniform(65_536, dtype, *CHAINS[formula]))
 
 
 def elementwise_calls(formula: Callable[[str], dict[str, Function]], dtype: str) -> Calls:
@@ -45,8 +57,8 @@ SECTIONS = [
     Section(
         "fused",
         "Fused formulas",
-        "1M elements; the last four in rows of 1,024. The formulas are those of "
-        "`tests/cases/user_ops.yaml` and `examples/`. A blank is one that the peer can't express.",
+        "1M elements, in rows of 1,024 for the row ops. The formulas are those of "
+        "`tests/compiler/user_ops.yaml` and `examples/`.",
         [
             *(
                 Race(f"{formula.__name__} {dtype}", partial(elementwise_calls, formula, dtype))
@@ -65,5 +77,17 @@ SECTIONS = [
             Mean(2, NUMBA),
             Mean(1.1, COMPILED),
         ],
-    )
+    ),
+    Section(
+        "chains",
+        "Chains of functions",
+        "65,536 elements, through three or more functions. The formulas are in "
+        "`benchmarks/ops.yaml`.",
+        [
+            Race(f"{formula.__name__} {dtype}", partial(chain_calls, formula, dtype))
+            for formula in CHAINS
+            for dtype in FLOATS
+        ],
+        [Mean(1.4, RELEASED)],
+    ),
 ]

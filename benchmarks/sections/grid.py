@@ -98,7 +98,7 @@ def grid_section(key: str, title: str, threads: int) -> Section:
 
     note = (
         "float32. Strided inputs skip every other element; a broadcast is a matrix and a row. "
-        "torch.compile has one kernel for all sizes. NumPy and the copy always use one thread."
+        "torch.compile has one kernel for all sizes. NumPy always uses one thread."
     )
     cases = [*product(OPS, LAYOUTS, COUNTS), ("multiply", "contiguous", COUNTS[-1])]
     return Section(key, title, note, [race(*case) for case in cases])

@@ -77,11 +77,11 @@ SECTIONS = [
         "Row operations",
         "1M elements of float32. `cosine_similarity` is a user's op.",
         [
-            Race(f"{op.__name__}, rows of {length:,}", partial(row_calls, op, length), 0.8)
+            Race(f"{op.__name__}, rows of {length:,}", partial(row_calls, op, length), 0.95)
             for op in ROW_OPS
-            for length in (64, 768, 32_768)
+            for length in (16, 64, 100, 768, 32_768)
         ],
-        [Mean(1.2)],
+        [Mean(1.5, without="rows of 64")],
     ),
     Section(
         "reductions",

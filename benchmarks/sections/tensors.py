@@ -49,6 +49,16 @@ def with_mask() -> list[np.ndarray]:
     return [x, y < 0.5]
 
 
+def assign_zero(xp: Any, x: Any, key: Any) -> Call:
+    target = xp.asarray(x, copy=True)
+
+    def assign() -> Any:
+        target[key] = 0
+        return target
+
+    return assign
+
+
 def numpy_save(path: Path, arrays: dict[str, Any]) -> Path:
     with path.open("wb") as file:
         np.savez(file, **arrays)
@@ -109,6 +119,8 @@ SECTIONS = [
             beside_numpy("concat", lambda xp, *parts: partial(xp.concat, parts), millions, 0.9),
             beside_numpy("take", lambda xp, x, at: partial(xp.take, x, at), with_indices, 0.9),
             beside_numpy("mask", lambda xp, x, mask: lambda: x[mask], with_mask, 0.9),
+            beside_numpy("assign at indices", assign_zero, with_indices, 0.9),
+            beside_numpy("assign under a mask", assign_zero, with_mask, 0.9),
         ],
     ),
     Section(

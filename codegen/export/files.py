@@ -9,11 +9,17 @@ from pathlib import Path
 
 from ..generate import generate_ops
 from ..model import Library, Op
-from ..render.c_files import RenderedOp, c_context
+from ..render.c_files import RenderedOp, c_context, op_files
 from ..render.c_names import ascii_name
 from ..render.dtype_files import render_casts
 from ..render.provenance import render_file
-from ..toolchain.compiler import ARITHMETIC_FLAGS, LANGUAGE_FLAGS, TARGET_FLAGS
+from ..toolchain.compiler import (
+    ARITHMETIC_FLAGS,
+    DEBUG_LEVELS,
+    KERNEL_LEVEL,
+    LANGUAGE_FLAGS,
+    TARGET_FLAGS,
+)
 from ..toolchain.errors import BuildError
 from ..toolchain.library import externs_of
 from . import runtime_copy
@@ -32,7 +38,7 @@ class _CopiedExterns:
 def exported_files(library: Library, ops: Sequence[Op]) -> dict[str, bytes]:
     rendered = generate_ops(ops, library, processes=len(os.sched_getaffinity(0)))
     texts = _library_sources(library, rendered) | runtime_copy.runtime_sources()
-    # Vector casts between all dtypes take 150 KiB for each target, and plain ones 15 KiB in all.
+    # Vector casts between all dtypes take 110 KiB for each target, and plain ones 25 KiB in all.
     has_vector_casts = len({dtype for op in ops for dtype in op.dtypes}) > 1
     if has_vector_casts:
         texts["kernels/dtype-casts.c"] = render_casts()
@@ -52,8 +58,8 @@ def _library_sources(library: Library, ops: Sequence[RenderedOp]) -> dict[str, s
         "ops/tensor-bridge.c": "bridge.c.j2",
     }
     texts = {path: render_file(name, library, **context) for path, name in templates.items()}
+    texts |= {path.removeprefix("c/"): text for path, text in op_files(ops).items()}
     for op in ops:
-        texts |= {path.removeprefix("c/"): text for path, text in op.files.items()}
         # Each in a file of its own, so that a program links the runtime only if it needs it.
         alone = context | {"functions": [op.tensor_function]}
         path = f"ops/{ascii_name(op.name)[:200]}-tensor.c"
@@ -68,8 +74,8 @@ def _copy_externs(library: Library) -> _CopiedExterns:
         include_dirs=_relative(declared.include_dirs),
         library_dirs=_relative(declared.library_dirs),
     )
-    files = local.read_files(())
-    folders = [*local.search_path, *(local.folder / name for name in local.library_dirs)]
+    files = local.read_files()
+    folders = [*local.search_path, *local.library_path]
     base = os.path.commonpath(list(map(os.path.realpath, [local.folder, *folders, *files])))
 
     def copied(path: Path) -> str:
@@ -110,6 +116,8 @@ def _makefile(library: Library, paths: Sequence[str], externs: _CopiedExterns) -
             "EXTERN": externs.sources,
         },
         language_flags=LANGUAGE_FLAGS,
+        kernel_level=KERNEL_LEVEL,
+        debug_levels=DEBUG_LEVELS,
         arithmetic_flags=ARITHMETIC_FLAGS,
         include_flags=list(map(_make_word, externs.include_flags)),
         libraries=[*map(_make_word, externs.link_flags), "-lm", "-pthread"],

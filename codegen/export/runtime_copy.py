@@ -1,5 +1,6 @@
 """An export's own copy of the runtime and of the headers that its kernels include."""
 
+import itertools
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -47,8 +48,8 @@ def _names_header(library: Library, has_vector_casts: bool) -> str:
     symbols = {symbol for text in sources for symbol in _GLOBAL.findall(text)}
     stem = f"{prefix(library)}_runtime_"
     renamed = {symbol: stem + symbol.removeprefix("opsmith_") for symbol in sorted(symbols)}
-    for target in TARGET_FLAGS:
-        renamed[f"opsmith_casts_{target}"] = (
-            f"{stem}casts_{target if has_vector_casts else 'plain'}"
+    for target, table in itertools.product(TARGET_FLAGS, ("casts", "masked_fills")):
+        renamed[f"opsmith_{table}_{target}"] = (
+            f"{stem}{table}_{target if has_vector_casts else 'plain'}"
         )
     return render_file("names.h.j2", library, renamed=renamed)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..dtypes import DTYPES, GROUPS, DType
+from ..dtypes import DTYPES, GROUP_SYNONYMS, GROUPS, DType
 from ..errors import did_you_mean
 from ..model import Library, Op
 from ..toolchain.errors import BuildError
@@ -37,5 +37,5 @@ def select_ops(
 def _dtypes_named(name: str) -> tuple[DType, ...]:
     known = GROUPS | {dtype.name: (dtype,) for dtype in DTYPES.values()}
     if name not in known:
-        raise BuildError(f"unknown dtype '{name}'{did_you_mean(name, known)}")
+        raise BuildError(f"unknown dtype '{name}'{did_you_mean(name, known, GROUP_SYNONYMS)}")
     return known[name]

@@ -12,8 +12,8 @@ from typing import Any
 
 from ..dtypes import BOOL, FLOAT32, FLOAT64, INT64, DType
 from .functions import Function
-from .nodes import POSITION, Array, Expr, Span, node, symbol, walk
-from .ranges import always_at_most, always_equal
+from .nodes import AXES, Array, Expr, Span, node, symbol, walk
+from .ranges import always_at_most, always_equal, slope
 
 
 def constant(value: complex, dtype: DType) -> Expr:
@@ -104,11 +104,16 @@ def binary(op: str, left: Expr, right: Expr) -> Expr:
         return (either if op in ("add", "or", "maximum") else both)(left, right)
     if dtype.is_integer:
         return _integer_binary(op, left, right)
+    if op in ("minimum", "maximum") and right.is_constant and not left.is_constant:
+        # Then one instruction passes a NaN on, and max(-0.0, 0) is the same in every kernel.
+        left, right = right, left
     if dtype.kind == "floating" and right.is_constant and op in ("multiply", "divide"):
         if right.detail == 1:
             return left
         if op == "divide" and math.frexp(right.detail)[0] == 0.5 and 1e-30 < right.detail < 1e30:
             op, right = "multiply", constant(1 / right.detail, dtype)  # exact for a power of two
+    if op == "subtract" and right is constant(0.0, dtype):
+        return left
     known = dtype.kind == "floating" and left.is_constant and right.is_constant
     if known and (op in ("add", "subtract", "multiply") or (op == "divide" and right.detail)):
         return constant(_FOLDS[op](left.detail, right.detail), dtype)
@@ -259,6 +264,8 @@ def cast(value: Expr, dtype: DType) -> Expr:
             return select(value.args[0], *(cast(arm, dtype) for arm in value.args[1:]))
     elif value.op == "cast" and (value.args[0].dtype, source, dtype) == (FLOAT32, FLOAT64, FLOAT32):
         return value.args[0]
+    elif value.op == "cast" and source is INT64 and value.args[0].dtype.name == "int32":
+        return cast(value.args[0], dtype)
     fits = dtype.limits[0] <= value.span[0] and value.span[1] <= dtype.limits[1]
     keeps_span = fits and dtype.is_integer and not source.is_inexact
     return node("cast", (value,), dtype, span=value.span if keeps_span else None)
@@ -285,6 +292,8 @@ def load(array: Array, place: Expr, valid: Expr = TRUE) -> Expr:
     """The element, or 0 without reading memory where `valid` is false."""
     if valid is FALSE:
         return constant(0, array.dtype.computed)
+    if place.is_constant and valid is TRUE and 0 <= place.detail < len(array.values):
+        return constant(array.values[place.detail], array.dtype)
     return node("load", (place, valid), array.dtype.computed, array)
 
 
@@ -324,9 +333,12 @@ _REBUILDERS: dict[str, Callable[..., Expr]] = {
 }
 
 
+_AXES = frozenset(AXES)
+
+
 def labelled(expr: Expr, label: str) -> Expr:
-    # An expression of constants and POSITION alone is shared by every kernel.
-    if label and not expr.label and expr.free - {POSITION}:
+    # An expression of constants and axes alone is shared by every kernel.
+    if label and not expr.label and not expr.free <= _AXES:
         expr.label = label
     return expr
 
@@ -358,3 +370,17 @@ class Rewriter:
 
 def substitute(expr: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
     return Rewriter(replacements)(expr)
+
+
+def stride(index: Expr, counter: Expr, depth: int = 16) -> Expr | None:
+    """As `ranges.slope`, but the factors may be any expressions without the counter."""
+    known = slope(index, counter)
+    if known is not None or not depth or index.op not in ("add", "subtract", "multiply"):
+        return None if known is None else integer(known)
+    left, right = index.args
+    if index.op == "multiply":
+        factor, rest = (left, right) if counter in right.free else (right, left)
+        growth = None if counter in factor.free else stride(rest, counter, depth - 1)
+        return growth and multiply(factor, growth)
+    first, second = stride(left, counter, depth // 2), stride(right, counter, depth // 2)
+    return first and second and binary(index.op, first, second)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from .functions import fast_path
 from .nodes import POSITION, Expr, walk
-from .statements import Block, CallC, Loop, Pass, Statement, descend, expressions, own_expressions
+from .statements import Block, CallC, If, Loop, Map
+from .traversal import descend, expressions, own_expressions, regions
 
 # In nanoseconds per byte of an element, in a vector loop.
 _PLAIN, _DIVISION, _FUNCTION = 0.008, 0.04, 0.12
@@ -24,23 +24,21 @@ def is_expensive(expr: Expr) -> bool:
     return expr.detail.name not in _CHEAP_FUNCTIONS or not expr.detail.is_inline
 
 
+def is_slow(expr: Expr) -> bool:
+    return is_expensive(expr) or expr.op in ("divide", "sqrt", "floor_divide", "remainder")
+
+
 def has_expensive_part(roots: Iterable[Expr]) -> bool:
     """Whether rows with these elements are worth storing rather than computing twice."""
     return any(map(is_expensive, walk(roots, lambda expr: POSITION in expr.free)))
 
 
-def has_hard_inputs(block: Iterable[Statement]) -> bool:
-    varying = walk(expressions(block))
-    return any(e.op == "call" and POSITION in e.free and fast_path(e.detail) for e in varying)
-
-
 def _expression_cost(expr: Expr) -> float:
     if not expr.args:
         return 0.0
-    if expr.op == "call" and not expr.detail.is_inline and not fast_path(expr.detail):
+    if expr.op == "call" and is_expensive(expr) and not expr.detail.vector_forms:
         return _SCALAR_CALL
-    divides = expr.op in ("divide", "sqrt", "floor_divide", "remainder")
-    rate = _FUNCTION if is_expensive(expr) else _DIVISION if divides else _PLAIN
+    rate = _FUNCTION if is_expensive(expr) else _DIVISION if is_slow(expr) else _PLAIN
     return rate * expr.dtype.bits / 8
 
 
@@ -53,10 +51,15 @@ def cost(block: Block, *, in_row_loop: bool = False) -> float:
             own = sum(map(_expression_cost, walk(own_expressions(statement)))) * _SCALAR_SLOWDOWN
             repeats = _ASSUMED_ITERATIONS if in_row_loop else 1
             total += repeats * (own + _SCALAR_SLOWDOWN * cost(inner, in_row_loop=True))
-        elif isinstance(statement, Pass):
+        elif isinstance(statement, Map):
             roots = own_expressions(statement) + expressions(statement.stores)
             total += sum(map(_expression_cost, walk(roots)))
             total += cost(statement.body, in_row_loop=True)
+        elif isinstance(statement, If):
+            arms = (cost(region.body, in_row_loop=in_row_loop) for region in regions(statement))
+            total += max(arms) + in_row_loop * sum(
+                map(_expression_cost, walk(own_expressions(statement)))
+            )
         elif in_row_loop:
             total += sum(map(_expression_cost, walk(own_expressions(statement))))
     return total + _SCALAR_CALL * any(isinstance(s, CallC) for s in descend(block))

@@ -1,16 +1,14 @@
 """The functions of the math headers, which `builtin.<name>` calls."""
 
-import re
+import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from ..dtypes import BOOL, DTYPES, DType
+from ..dtypes import DTYPES, DType
 
-_INCLUDE = Path(__file__).parent.parent.parent / "runtime" / "include"
-_DEFINITION = re.compile(
-    rf"^OPSMITH_(INLINE|OUTLINE) ([\w ]+?)\s+opsmith_(\w+)_({'|'.join(DTYPES)})\(([^)]*)\)", re.M
-)
+# `python -m stdlib.math` writes it.
+TABLE = Path(__file__).parents[2] / "generated/include/opsmith/math/functions.json"
 
 
 @dataclass(frozen=True)
@@ -21,29 +19,17 @@ class Function:
     arity: int
     header: str
     is_inline: bool
+    cost: int = 25  # about how many instructions it takes
+    # The C functions that do a vector of it; none if it is scalar only. A complex argument is two
+    # vectors, and a complex result has a function for each part.
+    vector_forms: tuple[str, ...] = ()
 
 
 @cache
 def functions() -> dict[tuple[str, DType], Function]:
-    by_c_type = {dtype.c: dtype for dtype in DTYPES.values() if not dtype.is_half} | {"bool": BOOL}
-    return {
-        (name, DTYPES[dtype]): Function(
-            name,
-            DTYPES[dtype],
-            by_c_type[returns],
-            parameters.count(",") + 1,
-            f"opsmith/math/{header.name}",
-            linkage == "INLINE",
-        )
-        for header in sorted((_INCLUDE / "opsmith" / "math").glob("*.h"))
-        for linkage, returns, name, dtype, parameters in _DEFINITION.findall(
-            header.read_text(encoding="utf-8")
-        )
-        if returns in by_c_type
-    }
-
-
-def fast_path(function: Function) -> tuple[Function, Function] | None:
-    """For a function with rare hard inputs: its branch-free part, and the test for those inputs."""
-    fast = functions().get((f"{function.name}_fast", function.dtype))
-    return (fast, functions()[f"{function.name}_is_hard", function.dtype]) if fast else None
+    found = {}
+    for row in json.loads(TABLE.read_text(encoding="utf-8")):
+        types = {field: DTYPES[row[field]] for field in ("dtype", "returns")}
+        function = Function(**row | types | {"vector_forms": tuple(row["vector_forms"])})
+        found[function.name, function.dtype] = function
+    return found

@@ -1,12 +1,14 @@
 """Expressions: pure, total and shared, so that equal ones are the same object.
 
-No expression can trap or read outside an array. So both arms of a branch are computed and one is
-selected, and any expression may be moved to wherever its symbols are known.
+No operation can trap, so both arms of a branch are computed and one is selected. Arithmetic may
+move to wherever its symbols are known. A load is safe only if the loops around it run, since their
+bounds also stand for the branch that they lie in, and for checks that were moved out of them.
 """
 
 import itertools
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, Literal
 from weakref import WeakValueDictionary
 
@@ -26,8 +28,9 @@ class Array:
 
     name: str
     dtype: DType
-    role: Literal["input", "result", "scratch"]
-    capacity: int | None = None  # of a scratch row that is small enough for the stack
+    role: Literal["input", "result", "scratch", "table"]
+    capacity: int | None = None  # in elements, if that is fixed
+    values: tuple[complex, ...] = ()  # of a table
 
 
 class Expr:
@@ -46,8 +49,12 @@ class Expr:
         self.span = span or dtype.limits
         self.serial = next(_serials)
         self.label = ""  # the formula's name for it, which only makes the C readable
-        own = [self] if op == "symbol" else [detail] if op == "load" else []
-        self.free: frozenset[Expr | Array] = frozenset(own).union(*(arg.free for arg in args))
+        own = [self] if op == "symbol" else [detail] if isinstance(detail, Array) else []
+        self.free: frozenset[Expr | Array] = frozenset(own)
+        for arg in args:
+            # Sharing the larger set keeps a long formula's memory linear.
+            small, large = sorted((self.free, arg.free), key=len)
+            self.free = large if small <= large else large | small
 
     def __repr__(self) -> str:
         if self.op in ("symbol", "constant"):
@@ -88,12 +95,18 @@ def symbol(
     return made
 
 
-# The place in a row, and the row of a matrix. A `Pass` binds POSITION.
+# The place in a row, and the row of a matrix. A `Map` binds POSITION.
 POSITION = symbol("i", INT64, (0, MAX_LENGTH))
 ROW = symbol("row", INT64, (0, MAX_LENGTH))
+# An array of rank k has the last k. A product has more than its operands until it is summed.
+AXES = (*(symbol("axis", INT64, (0, MAX_LENGTH)) for _ in range(14)), ROW, POSITION)
 
 
-def walk(roots: Iterable[Expr], enter: Callable[[Expr], bool] = lambda _: True) -> Iterator[Expr]:
+def walk(
+    roots: Iterable[Expr],
+    enter: Callable[[Expr], bool] = lambda _: True,
+    arguments: Callable[[Expr], tuple[Expr, ...]] = attrgetter("args"),
+) -> Iterator[Expr]:
     """Each expression that passes `enter`, once, after its arguments. It takes any depth."""
     seen: set[Expr] = set()
     stack = [(root, False) for root in reversed(list(roots))]
@@ -104,4 +117,4 @@ def walk(roots: Iterable[Expr], enter: Callable[[Expr], bool] = lambda _: True) 
         elif expr not in seen and enter(expr):
             seen.add(expr)
             stack.append((expr, True))
-            stack.extend((arg, False) for arg in reversed(expr.args))
+            stack.extend((arg, False) for arg in reversed(arguments(expr)))

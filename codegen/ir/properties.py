@@ -1,29 +1,63 @@
 """What the runtime may assume of a kernel, read from its program."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Set
+from dataclasses import replace
 
-from .nodes import POSITION, Array, walk
-from .statements import Allocate, Check, Pass, Program, Store, descend, expressions
+from .algebra import TRUE, ZERO, both, implies, negation
+from .nodes import POSITION, Array, Expr, walk
+from .statements import Allocate, Block, Check, If, Map, Program, Store
+from .traversal import descend, expressions, reads
 
 
 def may_fail(program: Program) -> bool:
     """Whether a call can stop with some of its results written."""
-    return any(isinstance(s, Check) and not s.needs_no_data for s in descend(program.body))
+    known = {*program.sizes, *program.parameters}
+    early = early_checks(program.body, known)
+    return any(isinstance(s, Check) and s not in early for s in descend(program.body))
+
+
+def early_checks(block: Block, known: Set[Expr | Array], guard: Expr = TRUE) -> dict[Check, Check]:
+    """The checks that are also made with the sizes, before any row is run, and their form there."""
+    found: dict[Check, Check] = {}
+    for statement in block:
+        if isinstance(statement, Check) and statement.needs_no_data:
+            if reads([statement]) <= known:
+                found[statement] = replace(statement, test=implies(guard, statement.test))
+        elif isinstance(statement, If) and statement.test.free <= known:
+            found |= early_checks(statement.chosen, known, both(guard, statement.test))
+            found |= early_checks(statement.otherwise, known, both(guard, negation(statement.test)))
+    return found
+
+
+def _spans_whole_row(each: Map, program: Program) -> bool:
+    length = each.length
+    if length.op == "select" and length.args[2] is ZERO:  # a pass under a branch
+        length = length.args[1]
+    return length in program.sizes
 
 
 def is_order_free(program: Program, rows: Collection[Array]) -> bool:
     """Whether it only reduces whole rows, in ways where their order affects only rounding."""
-    if not all(isinstance(s, Pass | Check | Allocate | Store) for s in descend(program.body)):
+    statements = list(descend(program.body))
+    if not all(isinstance(s, Map | If | Check | Allocate | Store) for s in statements):
         return False
-    passes = [statement for statement in program.body if isinstance(statement, Pass)]
-    if any(r.kind.startswith("arg") for each in passes for r in each.reductions):
+    passes = [statement for statement in statements if isinstance(statement, Map)]
+    # With a second size, a pass of that length could cover just a part of the row.
+    if len(program.sizes) != 1 or not all(_spans_whole_row(each, program) for each in passes):
+        return False
+    reductions = [reduction for each in passes for reduction in each.reductions]
+    if any(reduction.kind.startswith("arg") for reduction in reductions):
+        return False
+
+    def is_row(array: Array) -> bool:
+        return array in rows or array.role == "scratch"
+
+    # The position must be the index of every access to a row, and must have no other use.
+    stores = [statement for statement in statements if isinstance(statement, Store)]
+    if any(is_row(store.array) and store.index is not POSITION for store in stores):
         return False
     for expr in walk(expressions(program.body)):
-        is_of_row = expr.op == "load" and (expr.detail in rows or expr.detail.role == "scratch")
+        is_of_row = expr.op == "load" and is_row(expr.detail)
         if is_of_row != (POSITION in expr.args) or (is_of_row and expr.args[0] is not POSITION):
             return False
-    lengths = (
-        each.length.args[1] if each.length.op == "select" else each.length for each in passes
-    )
-    values = (r.value for each in passes for r in each.reductions)
-    return all(length in program.sizes for length in lengths) and POSITION not in values
+    return all(user.value is not POSITION for users in (stores, reductions) for user in users)

@@ -1,19 +1,24 @@
-"""Statements: all that has an order. Each symbol is defined once, by one of them or by the call."""
+"""Statements: all that has an order.
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+`Map`, `Loop`, `If` and `Fold` hold regions. A symbol that a region defines ends with it, and
+leaves only through the statement's own results. The schedule replaces every `Map`, and only it
+makes `Fold`, `Run`, `Poll` and `Fetch`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Literal
 
 from ..dtypes import DType
 from ..errors import Location
 from ..model import CBody
-from .algebra import FALSE, TRUE
-from .nodes import POSITION, Array, Expr, walk
+from .algebra import FALSE, ONE, TRUE
+from .nodes import Array, Expr
 
 
 @dataclass(frozen=True, eq=False)
 class Let:
-    """Pins a value that reads memory which may change."""
+    """Computes a value here, whatever is stored later."""
 
     symbol: Expr
     value: Expr
@@ -22,7 +27,7 @@ class Let:
 @dataclass(frozen=True, eq=False)
 class Store:
     array: Array
-    place: Expr
+    index: Expr
     value: Expr  # of the array's compute type, or wider for a half array, to round only once
     guard: Expr = TRUE
 
@@ -36,7 +41,7 @@ class Check:
     message: str
     detail: str = ""  # a printf format for the values
     values: tuple[Expr, ...] = ()
-    protects_rows: bool = False  # later passes would leave their arrays if it were skipped
+    protects_rows: bool = False  # later maps would leave their arrays if it were skipped
     needs_no_data: bool = False  # it also fails a call that has no rows at all
 
 
@@ -70,6 +75,29 @@ class Loop:
     carried: tuple[Carried, ...] = ()
     leave: Expr = FALSE
     where: Location | None = None  # of the `for` that it stands for
+    step: Expr = ONE  # positive; only the schedule sets another
+    streamed: tuple[Array, ...] = ()  # inputs that it reads in order, and so can fetch in parts
+    is_independent: bool = False  # it was a map, and stays scalar
+    disjoint: tuple[Array, ...] = ()  # arrays in which no iteration touches another's elements
+    shared_work: Expr | None = None  # of an iteration, if threads may share the iterations
+
+
+@dataclass(frozen=True, eq=False)
+class Merged:
+    """A result of an `If`. Each value is computed at the end of its own arm."""
+
+    symbol: Expr
+    chosen: Expr
+    otherwise: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class If:
+    test: Expr
+    chosen: "Block"
+    otherwise: "Block" = ()
+    merged: tuple[Merged, ...] = ()
+    is_rare: bool = False  # whether the test seldom holds
 
 
 # Over bools, `min` is all and `max` is any.
@@ -84,16 +112,74 @@ class Reduction:
 
 
 @dataclass(frozen=True, eq=False)
-class Pass:
+class Map:
     """Independent iterations, with POSITION from 0 to `length`: what becomes a vector loop.
 
-    An iteration runs `body`, which holds no pass, and does all its loads before its stores.
+    An iteration runs `body`, which holds no map, and then computes all that it stores and reduces
+    before it does the first of its `stores`. A map with reductions has no body.
     """
 
     length: Expr
     body: "Block" = ()
     stores: tuple[Store, ...] = ()
     reductions: tuple[Reduction, ...] = ()
+    streamed: tuple[Array, ...] = ()  # as in a loop
+    places: tuple[Location, ...] = ()  # of the statements that it stands for
+
+
+@dataclass(frozen=True, eq=False)
+class Total:
+    """A result of a `Fold`."""
+
+    symbol: Expr
+    partial: Expr  # of one block, computed at the end of the body
+    earlier: Expr  # symbols for the totals of two neighbouring runs of blocks
+    later: Expr
+    merged: Expr  # of both runs; it reads only `earlier` and `later` symbols
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Runs `body` on blocks of 0 to `length`, from `begin` to `end`, maybe on several threads.
+
+    A block has at most FOLD_BLOCK elements, and a length of 0 is one empty block. Their totals
+    merge in pairs, in a tree that the length alone fixes.
+    """
+
+    length: Expr
+    begin: Expr
+    end: Expr
+    body: "Block"
+    totals: tuple[Total, ...]
+    work: int  # for each element, as in `Poll`
+    streamed: tuple[Array, ...] = ()
+    is_inlined: bool = False  # whether a short row has a copy of the body, to spare a call
+
+
+FOLD_BLOCK = 2048  # OPSMITH_FOLD_BLOCK
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A primitive that has no value: a vector store or a prefetch, at its first argument."""
+
+    call: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Poll:
+    """Counts work, in the units of opsmith/poll.h, and ends the call if it was told to stop."""
+
+    work: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Fetch:
+    """For the rest of its block, a streamed input is read only near `begin` to `end`."""
+
+    array: Array
+    begin: Expr
+    end: Expr
 
 
 @dataclass(frozen=True)
@@ -127,7 +213,7 @@ class CallC:
         return [argument for variable, argument in pairs if variable.is_result == results]
 
 
-Statement = Let | Store | Check | Allocate | Loop | Pass | CallC
+Statement = Let | Store | Check | Allocate | Loop | If | Map | CallC | Fold | Run | Poll | Fetch
 Block = tuple[Statement, ...]
 
 
@@ -140,141 +226,6 @@ class Program:
     sizes: Mapping[Expr, int]  # symbols, with their places in the call's sizes
     parameters: tuple[Expr, ...]
     absent: Mapping[Expr, int]  # symbols that tell whether the input in that place is None
-    count: Expr | None = None  # the number of elements; None for a row op
+    count: Expr | None = None  # the number of elements or rows; None if it does one row
     steps: Mapping[Expr, int] | None = None  # of an `across` kernel's operands, in elements
-
-
-def children(statement: Statement) -> Block:
-    match statement:
-        case Loop():
-            return statement.body
-        case Pass():
-            return statement.body + statement.stores
-    return ()
-
-
-def descend(block: Iterable[Statement]) -> Iterator[Statement]:
-    """Every statement, at any depth."""
-    for statement in block:
-        yield statement
-        yield from descend(children(statement))
-
-
-def own_expressions(statement: Statement) -> list[Expr]:
-    match statement:
-        case Let():
-            return [statement.value]
-        case Store():
-            return [statement.place, statement.value, statement.guard]
-        case Check():
-            return [statement.test, *statement.values]
-        case Allocate():
-            return [statement.length]
-        case Loop():
-            ends = (end for c in statement.carried for end in (c.initial, c.next))
-            return [statement.start, statement.stop, statement.leave, *ends]
-        case Pass():
-            return [statement.length, *(reduction.value for reduction in statement.reductions)]
-        case CallC():
-            given = statement.select(results=False)
-            return [statement.guard, *(item for item in given if isinstance(item, Expr))]
-
-
-def expressions(block: Iterable[Statement]) -> list[Expr]:
-    return [expr for statement in descend(block) for expr in own_expressions(statement)]
-
-
-def writes(block: Iterable[Statement]) -> set[Expr | Array]:
-    """The symbols that the statements define, and the arrays that they change."""
-    found: set[Expr | Array] = set()
-    for statement in descend(block):
-        match statement:
-            case Let():
-                found.add(statement.symbol)
-            case Store() | Allocate():
-                found.add(statement.array)
-            case Loop():
-                found.add(statement.counter)
-                found.update(end for c in statement.carried for end in (c.symbol, c.final))
-            case Pass():
-                found.update(reduction.symbol for reduction in statement.reductions)
-            case CallC():
-                found.update(statement.select(results=True))
-    return found
-
-
-def reads(block: Iterable[Statement]) -> set[Expr | Array]:
-    found: set[Expr | Array] = set()
-    for statement in descend(block):
-        found.update(*(expr.free for expr in own_expressions(statement)))
-        if isinstance(statement, CallC):
-            found.update(item for item in statement.arguments if isinstance(item, Array))
-    return found
-
-
-def invariants(statement: Loop | Pass) -> list[Expr]:
-    """The largest expressions inside it that are the same in every iteration."""
-    changing = writes([statement])
-    inside = expressions(children(statement))
-    if isinstance(statement, Pass):
-        inside += [reduction.value for reduction in statement.reductions]
-    else:
-        inside += [statement.leave, *(carried.next for carried in statement.carried)]
-    # Below a pass, POSITION is bound outside the loop and so is invariant.
-    if any(isinstance(inner, Pass) for inner in descend([statement])):
-        changing.add(POSITION)
-    varying = walk(inside, lambda expr: not changing.isdisjoint(expr.free))
-    used = [*inside, *(arg for expr in varying for arg in expr.args)]
-    fixed = (expr for expr in used if changing.isdisjoint(expr.free) and not expr.is_constant)
-    return list(dict.fromkeys(fixed))
-
-
-def rewrite_store(store: Store, change: Callable[[Expr], Expr]) -> Store:
-    return Store(store.array, change(store.place), change(store.value), change(store.guard))
-
-
-def rewrite_statement(statement: Statement, change: Callable[[Expr], Expr]) -> Statement:
-    """The statement with every expression that it uses changed, at any depth."""
-    match statement:
-        case Let():
-            return Let(statement.symbol, change(statement.value))
-        case Store():
-            return rewrite_store(statement, change)
-        case Check():
-            values = tuple(map(change, statement.values))
-            return replace(statement, test=change(statement.test), values=values)
-        case Allocate():
-            return replace(statement, length=change(statement.length))
-        case Loop():
-            return rewrite_loop(statement, change)
-        case Pass():
-            return rewrite_pass(statement, change)
-        case CallC():
-            arguments = tuple(change(a) if isinstance(a, Expr) else a for a in statement.arguments)
-            return CallC(statement.function, arguments, change(statement.guard))
-
-
-def rewrite_loop(loop: Loop, change: Callable[[Expr], Expr]) -> Loop:
-    return replace(
-        loop,
-        start=change(loop.start),
-        stop=change(loop.stop),
-        body=rewrite(loop.body, change),
-        carried=tuple(
-            replace(c, initial=change(c.initial), next=change(c.next)) for c in loop.carried
-        ),
-        leave=change(loop.leave),
-    )
-
-
-def rewrite_pass(each: Pass, change: Callable[[Expr], Expr]) -> Pass:
-    return Pass(
-        change(each.length),
-        rewrite(each.body, change),
-        tuple(rewrite_store(store, change) for store in each.stores),
-        tuple(replace(r, value=change(r.value)) for r in each.reductions),
-    )
-
-
-def rewrite(block: Iterable[Statement], change: Callable[[Expr], Expr]) -> Block:
-    return tuple(rewrite_statement(statement, change) for statement in block)
+    updates: bool = False  # whether some results come filled, so that it must run only once

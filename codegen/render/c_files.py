@@ -7,8 +7,10 @@ from ..compiled import CompiledOp
 from ..dtypes import DTYPES
 from ..errors import DeclarationError
 from ..model import Library
+from ..size_expressions import SizeExpression
+from ..templating import render
 from .c_names import ascii_name, internal_symbol, prefix
-from .descriptors import TARGETS, describe, descriptor_symbol
+from .descriptors import describe, descriptor_symbol
 from .flat import FlatFunction, flat_functions
 from .provenance import render_file
 from .tensor_calls import TensorFunction, tensor_function
@@ -25,6 +27,7 @@ class RenderedOp:
     tensor_function: TensorFunction | None
     has_axis: bool
     has_keepdims: bool
+    size_expressions: dict[int, SizeExpression]  # by position among the op's sizes
     gradient: "RenderedOp | None" = None
     refusals: dict[str, str] = field(default_factory=dict)  # why it has no gradient, by T
 
@@ -33,17 +36,18 @@ def header_name(library: Library) -> str:
     return "opsmith_ops.h" if library.is_standard else f"{library.name}.h"
 
 
-def render_op(compiled: CompiledOp, library: Library) -> RenderedOp:
+def render_op(
+    compiled: CompiledOp, library: Library, *, has_flat_functions: bool = True
+) -> RenderedOp:
     # A shortcut has its op's operands, and so its sizes.
     variants = [replace(s.op, resolve_sizes=compiled.resolve_sizes) for s in compiled.shortcuts]
-    functions = flat_functions(compiled, library)
+    functions = flat_functions(compiled, library) if has_flat_functions else ()
     description = render_file(
         "op.c.j2",
         library,
         name=compiled.op.name,
         resolve_sizes=compiled.resolve_sizes.strip(),
         descriptors=[describe(variant) for variant in (*variants, compiled)],
-        targets=TARGETS,
         op=descriptor_symbol(compiled),
         call=internal_symbol(library, "call"),
         functions=functions,
@@ -61,6 +65,7 @@ def render_op(compiled: CompiledOp, library: Library) -> RenderedOp:
         tensor_function(compiled, library),
         compiled.has_axis,
         compiled.has_keepdims,
+        {k: s.expression for k, s in enumerate(compiled.sizes) if s.expression is not None},
     )
 
 
@@ -90,6 +95,14 @@ def c_context(ops: Sequence[RenderedOp], library: Library) -> dict[str, object]:
     }
 
 
+def op_files(ops: Sequence[RenderedOp]) -> dict[str, str]:
+    """The ops' own files, and the code that their kernels share."""
+    files = {path: text for op in ops for path, text in op.files.items()}
+    if any('#include "opsmith/tiles.h"' in text for text in files.values()):
+        files["c/kernels/row-tiles.c"] = render("tiles.c.j2")
+    return files
+
+
 def render_c_files(ops: Sequence[RenderedOp], library: Library) -> dict[str, str]:
     context = c_context(ops, library)
     templates = {
@@ -100,5 +113,6 @@ def render_c_files(ops: Sequence[RenderedOp], library: Library) -> dict[str, str
         f"include/{header_name(library)}": "library.h.j2",
         "cdef.h": "cdef.h.j2",
     }
-    files = {path: text for op in ops for path, text in op.files.items()}
-    return files | {path: render_file(name, library, **context) for path, name in templates.items()}
+    return op_files(ops) | {
+        path: render_file(name, library, **context) for path, name in templates.items()
+    }

@@ -5,17 +5,33 @@ from collections.abc import Iterable
 
 from ..model import Library
 
-# Keywords of C and C++, and the lower-case macros of their usual headers.
-_RESERVED = re.compile(
-    r"alignas|alignof|and_eq|asm|auto|bitand|bitor|bool|case|catch|char|compl|complex|concept|const"
-    r"|consteval|constexpr|constinit|decltype|default|delete|do|double|enum|errno|explicit|export"
-    r"|extern|false|float|friend|goto|i386|imaginary|inline|int|linux|long|mutable|namespace|new"
-    r"|noexcept|noreturn|not_eq|nullptr|operator|or_eq|private|protected|public|register|requires"
-    r"|restrict|short|signed|sizeof|static|static_assert|stderr|stdin|stdout|struct|switch|template"
-    r"|this|thread_local|throw|true|typedef|typeid|typename|typeof|union|unix|unsigned|using"
-    r"|virtual|void|volatile|xor|xor_eq|co_(await|return|yield)|\w+_cast|\w+_t"
-    r"|I|[A-Z][A-Z0-9_]+|PRI\w+|SCN\w+"
+_C_KEYWORD = re.compile(
+    r"alignas|alignof|asm|auto|bool|break|case|char|const|constexpr|continue|default|do|double|else"
+    r"|enum|extern|false|float|for|goto|if|inline|int|long|nullptr|register|restrict|return|short"
+    r"|signed|sizeof|static|static_assert|struct|switch|thread_local|true|typedef|typeof"
+    r"|typeof_unqual|union|unsigned|void|volatile|while|_(Bool|Complex)|__(real|imag)__"
 )
+# Types and macros of the compilers and the usual headers. None ends in an underscore.
+_C_LIBRARY = re.compile(
+    r"alloca|complex|errno|i386|imaginary|linux|main|math_errhandling|noreturn|offsetof|stderr"
+    r"|stdin|stdout|unix|\w+_t|I|[A-Z][A-Z0-9_]*[A-Z0-9]|([A-Z]_|PRI|SCN)\w*[^_]"
+)
+# A library's header is also read as C++.
+_CPP_KEYWORD = re.compile(
+    r"and_eq|bitand|bitor|catch|compl|concept|consteval|constinit|decltype|delete|explicit|export"
+    r"|friend|mutable|namespace|new|noexcept|not_eq|operator|or_eq|private|protected|public"
+    r"|requires|template|this|throw|typeid|typename|using|virtual|xor|xor_eq"
+    r"|co_(await|return|yield)|\w+_cast"
+)
+
+
+def is_keyword(name: str) -> bool:
+    return bool(_C_KEYWORD.fullmatch(name))
+
+
+def is_reserved(name: str) -> bool:
+    """Whether C may have a meaning for it. If it starts with a letter, a final '_' frees it."""
+    return is_keyword(name) or bool(_C_LIBRARY.fullmatch(name))
 
 
 def ascii_name(name: str) -> str:
@@ -32,13 +48,18 @@ def internal_symbol(library: Library, role: str) -> str:
     return f"{prefix(library)}_opsmith_{role}"
 
 
+def variant_symbol(library: Library, variant: str, op: str) -> str:
+    """For an op's gradient or shortcut. It starts unlike any op's own `internal_symbol`."""
+    return f"{prefix(library)}_{variant}_opsmith_{op}"
+
+
 def argument_names(names: Iterable[str], library: Library) -> list[str]:
     """Distinct names that are safe in a header, and as near to the given ones as can be."""
     chosen: list[str] = []
-    for name in map(ascii_name, names):
-        if name.startswith(("_", "opsmith_", f"{prefix(library)}_")):
+    for name in (re.sub(r"^(?=\d)|\W+", "_", ascii_name(name)) for name in names):
+        if name.startswith(("_", "opsmith_", "OPSMITH_", f"{prefix(library)}_")):
             name = f"arg_{name}"
-        elif _RESERVED.fullmatch(name):
+        elif is_reserved(name) or _CPP_KEYWORD.fullmatch(name):
             name += "_"
         while name in chosen:
             name += "_"

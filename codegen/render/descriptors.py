@@ -8,8 +8,6 @@ from ..dtypes import FLOAT64, DType
 from ..model import Input, Number, Parameter, Result
 from ..templating import c_string
 
-TARGETS = ("baseline", "avx2", "avx512", "neon")
-
 
 @dataclass(frozen=True)
 class Descriptor:
@@ -51,7 +49,7 @@ def _operand(argument: Input | Result, dims: tuple[int, ...], is_t: bool) -> str
     if isinstance(argument, Input) and not argument.required:
         value = argument.default
         fallback = f"DEFAULT_{'NONE' if value is None else type(value).__name__.upper()}"
-    positions = ", ".join(map(str, dims)) or "0"
+    positions = ", ".join(map(str, dims[:2])) or "0"
     return (
         f"{{{c_string(argument.name)}, OPSMITH_TYPED_{typing}, {len(dims)}, {{{positions}}}, "
         f"OPSMITH_{fallback}, {_value(value)}}}"
@@ -97,6 +95,16 @@ def _kernels(compiled: CompiledOp) -> list[str]:
     ]
 
 
+def _streamable(compiled: CompiledOp) -> list[str]:
+    masks = [sum(1 << place for place in kernel.streamable) for kernel in compiled.kernels]
+    return list(map(hex, masks)) if any(masks) else []
+
+
+def _all_dims(compiled: CompiledOp) -> list[str]:
+    rows = [f"{{{{{', '.join(map(str, dims)) or 0}}}}}" for dims in compiled.dims]
+    return rows if max(map(len, compiled.dims)) > 2 else []
+
+
 def _shortcuts(compiled: CompiledOp) -> list[str]:
     return [
         f"{{{shortcut.input}, {_real(shortcut.value)}, &{descriptor_symbol(shortcut.op)}}}"
@@ -115,6 +123,11 @@ def _flags(compiled: CompiledOp) -> str:
         "MAY_FAIL": compiled.may_fail,
         "COMPARISON": compiled.is_comparison,
         "ORDER_FREE": compiled.is_order_free,
+        "ROWS_IN_STEP": compiled.runs_rows_in_step,
+        "SHARES_LOOPS": compiled.shares_loops,
+        "STREAMS": _streamable(compiled),
+        "HIGH_RANKS": _all_dims(compiled),
+        "UPDATES": signature.updates,
     }
     return " | ".join(f"OPSMITH_{name}" for name, is_set in flags.items() if is_set)
 
@@ -125,7 +138,8 @@ def describe(compiled: CompiledOp) -> Descriptor:
         "name": c_string(compiled.op.name),
         "flags": _flags(compiled),
         "input_count": len(signature.inputs),
-        "result_count": len(signature.results),
+        "result_count": len(signature.results) + len(signature.updates),
+        "update_count": len(signature.updates),
         "parameter_count": len(signature.parameters),
         "size_count": len(compiled.sizes),
         "kernel_count": len(compiled.kernels),
@@ -141,6 +155,9 @@ def describe(compiled: CompiledOp) -> Descriptor:
         ("opsmith_size", "sizes"): _sizes(compiled),
         ("opsmith_kernel", "kernels"): _kernels(compiled),
         ("opsmith_shortcut", "shortcuts"): _shortcuts(compiled),
+        ("uint64_t", "streamable"): _streamable(compiled),
+        ("opsmith_core", "cores"): _all_dims(compiled),
+        ("int32_t", "updated"): [str(signature.inputs.index(each)) for each in signature.updates],
     }
     return Descriptor(
         compiled.symbol,

@@ -51,9 +51,12 @@ def flat_functions(compiled: CompiledOp, library: Library) -> tuple[FlatFunction
         pointers = [f"{d.c} *{name}" for d, name in zip(kernel.operands, operands, strict=True)]
         parameters = (
             *(f"int64_t {length}" for length in lengths),
-            *(f"const {pointer}" for pointer in pointers[: len(signature.inputs)]),
+            *(
+                pointer if declared in signature.updates else f"const {pointer}"
+                for declared, pointer in zip(signature.inputs, pointers)
+            ),
             *(declare_parameter(p, names) for p in signature.parameters),
-            *pointers[len(signature.inputs) :],
+            *pointers[len(signature.inputs) :][: len(signature.results)],
         )
         name = f"{prefix(library)}_{ascii_name(op.name)}_{kernel.dtype.name}"
         functions.append(FlatFunction(name, parameters, (str(index), *arguments)))

@@ -65,8 +65,10 @@ def _bind(
     return _Binding(decorators, name, signature, python_docstring(describe(op)))
 
 
-def render_bindings(library: Library, ops: Mapping[str, RenderedOp]) -> dict[str, str]:
-    files = {}
+def render_bindings(
+    library: Library, ops: Mapping[str, RenderedOp], *, is_outline: bool = False
+) -> dict[str, str]:
+    files, loader = {}, "StandardLibrary" if library.is_standard else "Library"
     for module in modules_of(library):
         bindings = [_bind(name, op, library, ops) for name, op in module.ops.items()]
         signatures = " ".join(binding.signature for binding in bindings)
@@ -75,11 +77,13 @@ def render_bindings(library: Library, ops: Mapping[str, RenderedOp]) -> dict[str
             library,
             title=".".join(filter(None, [library.name, module.name])),
             module=module,
-            loader="StandardLibrary" if library.is_standard else "Library",
+            loader="PendingLibrary" if is_outline else loader,
+            is_outline=is_outline,
             table=internal_symbol(library, "table"),
             uses_math="_math." in signatures,
             uses_dtypes="_dtypes[" in signatures or module.dtypes,
             bindings=bindings,
+            sizes={name: op.size_expressions for name, op in ops.items() if op.size_expressions},
             refusals={name: op.refusals for name, op in ops.items() if op.refusals},
         )
     return files

@@ -43,7 +43,7 @@ def _call_signature(
 ) -> str:
     whole, many = _builtin("int", hidden), _builtin("tuple", hidden)
     count = len(op.signature.results)
-    out = result if count == 1 else f"{many}[{', '.join([f'{result} | None'] * count)}]"
+    out = result if count == 1 else f"{many}[{', '.join([f'{result} | None'] * count) or '()'}]"
     types = {
         "input": operand,
         "optional input": f"{operand} | None",
@@ -61,7 +61,7 @@ def _call_signature(
         written.append(argument.name if argument.role == "mark" else typed)
     if count > 1:
         result = f"_{op.name}_results[{result}]" if _fields(op) else f"{many}[{result}, ...]"
-    return f"({', '.join(written)}) -> {result}"
+    return f"({', '.join(written)}) -> {result if count else None}"
 
 
 def _kernel(op: Op, rendered: RenderedOp, hidden: Collection[str]) -> _Kernel:

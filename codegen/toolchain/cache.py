@@ -13,9 +13,16 @@ from .errors import BuildError
 
 def cache_folder() -> Path:
     # Not platformdirs: importing it takes 21 ms, longer than a whole cached build.
-    if chosen := os.environ.get("OPSMITH_CACHE_DIR"):
-        return Path(chosen).expanduser().absolute()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "opsmith").absolute()
+    base = os.environ.get("XDG_CACHE_HOME", "")
+    default = Path(base if os.path.isabs(base) else "~/.cache", "opsmith")  # as XDG specifies
+    folder = Path(os.environ.get("OPSMITH_CACHE_DIR") or default)
+    try:
+        return folder.expanduser().absolute()
+    except RuntimeError:
+        raise BuildError(
+            f"there is no home folder to hold the cache {folder}; "
+            "set OPSMITH_CACHE_DIR to a folder that can be written"
+        ) from None
 
 
 @contextmanager

@@ -3,23 +3,27 @@
 Run as `python -m codegen.toolchain.checkout`. Sources are links, so an edit to Python is seen at
 once; compiled files lie among them, and never in the source folders."""
 
+import argparse
 import compileall
 import os
 import sys
 from pathlib import Path
 
 from .cache import cache_folder
-from .compiler import ROOT
+from .compiler import ROOT, Compiler
 from .errors import BuildError
-from .standard import compile_standard
+from .standard import compile_kernels, compile_standard
+from .targets import shipped_targets
 
 DEV_FOLDER = ROOT / "build" / "dev"
+# Nothing is compiled into these.
+LINKED_WHOLE = ("codegen", "devtools", "ops.yaml", "stdlib", "templates")
 # Files of runtime/ that are installed one level up.
 TOP_LEVEL = {"__init__.py": ROOT / "runtime/toplevel.py", "py.typed": ROOT / "runtime/py.typed"}
 
 
 def link_sources(package: Path) -> None:
-    links = {package / name: ROOT / name for name in ("codegen", "ops.yaml", "templates")}
+    links = {package / name: ROOT / name for name in LINKED_WHOLE}
     links |= {package / name: source for name, source in TOP_LEVEL.items()}
     for name in ("generated", "runtime"):
         sources = set((ROOT / name).iterdir()) - {*TOP_LEVEL.values(), ROOT / name / "__pycache__"}
@@ -40,13 +44,21 @@ def write_bytecode(package: Path) -> None:
 
 
 def main() -> None:
-    package = Path(sys.argv[1] if sys.argv[1:] else DEV_FOLDER).absolute() / "opsmith"
+    parser = argparse.ArgumentParser(prog="python -m codegen.toolchain.checkout")
+    parser.add_argument("folder", nargs="?", type=Path, default=DEV_FOLDER)
+    parser.add_argument("--kernels", action="store_true", help="only these, which need no package")
+    options = parser.parse_args()
+    package = options.folder.absolute() / "opsmith"
     link_sources(package)
     try:
-        compile_standard(package, cache_folder())
+        if options.kernels:
+            compiler = Compiler.from_environment()
+            compile_kernels(package, cache_folder(), compiler, shipped_targets(compiler))
+        else:
+            compile_standard(package, cache_folder())
+            write_bytecode(package)
     except BuildError as error:
         sys.exit(str(error))
-    write_bytecode(package)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -12,12 +13,17 @@ ROOT = Path(__file__).parents[2]
 RUNTIME_INCLUDE = ROOT / "runtime" / "include"
 GENERATED_INCLUDE = ROOT / "generated" / "include"
 
-_AVX2 = ("-mavx2", "-mfma", "-mf16c")
+# A loop of a few instructions takes a fifth longer if it straddles two cache lines.
+_AVX2 = ("-mavx2", "-mfma", "-mf16c", "-falign-loops=64")
 _AVX512 = ("-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl", "-mprefer-vector-width=512")
 # Every 64-bit Arm has NEON, so there the baseline is the NEON code.
 TARGET_FLAGS = {"baseline": (), "avx2": _AVX2, "avx512": (*_AVX2, *_AVX512)}
 
 LANGUAGE_FLAGS = ("-std=c11", "-D_DEFAULT_SOURCE", "-fPIC")
+# C bodies and the runtime vectorise only at this level, so it follows CFLAGS, which often say -O2.
+KERNEL_LEVEL = "-O3"
+# These are not raised: one asks for them to debug, or to save time in a build with sanitizers.
+DEBUG_LEVELS = ("-O0", "-Og", "-O1")
 # These follow the user's CFLAGS, because the math functions are wrong without them.
 ARITHMETIC_FLAGS = (
     "-fno-fast-math",
@@ -32,11 +38,12 @@ STRICT_FLAGS = (
     "-Werror=incompatible-pointer-types",
     "-Werror=int-conversion",
 )
+_SEARCH_PATHS = ("CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH")
 
 
 class Compiler(NamedTuple):
     command: tuple[str, ...]
-    cflags: tuple[str, ...]
+    cflags: tuple[str, ...]  # CPPFLAGS, and then CFLAGS
     ldflags: tuple[str, ...]
     identity: str  # changes when the compiler or the user's flags do; found without running it
 
@@ -48,17 +55,24 @@ class Compiler(NamedTuple):
                 f"no C compiler: '{command[0]}' was not found; "
                 "install gcc or clang, or name one in the environment variable CC"
             )
-        cflags, ldflags = _words("CFLAGS"), _words("LDFLAGS")
+        cflags, ldflags = _words("CPPFLAGS") + _words("CFLAGS"), _words("LDFLAGS")
         programs = [_describe_program(word) for word in command]
-        search_paths = [os.environ.get(name) for name in ("CPATH", "C_INCLUDE_PATH")]
+        search_paths = [os.environ.get(name) for name in _SEARCH_PATHS]
         return cls(command, cflags, ldflags, repr((programs, cflags, ldflags, search_paths)))
 
     @property
-    def include_dirs(self) -> tuple[Path, ...]:
-        """The folders that CFLAGS adds to the search for headers."""
-        following = (*self.cflags[1:], "")
-        pairs = zip(self.cflags, following)
-        return tuple(Path(flag[2:] or after) for flag, after in pairs if flag.startswith("-I"))
+    def is_debugging(self) -> bool:
+        levels = [flag for flag in self.cflags if flag.startswith("-O")]
+        return bool(levels) and levels[-1] in DEBUG_LEVELS
+
+
+def option_values(command: Iterable[str], option: str) -> list[str]:
+    """What a command gives to a linker's option, as in `-Lx`, `-L x` and `-Wl,-L,x`."""
+    words = [
+        part for word in command for part in (word.split(",") if word[:4] == "-Wl," else [word])
+    ]
+    pairs = zip(words, [*words[1:], ""])
+    return [word.removeprefix(option) or after for word, after in pairs if word.startswith(option)]
 
 
 def _words(variable: str) -> tuple[str, ...]:

@@ -3,10 +3,11 @@
 import re
 from pathlib import Path
 
-from ..errors import DeclarationError, Location
+from ..errors import DeclarationError, Location, did_you_mean
 from ..model import CBody, Library, Op
 
 _DIAGNOSTIC = re.compile(r"^(.+?):(\d+):(\d+): (?:fatal )?(error|note): (.*?)(?: \[-W.*\])?$", re.M)
+_GUESS = re.compile(r"(.*?'(\w+)'.*); did you mean '(\w+)'\?")
 _NO_HEADER = re.compile(r"error: (?:(.+): No such file|'(.+)' file not found)")
 _NO_LIBRARY = re.compile(r"(?:cannot find|unable to find library) -l([^\s:]+)")
 _NO_SYMBOL = re.compile(r"undefined (?:reference to|symbol:) [`']?(\w+)")
@@ -17,6 +18,12 @@ def mistake_behind(library: Library, output: str) -> DeclarationError | None:
     return _in_c_body(library, output) or _in_extern(library, output)
 
 
+def _without_a_wild_guess(message: str) -> str:
+    """A compiler suggests the nearest name in scope, whatever it means: `yn` for `ln`."""
+    guess = _GUESS.fullmatch(message)
+    return guess[1] + did_you_mean(guess[2], [guess[3]]) if guess else message
+
+
 def _in_c_body(library: Library, output: str) -> DeclarationError | None:
     """The first error, if `#line` puts it, or the use of the macro that holds it, in the YAML."""
     lines = re.split(r"\r\n?|\n", library.text)
@@ -25,7 +32,7 @@ def _in_c_body(library: Library, output: str) -> DeclarationError | None:
         if kind == "error":
             if cause:
                 break
-            cause = message
+            cause = _without_a_wild_guess(message)
         if cause and Path(file).name == Path(library.file).name and int(line) <= len(lines):
             where = Location(library.file, int(line), int(column), lines[int(line) - 1])
             return DeclarationError(where, cause)

@@ -1,150 +1,53 @@
 """The compile driver: parallel, and incremental through a cache of objects named by content."""
 
 import os
-import signal
-import subprocess
 import tempfile
-import threading
-from collections.abc import Sequence
-from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+import time
+from collections.abc import Iterable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
+from . import dependencies
 from .cache import digest, locked, prune, writing_to
-from .compiler import ARITHMETIC_FLAGS, LANGUAGE_FLAGS, STRICT_FLAGS, Compiler
 from .errors import BuildError, ToolError
-from .includes import IncludeScanner
+from .externs import library_candidates
+from .fingerprints import Fingerprints, digest_fingerprints, fingerprint, pack_paths, unpack_paths
+from .plan import SharedObject, Unit
+from .processes import Processes, summary
 from .progress import Progress
+from .shared_libraries import SharedLibrary, find_shared_libraries
 
 OBJECT_CACHE_NBYTES = 512 << 20
-_MESSAGE_LINES = 12
-# With fast math in CFLAGS, the linker would add code that turns on flush-to-zero at load.
-_KEEP_FLOATING_POINT_MODE = ("-O2", "-fno-fast-math", "-fno-unsafe-math-optimizations")
 
 
-@dataclass(frozen=True)
-class Unit:
-    """One run of the compiler. Its flags name no paths, so that checkouts share objects."""
+class Inputs(NamedTuple):
+    """What a shared object was made from, besides our own sources and headers."""
 
-    source: Path
-    optimization: str
-    flags: tuple[str, ...] = ()
+    fingerprints: Fingerprints
+    shared_libraries: list[SharedLibrary]
 
 
-@dataclass(frozen=True)
-class SharedObject:
-    """All that goes into one `.so`."""
-
-    label: str
-    compiler: Compiler
-    units: tuple[Unit, ...]
-    include_dirs: tuple[Path, ...]
-    system_include_dirs: tuple[Path, ...] = ()
-    link_flags: tuple[str, ...] = ()
-
-    @cached_property
-    def scanner(self) -> IncludeScanner:
-        return IncludeScanner(
-            (*self.include_dirs, *self.compiler.include_dirs, *self.system_include_dirs)
-        )
-
-    @cached_property
-    def unit_keys(self) -> dict[Unit, str]:
-        sources = {unit.source for unit in self.units}
-        contents = {source: self.scanner.digest(source) + source.name for source in sources}
-        return {
-            unit: digest([self.compiler.identity, *self.flags(unit), contents[unit.source]])
-            for unit in self.units
-        }
-
-    @property
-    def key(self) -> str:
-        return digest([*self.unit_keys.values(), *self.link_flags])
-
-    def flags(self, unit: Unit) -> tuple[str, ...]:
-        defaults = (*LANGUAGE_FLAGS, "-fvisibility=hidden", *STRICT_FLAGS, unit.optimization)
-        return (*defaults, *self.compiler.cflags, *ARITHMETIC_FLAGS, *unit.flags)
-
-    def compile_command(self, unit: Unit, output: Path) -> list[str]:
-        includes = [f"-I{folder}" for folder in self.include_dirs]
-        includes += [f"-isystem{folder}" for folder in self.system_include_dirs]
-        files = ["-c", str(unit.source), "-o", str(output)]
-        return [*self.compiler.command, *includes, *self.flags(unit), *files]
-
-    def link_command(self, objects: Sequence[Path], output: Path) -> list[str]:
-        compiler = self.compiler
-        flags = [*compiler.cflags, *compiler.ldflags, *_KEEP_FLOATING_POINT_MODE, "-shared"]
-        return [*compiler.command, *flags, *map(str, objects), *self.link_flags, "-o", str(output)]
-
-
-def build_shared_object(shared: SharedObject, output: Path, cache: Path) -> None:
+def build_shared_object(shared: SharedObject, output: Path, cache: Path) -> Inputs:
     """Compile what `cache` lacks, and link it all to `output`, which is replaced atomically."""
     with tempfile.TemporaryDirectory(prefix=".objects-", dir=output.parent) as scratch:
         job = _Job(shared, Path(scratch), cache)
-        os.replace(job.link(job.compile_all()), output)
-
-
-def run_tool(command: Sequence[str]) -> str:
-    """What a quick command of the toolchain prints."""
-    status, output = _Processes().run(command)
-    if status:
-        raise BuildError(_summary(f"'{' '.join(command)}' failed", status, output))
-    return output
-
-
-class _Processes:
-    """The running compilers, so that an error or Ctrl-C can end them at once."""
-
-    def __init__(self, scratch: Path | None = None) -> None:
-        self._lock = threading.Lock()
-        self._running: set[subprocess.Popen[str]] = set()
-        self._is_stopped = False
-        # Messages are parsed, so they must be in English.
-        self._environment = os.environ | {"LC_ALL": "C"}
-        if scratch:
-            self._environment["TMPDIR"] = str(scratch)
-
-    def run(self, command: Sequence[str]) -> tuple[int, str]:
-        with self._lock:
-            if self._is_stopped:
-                raise CancelledError
-            process = self._start(command)
-            self._running.add(process)
-        try:
-            output, _ = process.communicate()
-        finally:
-            with self._lock:
-                self._running.remove(process)
-        return process.returncode, output
-
-    def stop(self) -> None:
-        with self._lock:
-            self._is_stopped = True
-            for process in self._running:
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
-
-    def _start(self, command: Sequence[str]) -> subprocess.Popen[str]:
-        try:
-            return subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                env=self._environment,
-                errors="replace",
-                process_group=0,  # a compiler starts programs of its own
-            )
-        except OSError as error:
-            raise BuildError(f"cannot run the C compiler '{command[0]}': {error}") from None
+        linked = Path(scratch, "linked.so")
+        libraries = job.link(job.compile_all(), linked)
+        os.replace(linked, output)
+    return Inputs(job.fingerprints, libraries)
 
 
 class _Job:
-    def __init__(self, shared: SharedObject, scratch: Path, cache: Path) -> None:
-        self._shared, self._scratch, self._cache = shared, scratch, cache
-        self._processes = _Processes(scratch)
+    def __init__(self, shared: SharedObject, scratch: Path, cache_folder: Path) -> None:
+        self.fingerprints: Fingerprints = {}
+        self._shared, self._scratch, self._cache = shared, scratch, cache_folder
+        self._started_ns = scratch.stat().st_ctime_ns  # by the coarse clock that files get
+        # Nearly all units include the same headers of the system.
+        self._fingerprint = cache(fingerprint)
+        self._header_candidates = cache(dependencies.header_candidates)
+        self._processes = Processes(scratch)
 
     def compile_all(self) -> list[Path]:
         units = self._shared.unit_keys
@@ -169,45 +72,98 @@ class _Job:
         prune(self._cache / "objects", OBJECT_CACHE_NBYTES)
         return list(outputs.values())
 
-    def link(self, objects: Sequence[Path]) -> Path:
-        linked, label = self._scratch / "linked.so", self._shared.label
-        status, output = self._processes.run(self._shared.link_command(objects, linked))
-        if status or not linked.exists():
-            raise ToolError(_summary(f"cannot link {label}", status, output), output)
-        return linked
+    def link(self, objects: Sequence[Path], output: Path) -> list[SharedLibrary]:
+        shared = self._shared
+        command = [*shared.link_command(objects, output), dependencies.LIST_LINKED_FILES]
+        status, printed = self._processes.run(command)
+        files, messages = dependencies.split_linked_files(printed)
+        if status or not output.exists():
+            raise ToolError(summary(f"cannot link {shared.label}", status, messages), messages)
+        files = [path for path in files if not Path(path).is_relative_to(self._scratch)]
+        folders = [*shared.library_dirs, *dict.fromkeys(map(os.path.dirname, files))]
+        candidates = library_candidates(shared.library_names, folders)
+        asked_for = {os.path.normpath(path) for path in (*candidates, *command)}
+        libraries = find_shared_libraries(
+            (path for path in files if os.path.normpath(path) in asked_for), shared.library_dirs
+        )
+        loaded = [library.path for library in libraries]
+        # A relative folder means another after a `cd`, but the run path names the first for good.
+        paths = (*files, *candidates, *loaded, *map(os.path.abspath, loaded))
+        self.fingerprints |= self._fingerprints_as_read([*paths, *_files_of_flags(command)])
+        return libraries
 
     def _provide(self, unit: Unit, output: Path) -> None:
-        """An entry is a checksum and then the object, so one cut short is compiled again."""
         entry = self._cache / "objects" / self._shared.unit_keys[unit]
         with writing_to(self._cache):
             entry.parent.mkdir(exist_ok=True)
             with locked(entry) as file:
-                checksum, _, code = file.read().partition(b"\n")
-                if checksum == digest([code]).encode():
-                    output.write_bytes(code)
+                stored = _StoredObject.unpack(file.read())
+                fingerprints = {path: self._fingerprint(path) for path in stored.paths}
+                if stored.state == digest_fingerprints(fingerprints):
+                    output.write_bytes(stored.code)
                     os.utime(file.fileno())
-                    return
-                code = self._compile(unit, output)
-                if self._shared.scanner.has_changed(unit.source):
-                    return  # the key no longer describes this object
-                file.truncate(0)
-                file.write(digest([code]).encode() + b"\n" + code)
+                else:
+                    fingerprints = self._fingerprints_as_read(self._compile(unit, output))
+                    state, code = digest_fingerprints(fingerprints), output.read_bytes()
+                    # After an edit to our own files, the key no longer describes this object.
+                    if unit.is_extern or not self._shared.scanner.has_changed(unit.source):
+                        file.truncate(0)
+                        file.write(_StoredObject(list(fingerprints), state, code).pack())
+        self.fingerprints |= fingerprints
 
-    def _compile(self, unit: Unit, output: Path) -> bytes:
-        status, printed = self._processes.run(self._shared.compile_command(unit, output))
+    def _compile(self, unit: Unit, output: Path) -> list[str]:
+        """Returns the paths that the object depends on, apart from our own files."""
+        shared, depfile = self._shared, output.with_suffix(".d")
+        listing = [dependencies.LIST_SEARCH_PATH, "-MD", "-MT", "object", "-MF", str(depfile)]
+        command = [*shared.compile_command(unit, output), *listing]
+        status, printed = self._processes.run(command)
+        search_path, messages = dependencies.split_search_path(printed)
         if status or not output.exists():
-            what = f"'{self._shared.compiler.command[0]}' cannot compile {unit.source.name}"
-            raise ToolError(_summary(what, status, printed), printed)
-        return output.read_bytes()
+            what = f"'{shared.compiler.command[0]}' cannot compile {unit.source.name}"
+            raise ToolError(summary(what, status, messages), messages)
+        if any(word.startswith(("-include", "-imacros")) for word in command):
+            search_path += (".",)
+        own_folders = map(str, (*shared.include_dirs, *shared.system_include_dirs))
+        known = {os.path.normpath(path) for path in (*shared.own_files(unit), *own_folders)}
+        headers, folders = (
+            frozenset(path for path in paths if os.path.normpath(path) not in known)
+            for paths in (dependencies.read_depfile(depfile), search_path)
+        )
+        return [*self._header_candidates(headers, folders), *_files_of_flags(command)]
+
+    def _fingerprints_as_read(self, paths: Sequence[str]) -> Fingerprints:
+        """For files that a tool has just read. After an edit, we can't tell what it saw."""
+        fingerprints = {path: self._fingerprint(path) for path in paths}
+        for path in filter(os.path.isfile, paths):
+            if self._started_ns < os.stat(path).st_ctime_ns <= time.time_ns():
+                raise BuildError(f"{path} changed while {self._shared.label} was being built")
+        return fingerprints
+
+
+class _StoredObject(NamedTuple):
+    """An entry of the object cache. It has a checksum, so one cut short is compiled again."""
+
+    paths: list[str]
+    state: str  # the digest of their fingerprints
+    code: bytes
+
+    def pack(self) -> bytes:
+        paths = pack_paths(self.paths)
+        content = f"{self.state} {len(paths)} ".encode() + paths + self.code
+        return digest([content]).encode() + b"\n" + content
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "_StoredObject":
+        checksum, _, content = packed.partition(b"\n")
+        if checksum != digest([content]).encode():
+            return cls([], "", b"")
+        state, nbytes, rest = content.split(b" ", 2)
+        return cls(unpack_paths(rest[: int(nbytes)]), state.decode(), rest[int(nbytes) :])
+
+
+def _files_of_flags(command: Iterable[str]) -> list[str]:
+    return [word[1:] for word in command if word.startswith("@")]
 
 
 def _usable_cpus() -> int:
     return len(os.sched_getaffinity(0))
-
-
-def _summary(what: str, status: int, output: str) -> str:
-    lines = output.splitlines()
-    first = next((index for index, line in enumerate(lines) if "error: " in line), 0)
-    if len(lines) > _MESSAGE_LINES:
-        lines = lines[first : first + _MESSAGE_LINES]
-    return "\n  ".join([f"{what}:", *lines]) if lines else f"{what} (exit status {status})"

@@ -1,20 +1,25 @@
 """The cache of `opsmith.build`. Finding an entry imports neither YAML nor Jinja, and runs nothing.
 
-The key has two steps, because only the parsed file says which `extern` files it has. The first
-step names a note that holds them, and the second adds their contents."""
+The key has three steps, because each learns from an earlier build what the next must hash:
+
+1. The declaration and the toolchain name a note, which holds the parsed `extern` section.
+2. That section and its folder name a list of the paths that the compiler and linker depended on.
+3. What those paths hold now names the entry."""
 
 import os
 import sys
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from .cache import cache_folder, digest, digest_folder
-from .compiler import GENERATED_INCLUDE, ROOT, RUNTIME_INCLUDE, Compiler
+from .compiler import Compiler
 from .externs import Externs
+from .fingerprints import Fingerprints, digest_fingerprints, take_fingerprints, unpack_paths
+from .toolkit import toolkit_digest
 
 CHECKSUM_FILE = "checksum"
+SHARED_LIBRARIES_FILE = "shared-libraries"
 _MAX_FILE_BYTES = 4 * 2**20  # as in the loader, which is too slow to import here
 
 
@@ -24,12 +29,29 @@ class Declaration(NamedTuple):
     data: bytes
     file: str | None  # as messages name it
     folder: Path  # absolute; `extern` paths are relative to it
+    is_python: bool = False  # then the data is what runtime/capture.py makes of decorated functions
 
     @classmethod
     def from_file(cls, file: str) -> Self:
         with open(file, "rb") as stream:
             # One byte past the limit is enough for the loader to refuse the file.
             return cls(stream.read(_MAX_FILE_BYTES + 1), file, Path(file).parent.resolve())
+
+
+ALL_DTYPES = "all"
+
+
+class Part(NamedTuple):
+    """What to build of a declaration.
+
+    An outline is the library's Python alone, where its kernels can wait for their first call."""
+
+    kind: Literal["library", "outline", "gradient", "kernels"] = "library"
+    op: str = ""
+    dtype: str = ALL_DTYPES
+
+
+WHOLE = Part()
 
 
 class Entry(NamedTuple):
@@ -42,38 +64,36 @@ class Request(NamedTuple):
     target: str
     compiler: Compiler
     cache: Path
-    gradient_of: str | None = None  # an op, whose gradient is wanted in place of the library
+    part: Part = WHOLE
 
     @property
     def note(self) -> Path:
         name = os.path.basename(self.declaration.file or "")
-        setup = [toolkit_digest(), self.compiler.identity, self.target, self.gradient_of or ""]
+        setup = [toolkit_digest(self.cache), self.compiler.identity, self.target, *self.part]
+        setup.append(str(self.declaration.is_python))
         bytecode = f"{sys.implementation.cache_tag} {sys.flags.optimize} {sys.pycache_prefix}"
         key = digest([self.declaration.data, name, *setup, bytecode])
         return self.cache / "libraries" / f"{key}.note"
 
-    def entry(self, externs: Externs) -> Entry:
-        files = externs.read_files(self.compiler.include_dirs)
-        key = digest([self.note.name, externs.note, *externs.link_flags, *files.values()])
+    def input_list(self, externs: Externs) -> Path:
+        folders = map(str, (*externs.search_path, *externs.library_path))
+        key = digest([self.note.name, externs.note, *folders])
+        return self.cache / "libraries" / f"{key}.inputs"
+
+    def entry(self, externs: Externs, inputs: Fingerprints) -> Entry:
+        files = externs.read_files()
+        key = digest([self.input_list(externs).name, digest_fingerprints(inputs), *files.values()])
         return Entry(self.cache / "libraries" / key, files)
 
 
-def find_or_build(declaration: Declaration, target: str, gradient_of: str | None = None) -> Entry:
+def find_or_build(declaration: Declaration, target: str, part: Part = WHOLE) -> Entry:
     """The compiled package of a declaration, for one CPU target."""
-    request = Request(declaration, target, Compiler.from_environment(), cache_folder(), gradient_of)
+    request = Request(declaration, target, Compiler.from_environment(), cache_folder(), part)
     if entry := find_entry(request):
         return entry
     from .new_entry import build_entry
 
     return build_entry(request)
-
-
-@cache
-def toolkit_digest() -> str:
-    """A hash of the generator, the templates, the headers and the standard library."""
-    folders = (ROOT / "codegen", ROOT / "templates", RUNTIME_INCLUDE, GENERATED_INCLUDE)
-    digests = [digest_folder(folder, skip="__pycache__") for folder in folders]
-    return digest([*digests, (ROOT / "ops.yaml").read_bytes()])
 
 
 def checksum(package: Path) -> str:
@@ -84,7 +104,8 @@ def find_entry(request: Request) -> Entry | None:
     """A whole entry, or None. Loading a damaged library would crash the process."""
     with suppress(OSError, ValueError, TypeError):
         externs = Externs.from_note(request.declaration.folder, request.note.read_bytes())
-        entry = request.entry(externs)
+        paths = unpack_paths(request.input_list(externs).read_bytes())
+        entry = request.entry(externs, take_fingerprints(paths))
         if (entry.package / CHECKSUM_FILE).read_text() == checksum(entry.package):
             return entry
     return None

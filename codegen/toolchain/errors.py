@@ -5,6 +5,10 @@ class BuildError(RuntimeError):
     """A library could not be compiled, linked or stored."""
 
 
+class LoadError(BuildError, ImportError):
+    """A library was built, but the dynamic loader refused it."""
+
+
 class ToolError(BuildError):
     """The compiler or the linker refused its input. `output` is all that it printed."""
 

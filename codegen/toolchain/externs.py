@@ -1,10 +1,22 @@
 """The files of the user's own that a library's `extern` brings in."""
 
 import os
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from .elf import read_dynamic_names
 from .includes import IncludeScanner
+
+
+def library_candidates(names: Iterable[str], folders: Sequence[str | Path]) -> list[str]:
+    """The files that `-l` could mean by these names, in the order of the search."""
+    return [
+        os.path.join(folder, file)
+        for name in names
+        for folder in folders
+        for file in ([name[1:]] if name.startswith(":") else [f"lib{name}.so", f"lib{name}.a"])
+    ]
 
 
 class Externs(NamedTuple):
@@ -16,6 +28,7 @@ class Externs(NamedTuple):
     libraries: tuple[str, ...] = ()
     include_dirs: tuple[str, ...] = ()
     library_dirs: tuple[str, ...] = ()
+    imports: tuple[str, ...] = ()
 
     @classmethod
     def from_note(cls, folder: Path, note: bytes) -> Self:
@@ -34,25 +47,22 @@ class Externs(NamedTuple):
         return (self.folder, *(self.folder / name for name in self.include_dirs))
 
     @property
-    def link_flags(self) -> tuple[str, ...]:
-        flags: list[str] = []
-        for folder in (self.folder / name for name in self.library_dirs):
-            flags += f"-L{folder}", "-Xlinker", "-rpath", "-Xlinker", str(folder)
-        return (*flags, *(f"-l{name}" for name in self.libraries))
+    def library_path(self) -> tuple[Path, ...]:
+        return tuple(self.folder / name for name in self.library_dirs)
 
     def source_paths(self) -> list[Path]:
         return [self.folder / name for name in self.sources]
 
-    def read_files(self, more_include_dirs: tuple[Path, ...]) -> dict[Path, bytes]:
-        """The sources, the headers that they or the bodies include, and the libraries."""
-        scanner = IncludeScanner((*self.search_path, *more_include_dirs))
+    def read_files(self) -> dict[Path, bytes]:
+        """The sources, the headers that they or the bodies include, the libraries and imports."""
+        scanner = IncludeScanner(self.search_path)
         headers = (scanner.find(name, os.fspath(self.folder)) for name in self.headers)
         roots = [*self.source_paths(), *map(Path, filter(None, headers))]
         paths = [Path(path) for root in roots for path in scanner.closure(root)]
-        libraries = (
-            self.folder / folder / f"lib{name}{suffix}"
-            for folder in self.library_dirs
-            for name in self.libraries
-            for suffix in (".so", ".a")
-        )
-        return {path: path.read_bytes() for path in [*paths, *filter(Path.is_file, libraries)]}
+        paths += (self.folder / name for name in self.imports)
+        candidates = library_candidates(self.libraries, self.library_path)
+        for library in filter(Path.is_file, map(Path, candidates)):
+            # The linker opens libx.so, but the dynamic loader asks for a name such as libx.so.1.
+            names = read_dynamic_names(library)
+            paths += [library, library.parent / names.soname] if names else [library]
+        return {path: path.read_bytes() for path in filter(Path.is_file, paths)}

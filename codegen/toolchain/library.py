@@ -1,21 +1,18 @@
 """Compiles the rendered files of a library into what its `__init__.py` loads."""
 
+import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import cffi
-from cffi.recompiler import make_py_source
-
 from ..model import Library
-from .compiler import GENERATED_INCLUDE, RUNTIME_INCLUDE, Compiler
+from .compiled_files import FFI_FILE, KERNELS_FILE, plan_kernels, run_path, write_ffi_module
+from .compiler import Compiler
 from .diagnostics import mistake_behind
-from .driver import SharedObject, Unit, build_shared_object
+from .driver import Inputs, build_shared_object
 from .errors import ToolError
-from .externs import Externs
-from .targets import once, per_target
-
-KERNELS_FILE = "_kernels.so"
-FFI_FILE = "_ffi.py"
+from .externs import Externs, library_candidates
+from .plan import SharedObject
 
 
 def externs_of(library: Library) -> Externs:
@@ -23,33 +20,12 @@ def externs_of(library: Library) -> Externs:
     return Externs(library.folder, *lists)
 
 
-def plan_kernels(
-    label: str,
-    rendered: Path,
-    compiler: Compiler,
-    targets: Sequence[str],
-    externs: Externs | None = None,
-) -> SharedObject:
-    externs = externs or Externs(rendered)
-    sources = rendered / "c"
-    units = (
-        *per_target(sorted(sources.glob("kernels/*.c")), targets),
-        *once([*sorted(sources.glob("ops/*.c")), sources / "table.c"], "-O1", targets),
-        *(Unit(source, "-O2", ("-std=gnu11",)) for source in externs.source_paths()),
-    )
-    includes = (RUNTIME_INCLUDE, GENERATED_INCLUDE, *externs.search_path)
-    # A sanitizer's functions are supplied by the program that loads the library.
-    is_sanitized = any(flag.startswith("-fsanitize") for flag in compiler.cflags)
-    checks = () if is_sanitized else ("-Wl,--no-undefined",)
-    link_flags = (*checks, "-Wl,-Bsymbolic", *externs.link_flags, "-lm")
-    return SharedObject(label, compiler, units, includes, link_flags=link_flags)
-
-
-def write_ffi_module(cdef: str, output: Path) -> None:
-    """An out-of-line module, because parsing the declarations at import is 20 times slower."""
-    ffi = cffi.FFI()
-    ffi.cdef(cdef)
-    make_py_source(ffi, output.stem, str(output))  # unlike emit_python_code, it prints nothing
+def _pin_libraries(plan: SharedObject) -> SharedObject:
+    """Have the dynamic loader look where the linker does, even before LD_LIBRARY_PATH."""
+    found = filter(os.path.isfile, library_candidates(plan.library_names, plan.library_dirs))
+    folders = dict.fromkeys(Path(path).parent.absolute() for path in found)
+    flags = ("-Wl,--disable-new-dtags", *run_path(folders)) if folders else ()
+    return replace(plan, link_flags=(*flags, *plan.link_flags))
 
 
 def compile_package(
@@ -59,15 +35,21 @@ def compile_package(
     compiler: Compiler,
     targets: Sequence[str],
     cache: Path,
-) -> None:
+    *,
+    is_shipped: bool,
+) -> Inputs:
     """Fill an empty folder with the rendered `files` and what is compiled from them."""
     for name, text in files.items():
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")
     kernels = plan_kernels(library.name, folder, compiler, targets, externs_of(library))
+    if not is_shipped:
+        kernels = _pin_libraries(kernels)
     try:
-        build_shared_object(kernels, folder / KERNELS_FILE, cache)
+        inputs = build_shared_object(kernels, folder / KERNELS_FILE, cache)
     except ToolError as error:
         raise mistake_behind(library, error.output) or error from None
-    write_ffi_module(files["cdef.h"], folder / FFI_FILE)
+    if "cdef.h" in files:
+        write_ffi_module(files["cdef.h"], folder / FFI_FILE)
+    return inputs

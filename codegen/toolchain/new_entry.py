@@ -2,36 +2,53 @@
 
 import compileall
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from py_compile import PycInvalidationMode
 
-from ..generate import render_gradient, render_library
-from ..loader import load_bytes
-from ..model import Library
+from ..frontend.loader import load_bytes
+from ..frontend.python import load_functions
+from ..generate import render_gradient, render_library, render_lone_op, render_outline, write_files
+from ..model import CBody, Extern, Library, Op
 from .cache import locked, writing_to
-from .entries import CHECKSUM_FILE, Entry, Request, checksum, find_entry
-from .errors import BuildError
+from .entries import (
+    CHECKSUM_FILE,
+    SHARED_LIBRARIES_FILE,
+    Declaration,
+    Entry,
+    Part,
+    Request,
+    checksum,
+    find_entry,
+)
+from .fingerprints import Fingerprints, pack_paths
 from .library import compile_package, externs_of
+from .shared_libraries import pack_libraries
+
+
+def load_declaration(declaration: Declaration) -> Library:
+    load = load_functions if declaration.is_python else load_bytes
+    return load(declaration.data, declaration.file, declaration.folder)
 
 
 def build_entry(request: Request) -> Entry:
-    declaration = request.declaration
-    library = load_bytes(declaration.data, declaration.file, declaration.folder)
+    library = load_declaration(request.declaration)
     externs = externs_of(library)
-    entry = request.entry(externs)
     with writing_to(request.cache):
         request.note.parent.mkdir(exist_ok=True)
         # Of several processes that want one library, the first builds it and the rest find it.
         with locked(request.note.with_suffix(".lock")):
             request.note.write_bytes(externs.note)
-            if find_entry(request):
+            if entry := find_entry(request):
                 return entry
             partial = request.note.with_suffix(".partial")
             shutil.rmtree(partial, ignore_errors=True)  # left by a build that was killed
             try:
-                _fill(partial, library, request)
-                if request.entry(externs) != entry:
-                    raise BuildError(f"an extern file of {library.file} changed during the build")
+                inputs = _fill(partial, library, request)
+                request.input_list(externs).write_bytes(pack_paths(inputs))
+                if entry := find_entry(request):
+                    return entry  # an edit was undone, and another process may be using this one
+                entry = request.entry(externs, inputs)
                 shutil.rmtree(entry.package, ignore_errors=True)  # damaged, if it is there
                 partial.rename(entry.package)
             finally:
@@ -39,11 +56,42 @@ def build_entry(request: Request) -> Entry:
     return entry
 
 
-def _fill(folder: Path, library: Library, request: Request) -> None:
-    name = request.gradient_of
-    files = render_gradient(library, name) if name else render_library(library, gradients=False)
-    compile_package(library, files, folder, request.compiler, [request.target], request.cache)
+def _can_wait(library: Library) -> bool:
+    """Only a compiler finds the mistakes in C, and other files may change before a first call."""
+    kernels = [op for op in library.ops.values() if isinstance(op, Op)]
+    if sum(len(op.dtypes) for op in kernels if not op.is_private) == 1:
+        return False  # its only kernel is sure to be wanted
+    has_c = any(isinstance(body, CBody) for op in kernels for body in op.bodies.values())
+    return not (has_c or library.is_standard) and replace(library.extern, where=None) == Extern()
+
+
+def _render(library: Library, request: Request) -> dict[str, str]:
+    match request.part:
+        case Part("kernels", name, dtype):
+            return render_lone_op(library, name, dtype, request.target)
+        case Part("gradient", name):
+            return render_gradient(library, name)
+    return render_library(library, gradients=False)
+
+
+def _compile(folder: Path, library: Library, request: Request) -> Fingerprints:
+    files = _render(library, request)
+    inputs = compile_package(
+        library, files, folder, request.compiler, [request.target], request.cache, is_shipped=False
+    )
+    (folder / SHARED_LIBRARIES_FILE).write_bytes(pack_libraries(inputs.shared_libraries))
     shutil.rmtree(folder / "c")
+    return inputs.fingerprints
+
+
+def _fill(folder: Path, library: Library, request: Request) -> Fingerprints:
+    fingerprints: Fingerprints = {}
+    if request.part.kind == "outline" and _can_wait(library):
+        write_files(render_outline(library), folder)
+        (folder / SHARED_LIBRARIES_FILE).write_bytes(pack_libraries([]))
+    else:
+        fingerprints = _compile(folder, library, request)
     # Importing would add the bytecode later, outside the checksum.
     compileall.compile_dir(folder, quiet=2, invalidation_mode=PycInvalidationMode.UNCHECKED_HASH)
     (folder / CHECKSUM_FILE).write_text(checksum(folder))
+    return fingerprints

@@ -9,9 +9,10 @@ from ..generate import render_library
 from ..model import Library
 from ..shipped_names import check_shipped_name
 from .cache import cache_folder
+from .compiled_files import KERNELS_FILE
 from .compiler import Compiler
 from .errors import BuildError
-from .library import KERNELS_FILE, compile_package
+from .library import compile_package
 from .targets import shipped_targets
 
 
@@ -31,7 +32,8 @@ def build_package(library: Library, out_dir: Path) -> Path:
     package.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".opsmith-", dir=package.parent) as scratch:
         fresh = Path(scratch, "new")
-        compile_package(library, files, fresh, compiler, shipped_targets(compiler), cache_folder())
+        targets = shipped_targets(compiler)
+        compile_package(library, files, fresh, compiler, targets, cache_folder(), is_shipped=True)
         shutil.rmtree(fresh / "c")
         (fresh / "py.typed").touch()
         if package.exists():

@@ -109,86 +109,85 @@ extern const opsmith_op opsmith_opsmith__compress_op;
 extern const opsmith_op opsmith_opsmith__positions_op;
 extern const opsmith_op opsmith_opsmith__repeated_positions_op;
 extern const opsmith_op opsmith_opsmith__advance_op;
-extern const opsmith_op opsmith_opsmith__transfer_op;
 extern const opsmith_op opsmith_opsmith__precedes_op;
 extern const opsmith_op opsmith_opsmith__search_op;
 extern const opsmith_op opsmith_opsmith__row_times_matrix_op;
-extern const opsmith_op opsmith_opsmith_add__vjp_op;
-extern const opsmith_op opsmith_opsmith_subtract__vjp_op;
-extern const opsmith_op opsmith_opsmith_multiply__vjp_op;
-extern const opsmith_op opsmith_opsmith_divide__vjp_op;
-extern const opsmith_op opsmith_opsmith_remainder__vjp_op;
-extern const opsmith_op opsmith_opsmith_pow__vjp_op;
-extern const opsmith_op opsmith_opsmith_negative__vjp_op;
-extern const opsmith_op opsmith_opsmith_positive__vjp_op;
-extern const opsmith_op opsmith_opsmith_abs__vjp_op;
-extern const opsmith_op opsmith_opsmith_square__vjp_op;
-extern const opsmith_op opsmith_opsmith_reciprocal__vjp_op;
-extern const opsmith_op opsmith_opsmith_fma__vjp_op;
-extern const opsmith_op opsmith_opsmith_maximum__vjp_op;
-extern const opsmith_op opsmith_opsmith_minimum__vjp_op;
-extern const opsmith_op opsmith_opsmith_clip__vjp_op;
-extern const opsmith_op opsmith_opsmith_where__vjp_op;
-extern const opsmith_op opsmith_opsmith_copysign__vjp_op;
-extern const opsmith_op opsmith_opsmith_nextafter__vjp_op;
-extern const opsmith_op opsmith_opsmith_real__vjp_op;
-extern const opsmith_op opsmith_opsmith_imag__vjp_op;
-extern const opsmith_op opsmith_opsmith_conj__vjp_op;
-extern const opsmith_op opsmith_opsmith_sqrt__vjp_op;
-extern const opsmith_op opsmith_opsmith_rsqrt__vjp_op;
-extern const opsmith_op opsmith_opsmith_cbrt__vjp_op;
-extern const opsmith_op opsmith_opsmith_hypot__vjp_op;
-extern const opsmith_op opsmith_opsmith_exp__vjp_op;
-extern const opsmith_op opsmith_opsmith_exp2__vjp_op;
-extern const opsmith_op opsmith_opsmith_expm1__vjp_op;
-extern const opsmith_op opsmith_opsmith_log__vjp_op;
-extern const opsmith_op opsmith_opsmith_log2__vjp_op;
-extern const opsmith_op opsmith_opsmith_log10__vjp_op;
-extern const opsmith_op opsmith_opsmith_log1p__vjp_op;
-extern const opsmith_op opsmith_opsmith_logaddexp__vjp_op;
-extern const opsmith_op opsmith_opsmith_sin__vjp_op;
-extern const opsmith_op opsmith_opsmith_cos__vjp_op;
-extern const opsmith_op opsmith_opsmith_tan__vjp_op;
-extern const opsmith_op opsmith_opsmith_asin__vjp_op;
-extern const opsmith_op opsmith_opsmith_acos__vjp_op;
-extern const opsmith_op opsmith_opsmith_atan__vjp_op;
-extern const opsmith_op opsmith_opsmith_atan2__vjp_op;
-extern const opsmith_op opsmith_opsmith_sinh__vjp_op;
-extern const opsmith_op opsmith_opsmith_cosh__vjp_op;
-extern const opsmith_op opsmith_opsmith_tanh__vjp_op;
-extern const opsmith_op opsmith_opsmith_asinh__vjp_op;
-extern const opsmith_op opsmith_opsmith_acosh__vjp_op;
-extern const opsmith_op opsmith_opsmith_atanh__vjp_op;
-extern const opsmith_op opsmith_opsmith_erf__vjp_op;
-extern const opsmith_op opsmith_opsmith_erfc__vjp_op;
-extern const opsmith_op opsmith_opsmith_lgamma__vjp_op;
-extern const opsmith_op opsmith_opsmith_sigmoid__vjp_op;
-extern const opsmith_op opsmith_opsmith_softplus__vjp_op;
-extern const opsmith_op opsmith_opsmith_relu__vjp_op;
-extern const opsmith_op opsmith_opsmith_silu__vjp_op;
-extern const opsmith_op opsmith_opsmith_gelu__vjp_op;
-extern const opsmith_op opsmith_opsmith_gelu_tanh__vjp_op;
-extern const opsmith_op opsmith_opsmith_sum__vjp_op;
-extern const opsmith_op opsmith_opsmith_prod__vjp_op;
-extern const opsmith_op opsmith_opsmith_mean__vjp_op;
-extern const opsmith_op opsmith_opsmith_var__vjp_op;
-extern const opsmith_op opsmith_opsmith_std__vjp_op;
-extern const opsmith_op opsmith_opsmith_min__vjp_op;
-extern const opsmith_op opsmith_opsmith_max__vjp_op;
-extern const opsmith_op opsmith_opsmith_vecdot__vjp_op;
-extern const opsmith_op opsmith_opsmith_logsumexp__vjp_op;
-extern const opsmith_op opsmith_opsmith_cumulative_sum__vjp_op;
-extern const opsmith_op opsmith_opsmith_cumulative_prod__vjp_op;
-extern const opsmith_op opsmith_opsmith_softmax__vjp_op;
-extern const opsmith_op opsmith_opsmith_log_softmax__vjp_op;
-extern const opsmith_op opsmith_opsmith_layer_norm__vjp_op;
-extern const opsmith_op opsmith_opsmith_rms_norm__vjp_op;
-extern const opsmith_op opsmith_opsmith__astype__vjp_op;
+extern const opsmith_op opsmith_vjp_opsmith_add_op;
+extern const opsmith_op opsmith_vjp_opsmith_subtract_op;
+extern const opsmith_op opsmith_vjp_opsmith_multiply_op;
+extern const opsmith_op opsmith_vjp_opsmith_divide_op;
+extern const opsmith_op opsmith_vjp_opsmith_remainder_op;
+extern const opsmith_op opsmith_vjp_opsmith_pow_op;
+extern const opsmith_op opsmith_vjp_opsmith_negative_op;
+extern const opsmith_op opsmith_vjp_opsmith_positive_op;
+extern const opsmith_op opsmith_vjp_opsmith_abs_op;
+extern const opsmith_op opsmith_vjp_opsmith_square_op;
+extern const opsmith_op opsmith_vjp_opsmith_reciprocal_op;
+extern const opsmith_op opsmith_vjp_opsmith_fma_op;
+extern const opsmith_op opsmith_vjp_opsmith_maximum_op;
+extern const opsmith_op opsmith_vjp_opsmith_minimum_op;
+extern const opsmith_op opsmith_vjp_opsmith_clip_op;
+extern const opsmith_op opsmith_vjp_opsmith_where_op;
+extern const opsmith_op opsmith_vjp_opsmith_copysign_op;
+extern const opsmith_op opsmith_vjp_opsmith_nextafter_op;
+extern const opsmith_op opsmith_vjp_opsmith_real_op;
+extern const opsmith_op opsmith_vjp_opsmith_imag_op;
+extern const opsmith_op opsmith_vjp_opsmith_conj_op;
+extern const opsmith_op opsmith_vjp_opsmith_sqrt_op;
+extern const opsmith_op opsmith_vjp_opsmith_rsqrt_op;
+extern const opsmith_op opsmith_vjp_opsmith_cbrt_op;
+extern const opsmith_op opsmith_vjp_opsmith_hypot_op;
+extern const opsmith_op opsmith_vjp_opsmith_exp_op;
+extern const opsmith_op opsmith_vjp_opsmith_exp2_op;
+extern const opsmith_op opsmith_vjp_opsmith_expm1_op;
+extern const opsmith_op opsmith_vjp_opsmith_log_op;
+extern const opsmith_op opsmith_vjp_opsmith_log2_op;
+extern const opsmith_op opsmith_vjp_opsmith_log10_op;
+extern const opsmith_op opsmith_vjp_opsmith_log1p_op;
+extern const opsmith_op opsmith_vjp_opsmith_logaddexp_op;
+extern const opsmith_op opsmith_vjp_opsmith_sin_op;
+extern const opsmith_op opsmith_vjp_opsmith_cos_op;
+extern const opsmith_op opsmith_vjp_opsmith_tan_op;
+extern const opsmith_op opsmith_vjp_opsmith_asin_op;
+extern const opsmith_op opsmith_vjp_opsmith_acos_op;
+extern const opsmith_op opsmith_vjp_opsmith_atan_op;
+extern const opsmith_op opsmith_vjp_opsmith_atan2_op;
+extern const opsmith_op opsmith_vjp_opsmith_sinh_op;
+extern const opsmith_op opsmith_vjp_opsmith_cosh_op;
+extern const opsmith_op opsmith_vjp_opsmith_tanh_op;
+extern const opsmith_op opsmith_vjp_opsmith_asinh_op;
+extern const opsmith_op opsmith_vjp_opsmith_acosh_op;
+extern const opsmith_op opsmith_vjp_opsmith_atanh_op;
+extern const opsmith_op opsmith_vjp_opsmith_erf_op;
+extern const opsmith_op opsmith_vjp_opsmith_erfc_op;
+extern const opsmith_op opsmith_vjp_opsmith_lgamma_op;
+extern const opsmith_op opsmith_vjp_opsmith_sigmoid_op;
+extern const opsmith_op opsmith_vjp_opsmith_softplus_op;
+extern const opsmith_op opsmith_vjp_opsmith_relu_op;
+extern const opsmith_op opsmith_vjp_opsmith_silu_op;
+extern const opsmith_op opsmith_vjp_opsmith_gelu_op;
+extern const opsmith_op opsmith_vjp_opsmith_gelu_tanh_op;
+extern const opsmith_op opsmith_vjp_opsmith_sum_op;
+extern const opsmith_op opsmith_vjp_opsmith_prod_op;
+extern const opsmith_op opsmith_vjp_opsmith_mean_op;
+extern const opsmith_op opsmith_vjp_opsmith_var_op;
+extern const opsmith_op opsmith_vjp_opsmith_std_op;
+extern const opsmith_op opsmith_vjp_opsmith_min_op;
+extern const opsmith_op opsmith_vjp_opsmith_max_op;
+extern const opsmith_op opsmith_vjp_opsmith_vecdot_op;
+extern const opsmith_op opsmith_vjp_opsmith_logsumexp_op;
+extern const opsmith_op opsmith_vjp_opsmith_cumulative_sum_op;
+extern const opsmith_op opsmith_vjp_opsmith_cumulative_prod_op;
+extern const opsmith_op opsmith_vjp_opsmith_softmax_op;
+extern const opsmith_op opsmith_vjp_opsmith_log_softmax_op;
+extern const opsmith_op opsmith_vjp_opsmith_layer_norm_op;
+extern const opsmith_op opsmith_vjp_opsmith_rms_norm_op;
+extern const opsmith_op opsmith_vjp_opsmith__astype_op;
 
 __attribute__((visibility("default"))) const opsmith_table opsmith_opsmith_table = {
     .version = OPSMITH_TABLE_VERSION,
     .name = "opsmith",
-    .op_count = 183,
+    .op_count = 182,
     .ops = (const opsmith_op *const[]){
         &opsmith_opsmith_add_op,
         &opsmith_opsmith_subtract_op,
@@ -298,81 +297,80 @@ __attribute__((visibility("default"))) const opsmith_table opsmith_opsmith_table
         &opsmith_opsmith__positions_op,
         &opsmith_opsmith__repeated_positions_op,
         &opsmith_opsmith__advance_op,
-        &opsmith_opsmith__transfer_op,
         &opsmith_opsmith__precedes_op,
         &opsmith_opsmith__search_op,
         &opsmith_opsmith__row_times_matrix_op,
-        &opsmith_opsmith_add__vjp_op,
-        &opsmith_opsmith_subtract__vjp_op,
-        &opsmith_opsmith_multiply__vjp_op,
-        &opsmith_opsmith_divide__vjp_op,
-        &opsmith_opsmith_remainder__vjp_op,
-        &opsmith_opsmith_pow__vjp_op,
-        &opsmith_opsmith_negative__vjp_op,
-        &opsmith_opsmith_positive__vjp_op,
-        &opsmith_opsmith_abs__vjp_op,
-        &opsmith_opsmith_square__vjp_op,
-        &opsmith_opsmith_reciprocal__vjp_op,
-        &opsmith_opsmith_fma__vjp_op,
-        &opsmith_opsmith_maximum__vjp_op,
-        &opsmith_opsmith_minimum__vjp_op,
-        &opsmith_opsmith_clip__vjp_op,
-        &opsmith_opsmith_where__vjp_op,
-        &opsmith_opsmith_copysign__vjp_op,
-        &opsmith_opsmith_nextafter__vjp_op,
-        &opsmith_opsmith_real__vjp_op,
-        &opsmith_opsmith_imag__vjp_op,
-        &opsmith_opsmith_conj__vjp_op,
-        &opsmith_opsmith_sqrt__vjp_op,
-        &opsmith_opsmith_rsqrt__vjp_op,
-        &opsmith_opsmith_cbrt__vjp_op,
-        &opsmith_opsmith_hypot__vjp_op,
-        &opsmith_opsmith_exp__vjp_op,
-        &opsmith_opsmith_exp2__vjp_op,
-        &opsmith_opsmith_expm1__vjp_op,
-        &opsmith_opsmith_log__vjp_op,
-        &opsmith_opsmith_log2__vjp_op,
-        &opsmith_opsmith_log10__vjp_op,
-        &opsmith_opsmith_log1p__vjp_op,
-        &opsmith_opsmith_logaddexp__vjp_op,
-        &opsmith_opsmith_sin__vjp_op,
-        &opsmith_opsmith_cos__vjp_op,
-        &opsmith_opsmith_tan__vjp_op,
-        &opsmith_opsmith_asin__vjp_op,
-        &opsmith_opsmith_acos__vjp_op,
-        &opsmith_opsmith_atan__vjp_op,
-        &opsmith_opsmith_atan2__vjp_op,
-        &opsmith_opsmith_sinh__vjp_op,
-        &opsmith_opsmith_cosh__vjp_op,
-        &opsmith_opsmith_tanh__vjp_op,
-        &opsmith_opsmith_asinh__vjp_op,
-        &opsmith_opsmith_acosh__vjp_op,
-        &opsmith_opsmith_atanh__vjp_op,
-        &opsmith_opsmith_erf__vjp_op,
-        &opsmith_opsmith_erfc__vjp_op,
-        &opsmith_opsmith_lgamma__vjp_op,
-        &opsmith_opsmith_sigmoid__vjp_op,
-        &opsmith_opsmith_softplus__vjp_op,
-        &opsmith_opsmith_relu__vjp_op,
-        &opsmith_opsmith_silu__vjp_op,
-        &opsmith_opsmith_gelu__vjp_op,
-        &opsmith_opsmith_gelu_tanh__vjp_op,
-        &opsmith_opsmith_sum__vjp_op,
-        &opsmith_opsmith_prod__vjp_op,
-        &opsmith_opsmith_mean__vjp_op,
-        &opsmith_opsmith_var__vjp_op,
-        &opsmith_opsmith_std__vjp_op,
-        &opsmith_opsmith_min__vjp_op,
-        &opsmith_opsmith_max__vjp_op,
-        &opsmith_opsmith_vecdot__vjp_op,
-        &opsmith_opsmith_logsumexp__vjp_op,
-        &opsmith_opsmith_cumulative_sum__vjp_op,
-        &opsmith_opsmith_cumulative_prod__vjp_op,
-        &opsmith_opsmith_softmax__vjp_op,
-        &opsmith_opsmith_log_softmax__vjp_op,
-        &opsmith_opsmith_layer_norm__vjp_op,
-        &opsmith_opsmith_rms_norm__vjp_op,
-        &opsmith_opsmith__astype__vjp_op,
+        &opsmith_vjp_opsmith_add_op,
+        &opsmith_vjp_opsmith_subtract_op,
+        &opsmith_vjp_opsmith_multiply_op,
+        &opsmith_vjp_opsmith_divide_op,
+        &opsmith_vjp_opsmith_remainder_op,
+        &opsmith_vjp_opsmith_pow_op,
+        &opsmith_vjp_opsmith_negative_op,
+        &opsmith_vjp_opsmith_positive_op,
+        &opsmith_vjp_opsmith_abs_op,
+        &opsmith_vjp_opsmith_square_op,
+        &opsmith_vjp_opsmith_reciprocal_op,
+        &opsmith_vjp_opsmith_fma_op,
+        &opsmith_vjp_opsmith_maximum_op,
+        &opsmith_vjp_opsmith_minimum_op,
+        &opsmith_vjp_opsmith_clip_op,
+        &opsmith_vjp_opsmith_where_op,
+        &opsmith_vjp_opsmith_copysign_op,
+        &opsmith_vjp_opsmith_nextafter_op,
+        &opsmith_vjp_opsmith_real_op,
+        &opsmith_vjp_opsmith_imag_op,
+        &opsmith_vjp_opsmith_conj_op,
+        &opsmith_vjp_opsmith_sqrt_op,
+        &opsmith_vjp_opsmith_rsqrt_op,
+        &opsmith_vjp_opsmith_cbrt_op,
+        &opsmith_vjp_opsmith_hypot_op,
+        &opsmith_vjp_opsmith_exp_op,
+        &opsmith_vjp_opsmith_exp2_op,
+        &opsmith_vjp_opsmith_expm1_op,
+        &opsmith_vjp_opsmith_log_op,
+        &opsmith_vjp_opsmith_log2_op,
+        &opsmith_vjp_opsmith_log10_op,
+        &opsmith_vjp_opsmith_log1p_op,
+        &opsmith_vjp_opsmith_logaddexp_op,
+        &opsmith_vjp_opsmith_sin_op,
+        &opsmith_vjp_opsmith_cos_op,
+        &opsmith_vjp_opsmith_tan_op,
+        &opsmith_vjp_opsmith_asin_op,
+        &opsmith_vjp_opsmith_acos_op,
+        &opsmith_vjp_opsmith_atan_op,
+        &opsmith_vjp_opsmith_atan2_op,
+        &opsmith_vjp_opsmith_sinh_op,
+        &opsmith_vjp_opsmith_cosh_op,
+        &opsmith_vjp_opsmith_tanh_op,
+        &opsmith_vjp_opsmith_asinh_op,
+        &opsmith_vjp_opsmith_acosh_op,
+        &opsmith_vjp_opsmith_atanh_op,
+        &opsmith_vjp_opsmith_erf_op,
+        &opsmith_vjp_opsmith_erfc_op,
+        &opsmith_vjp_opsmith_lgamma_op,
+        &opsmith_vjp_opsmith_sigmoid_op,
+        &opsmith_vjp_opsmith_softplus_op,
+        &opsmith_vjp_opsmith_relu_op,
+        &opsmith_vjp_opsmith_silu_op,
+        &opsmith_vjp_opsmith_gelu_op,
+        &opsmith_vjp_opsmith_gelu_tanh_op,
+        &opsmith_vjp_opsmith_sum_op,
+        &opsmith_vjp_opsmith_prod_op,
+        &opsmith_vjp_opsmith_mean_op,
+        &opsmith_vjp_opsmith_var_op,
+        &opsmith_vjp_opsmith_std_op,
+        &opsmith_vjp_opsmith_min_op,
+        &opsmith_vjp_opsmith_max_op,
+        &opsmith_vjp_opsmith_vecdot_op,
+        &opsmith_vjp_opsmith_logsumexp_op,
+        &opsmith_vjp_opsmith_cumulative_sum_op,
+        &opsmith_vjp_opsmith_cumulative_prod_op,
+        &opsmith_vjp_opsmith_softmax_op,
+        &opsmith_vjp_opsmith_log_softmax_op,
+        &opsmith_vjp_opsmith_layer_norm_op,
+        &opsmith_vjp_opsmith_rms_norm_op,
+        &opsmith_vjp_opsmith__astype_op,
         NULL,
     },
 };

@@ -106,7 +106,9 @@ static opsmith_status check_inputs(const opsmith_request *request) {
         const bool reduces = request->op->flags & OPSMITH_AXIS_NONE;
         if (kind == OPSMITH_ARGUMENT_SCALAR && operand->ndim && !reduces) {
             return opsmith_fail(OPSMITH_VALUE_ERROR, "'%s' must be a %s, not a single number",
-                                operand->name, operand->ndim == 1 ? "row" : "matrix");
+                                operand->name, operand->ndim == 1   ? "row"
+                                : operand->ndim == 2 ? "matrix"
+                                                     : "block of matrices");
         }
     }
     return OPSMITH_OK;
@@ -167,11 +169,33 @@ static opsmith_status find_loops(opsmith_request *request, int32_t kernel) {
     const opsmith_loops *loops = opsmith_loops_of(op);
     request->kernel = &op->kernels[kernel];
     request->may_fail = op->flags & OPSMITH_MAY_FAIL;
+    request->streamable = op->flags & OPSMITH_STREAMS ? op->streamable[kernel] : 0;
     if (!loops) {
         return opsmith_fail(OPSMITH_VALUE_ERROR, "it was not built for the CPU target %s",
                             opsmith_target_name(opsmith_cpu_target()));
     }
     request->loops = loops[kernel];
+    return OPSMITH_OK;
+}
+
+/* Makes each updated input the `out` of its result. `outs` is the room for them all. */
+static opsmith_status bind_updates(opsmith_request *request, const opsmith_array **outs) {
+    const opsmith_op *op = request->op;
+    const int32_t returned = opsmith_returned_count(op);
+    for (int32_t i = 0; i < returned; i++) outs[i] = opsmith_out_of(request, i);
+    for (int32_t i = 0; i < op->update_count; i++) {
+        const int32_t k = op->updated[i];
+        const opsmith_dtype dtype = request->kernel->operands[k];
+        const opsmith_argument *input = &request->inputs[k];
+        if (input->kind != OPSMITH_ARGUMENT_ARRAY || input->array->dtype != dtype) {
+            return opsmith_fail(OPSMITH_TYPE_ERROR,
+                                "'%s' is changed in place, so this call needs it as an array of %s",
+                                op->operands[k].name, opsmith_facts(dtype)->name);
+        }
+        outs[returned + i] = input->array;
+        request->unread |= UINT64_C(1) << k;
+    }
+    request->outs = outs;
     return OPSMITH_OK;
 }
 
@@ -188,6 +212,7 @@ opsmith_status opsmith_host_apply(opsmith_host *host, const opsmith_op *op,
     request.absent = request.unread = 0;
     opsmith_value defaults[OPSMITH_MAX_PARAMETERS];
     opsmith_element numbers[OPSMITH_MAX_OPERANDS];
+    const opsmith_array *all_outs[OPSMITH_MAX_OPERANDS];
     stand_ins room;
     int32_t kernel;
 
@@ -199,7 +224,11 @@ opsmith_status opsmith_host_apply(opsmith_host *host, const opsmith_op *op,
     if ((status = opsmith_choose_kernel(op, request.inputs, request.dtype, &kernel))) return status;
     status = find_loops(&request, kernel);
     if (!status) status = convert_numbers(&request, numbers);
+    if (!status && op->flags & OPSMITH_UPDATES && !host->dry_run) {
+        status = bind_updates(&request, all_outs);
+    }
     if (status) return opsmith_fail_in(status, op->name);
+    if (!request.loops.loop && !host->dry_run) return OPSMITH_NOT_COMPILED;
     return opsmith_run_direct(&request, &status) ? status : opsmith_run_general(&request);
 }
 
@@ -226,12 +255,12 @@ opsmith_status opsmith_apply(const opsmith_op *op, const opsmith_argument *input
     host.hooks = (opsmith_host){.allocate = allocate_tensor};
     host.op = op;
     const opsmith_array *outs[OPSMITH_MAX_OPERANDS];
-    for (int32_t i = 0; i < op->result_count; i++) {
+    for (int32_t i = 0; i < opsmith_returned_count(op); i++) {
         outs[i] = results[i] ? &results[i]->array : NULL;
         host.made[i] = NULL;
     }
     const opsmith_status status = opsmith_host_apply(&host.hooks, op, inputs, options, outs);
-    for (int32_t i = 0; i < op->result_count; i++) {
+    for (int32_t i = 0; i < opsmith_returned_count(op); i++) {
         if (status) opsmith_tensor_release(host.made[i]);
         else if (host.made[i]) results[i] = host.made[i];
     }

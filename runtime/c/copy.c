@@ -6,8 +6,33 @@
 
 #define NANOSECONDS_PER_BYTE 0.01
 #define NANOSECONDS_PER_STRIDED_ELEMENT 0.3
+/* The most that is copied with no chance to stop. It is this large because memcpy bypasses the
+ * cache only for large blocks. */
+#define UNWATCHED_ELEMENTS (1 << 24)
+
+void opsmith_transfer_watched(opsmith_watch *watch, opsmith_box *box, opsmith_dtype to_dtype,
+                              char *to, opsmith_dtype from_dtype, const char *from) {
+    opsmith_span *longest = box->dims;
+    int64_t count = 1;
+    for (int32_t d = 0; d < box->ndim; d++) {
+        count *= box->dims[d].length;
+        if (box->dims[d].length >= longest->length) longest = &box->dims[d];
+    }
+    if (count <= UNWATCHED_ELEMENTS) {
+        opsmith_transfer(box, to_dtype, to, from_dtype, from);
+        return;
+    }
+    const int64_t length = longest->length, half = opsmith_divide_up(length, 2);
+    for (int64_t first = 0; first < length && !opsmith_should_stop(watch); first += half) {
+        longest->length = opsmith_least(half, length - first);
+        opsmith_transfer_watched(watch, box, to_dtype, to + first * longest->to, from_dtype,
+                                 from + first * longest->from);
+    }
+    longest->length = length;
+}
 
 typedef struct copy_job {
+    opsmith_watch *watch;
     const opsmith_box *box;
     opsmith_dtype to_dtype, from_dtype;
     char *to;
@@ -18,14 +43,15 @@ typedef struct copy_job {
 
 static void copy_piece(void *context, int64_t index) {
     const copy_job *job = context;
+    if (opsmith_should_stop(job->watch)) return;
     opsmith_box box;
     box.ndim = job->box->ndim;
     memcpy(box.dims, job->box->dims, (size_t)box.ndim * sizeof *box.dims);
     opsmith_span *cut = &box.dims[job->cut];
     const int64_t first = index * job->piece;
     cut->length = opsmith_least(job->piece, cut->length - first);
-    opsmith_transfer(&box, job->to_dtype, job->to + first * cut->to, job->from_dtype,
-                     job->from + first * cut->from);
+    opsmith_transfer_watched(job->watch, &box, job->to_dtype, job->to + first * cut->to,
+                             job->from_dtype, job->from + first * cut->from);
 }
 
 static double estimate(const opsmith_box *box, opsmith_dtype to_dtype, opsmith_dtype from_dtype) {
@@ -39,26 +65,28 @@ static double estimate(const opsmith_box *box, opsmith_dtype to_dtype, opsmith_d
 }
 
 /* Cuts the slowest dimension that has enough indices, or failing that the longest. */
-void opsmith_transfer_shared(opsmith_box *box, opsmith_dtype to_dtype, char *to,
-                             opsmith_dtype from_dtype, const char *from) {
+void opsmith_transfer_parallel(opsmith_watch *watch, opsmith_box *box, opsmith_dtype to_dtype,
+                               char *to, opsmith_dtype from_dtype, const char *from) {
     const double nanoseconds = estimate(box, to_dtype, from_dtype);
     const int64_t tasks = opsmith_tasks_for(nanoseconds);
     if (tasks == 1) {
-        opsmith_transfer(box, to_dtype, to, from_dtype, from);
+        opsmith_transfer_watched(watch, box, to_dtype, to, from_dtype, from);
         return;
     }
-    copy_job job = {box, to_dtype, from_dtype, to, from, 0, 0};
+    copy_job job = {watch, box, to_dtype, from_dtype, to, from, 0, 0};
     for (int32_t d = 1; d < box->ndim; d++) {
         if (box->dims[d].length >= opsmith_least(tasks, box->dims[job.cut].length)) job.cut = d;
     }
     const int64_t length = box->dims[job.cut].length;
     job.piece = opsmith_divide_up(length, tasks);
     if (job.piece > OPSMITH_CACHE_LINE) job.piece += -job.piece & (OPSMITH_CACHE_LINE - 1);
-    opsmith_run_timed_tasks(copy_piece, &job, opsmith_divide_up(length, job.piece), nanoseconds);
+    const int64_t count = opsmith_divide_up(length, job.piece);
+    opsmith_run_timed_tasks(watch, copy_piece, &job, count, nanoseconds);
 }
 
 /* The arrays are not empty, and don't overlap. */
-static void copy_apart(opsmith_host *host, const opsmith_array *to, const opsmith_array *from) {
+static opsmith_status copy_apart(opsmith_host *host, const opsmith_array *to,
+                                 const opsmith_array *from) {
     int64_t strides[OPSMITH_MAX_DIMS];
     opsmith_broadcast_strides(from, to->ndim, to->shape, strides);
     opsmith_box box;
@@ -67,9 +95,10 @@ static void copy_apart(opsmith_host *host, const opsmith_array *to, const opsmit
         opsmith_box_add(&box, (opsmith_span){to->shape[d], to->strides[d], strides[d]});
     }
     opsmith_box_merge(&box);
-    const bool paused = opsmith_pause_for(host, estimate(&box, to->dtype, from->dtype));
-    opsmith_transfer_shared(&box, to->dtype, to->data, from->dtype, from->data);
-    if (paused) host->resume(host);
+    opsmith_watch watch;
+    opsmith_watch_begin(&watch, host, estimate(&box, to->dtype, from->dtype));
+    opsmith_transfer_parallel(&watch, &box, to->dtype, to->data, from->dtype, from->data);
+    return opsmith_watch_end(&watch);
 }
 
 opsmith_status opsmith_tensor_like(const opsmith_array *array, opsmith_dtype dtype,
@@ -82,24 +111,34 @@ opsmith_status opsmith_tensor_like(const opsmith_array *array, opsmith_dtype dty
     return *result ? OPSMITH_OK : OPSMITH_MEMORY_ERROR;
 }
 
+/* A memmove in pieces, in the order that overwrites only what has been read. */
+static opsmith_status shift_bytes(opsmith_host *host, char *to, const char *from, int64_t nbytes) {
+    opsmith_watch watch;
+    opsmith_watch_begin(&watch, host, 2 * NANOSECONDS_PER_BYTE * (double)nbytes);
+    for (int64_t done = 0; done < nbytes && !(done && opsmith_should_stop(&watch));) {
+        const int64_t piece = opsmith_least(UNWATCHED_ELEMENTS, nbytes - done);
+        const int64_t offset = to < from ? done : nbytes - done - piece;
+        memmove(to + offset, from + offset, (size_t)piece);
+        done += piece;
+    }
+    return opsmith_watch_end(&watch);
+}
+
 static opsmith_status copy_overlapping(opsmith_host *host, const opsmith_array *to,
                                        const opsmith_array *from) {
     if (to->dtype == from->dtype && opsmith_same_elements(to, from)) return OPSMITH_OK;
     if (to->dtype == from->dtype && opsmith_same_shape(to, from) &&
         opsmith_array_is_contiguous(to) && opsmith_array_is_contiguous(from)) {
         const int64_t nbytes = opsmith_array_size(to) * opsmith_itemsize(to->dtype);
-        const bool paused = opsmith_pause_for(host, 2 * NANOSECONDS_PER_BYTE * (double)nbytes);
-        memmove(to->data, from->data, (size_t)nbytes);
-        if (paused) host->resume(host);
-        return OPSMITH_OK;
+        return shift_bytes(host, to->data, from->data, nbytes);
     }
-    opsmith_tensor *saved;
-    const opsmith_status status = opsmith_tensor_like(from, from->dtype, &saved);
+    opsmith_tensor *saved = NULL;
+    opsmith_status status = opsmith_tensor_like(from, from->dtype, &saved);
     if (status) return status;
-    copy_apart(host, &saved->array, from);
-    copy_apart(host, to, &saved->array);
+    status = copy_apart(host, &saved->array, from);
+    if (!status) status = copy_apart(host, to, &saved->array);
     opsmith_tensor_release(saved);
-    return OPSMITH_OK;
+    return status;
 }
 
 opsmith_status opsmith_host_copy(opsmith_host *host, const opsmith_array *to,
@@ -119,8 +158,7 @@ opsmith_status opsmith_host_copy(opsmith_host *host, const opsmith_array *to,
                             opsmith_shape_text(to->ndim, to->shape).text);
     }
     if (opsmith_may_overlap(to, &source)) return copy_overlapping(host, to, &source);
-    if (opsmith_array_size(to)) copy_apart(host, to, &source);
-    return OPSMITH_OK;
+    return opsmith_array_size(to) ? copy_apart(host, to, &source) : OPSMITH_OK;
 }
 
 opsmith_status opsmith_array_copy(const opsmith_array *to, const opsmith_array *from) {

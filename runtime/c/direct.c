@@ -87,16 +87,21 @@ static opsmith_status allocate_and_run(const opsmith_request *request, const ops
             request->host, i, &layout, count * opsmith_itemsize(dtype), &data[k]);
         if (status) return status;
     }
-    opsmith_call call = {
-        .count = count, .data = data, .parameters = request->parameters, .absent = request->absent};
-    const bool paused = opsmith_pause_for(request->host, nanoseconds);
+    opsmith_watch watch;
+    opsmith_call call;
+    opsmith_call_init(&call, &watch, data);
+    call.count = count;
+    call.parameters = request->parameters;
+    call.absent = request->absent;
+    opsmith_watch_begin(&watch, request->host, nanoseconds);
     const opsmith_status status = request->loops.loop(&call);
-    if (paused) request->host->resume(request->host);
-    return status ? opsmith_fail_kernel(status, op->name, &call.failure) : OPSMITH_OK;
+    return opsmith_watch_end_kernel(&watch, status, op, &call.failure);
 }
 
-static bool repays_threads(const opsmith_request *request, int64_t count, double computing) {
+/* Whether the work repays threads, or is too long to do without a chance to stop. */
+static bool needs_blocks(const opsmith_request *request, int64_t count, double computing) {
     if (computing < OPSMITH_BRIEF_NANOSECONDS) return false;
+    if ((double)count * opsmith_element_work(request->kernel) > OPSMITH_BUDGET) return true;
     double moving = 0;
     for (int32_t k = 0; k < request->op->input_count + request->op->result_count; k++) {
         moving += (double)opsmith_itemsize(request->kernel->operands[k]);
@@ -117,7 +122,7 @@ bool opsmith_run_direct(const opsmith_request *request, opsmith_status *status) 
     }
     const int64_t count = opsmith_array_size(model);
     const double nanoseconds = (double)count * (request->kernel->cost + LEAST_NANOSECONDS_EACH);
-    if (!count || repays_threads(request, count, nanoseconds)) return false;
+    if (!count || needs_blocks(request, count, nanoseconds)) return false;
     void *data[OPSMITH_MAX_OPERANDS];
     _Alignas(OPSMITH_ALIGNMENT) char room[NUMBERS_NBYTES];
     if (!take_inputs(request, model, count, data, room)) return false;

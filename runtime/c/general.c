@@ -1,4 +1,6 @@
 /* Any call: makes the results, and sees to it that writing them can't disturb the inputs. */
+#include <stdio.h>
+
 #include "plan.h"
 #include "transfer.h"
 
@@ -49,6 +51,19 @@ opsmith_status opsmith_check_out(const opsmith_array *out, const opsmith_array *
     return opsmith_check_writable(out, "'out'");
 }
 
+static opsmith_status check_updated(const char *name, const opsmith_array *input,
+                                    const opsmith_array *result) {
+    if (!opsmith_same_shape(input, result)) {
+        return opsmith_fail(OPSMITH_VALUE_ERROR,
+                            "'%s' is changed in place, so it needs the shape %s, and not %s", name,
+                            opsmith_shape_text(result->ndim, result->shape).text,
+                            opsmith_shape_text(input->ndim, input->shape).text);
+    }
+    char quoted[128];
+    snprintf(quoted, sizeof quoted, "'%s'", name);
+    return opsmith_check_writable(input, quoted);
+}
+
 /* `dims` is the room for a new result's shape and strides. */
 static opsmith_status bind_result(opsmith_plan *plan, int32_t index, int64_t *dims) {
     const opsmith_request *request = plan->request;
@@ -58,7 +73,9 @@ static opsmith_status bind_result(opsmith_plan *plan, int32_t index, int64_t *di
     int64_t nbytes = 0;
     opsmith_status status = opsmith_shape_result(plan, k, dims);
     result->dtype = result_dtype(request, k);
-    if (!status) {
+    if (!status && out && index >= opsmith_returned_count(request->op)) {
+        status = check_updated(request->op->operands[k].name, out, result);
+    } else if (!status) {
         status = out ? opsmith_check_out(out, result)
                      : opsmith_check_shape(result->dtype, result->ndim, dims, &nbytes);
     }
@@ -112,6 +129,26 @@ static opsmith_status protect_inputs(call_state *state, int32_t k) {
     return OPSMITH_OK;
 }
 
+/* An updated input stays where it is, so whatever shares its memory must move. */
+static opsmith_status protect_from_update(call_state *state, int32_t k, int32_t input) {
+    const opsmith_plan *plan = &state->plan;
+    const opsmith_op *op = plan->request->op;
+    for (int32_t j = 0; j < k; j++) {
+        const opsmith_array *other = &plan->operands[j].array;
+        const bool is_input = j < op->input_count;
+        if (is_input && opsmith_is_updated(op, j)) continue;
+        if (!opsmith_may_overlap(&plan->operands[k].array, other)) continue;
+        const opsmith_status status =
+            is_input ? detach(state, j, other->dtype)
+                     : opsmith_fail_in(opsmith_fail(OPSMITH_VALUE_ERROR,
+                                                    "'%s' and '%s' are both written, and may overlap",
+                                                    op->operands[j].name, op->operands[input].name),
+                                       op->name);
+        if (status) return status;
+    }
+    return OPSMITH_OK;
+}
+
 static opsmith_status run_protected(call_state *state) {
     opsmith_plan *plan = &state->plan;
     const opsmith_request *request = plan->request;
@@ -124,7 +161,9 @@ static opsmith_status run_protected(call_state *state) {
         }
     }
     for (int32_t i = op->result_count - 1; i >= 0 && !status; i--) {
-        if (opsmith_out_of(request, i)) status = protect_inputs(state, op->input_count + i);
+        const int32_t k = op->input_count + i, update = i - opsmith_returned_count(op);
+        if (update >= 0) status = protect_from_update(state, k, op->updated[update]);
+        else if (opsmith_out_of(request, i)) status = protect_inputs(state, k);
     }
     if (!status) status = opsmith_walk(plan);
     for (int32_t i = 0; i < op->result_count && !status; i++) {
@@ -143,6 +182,9 @@ opsmith_status opsmith_run_general(const opsmith_request *request) {
     opsmith_status status = opsmith_bind_inputs(&state.plan);
     for (int32_t i = 0; i < op->result_count && !status; i++) {
         status = bind_result(&state.plan, i, dims[i]);
+    }
+    for (int32_t k = 0; k < state.plan.operand_count && request->host->cores && !status; k++) {
+        request->host->cores[k] = state.plan.operands[k].core;
     }
     if (status || request->host->dry_run) return status;
     for (int32_t k = 0; k < state.plan.operand_count; k++) state.copies[k] = NULL;

@@ -74,15 +74,21 @@ struct opsmith_host {
     /* Called around work of more than some microseconds. Both may be NULL. */
     void (*pause)(opsmith_host *host);
     void (*resume)(opsmith_host *host);
+    /* Whether to abandon the call. Asked while paused, about every millisecond of work and often
+     * far sooner, and not again after a yes. May be NULL. */
+    bool (*is_interrupted)(opsmith_host *host);
     /* Stop after `allocate`, and touch no element: for finding the results' shapes and dtypes. */
     bool dry_run;
+    /* A dry run fills in a mask for each operand: bit d says that dimension d lies in its row or
+     * matrix. May be NULL. */
+    uint64_t *cores;
 };
 
 /* opsmith_apply on borrowed arrays. `outs`, or any entry of it, is NULL for results to allocate. */
 opsmith_status opsmith_host_apply(opsmith_host *host, const opsmith_op *op,
                                   const opsmith_argument *inputs, const opsmith_options *options,
                                   const opsmith_array *const *outs);
-/* opsmith_array_copy, pausing a host that isn't NULL. */
+/* opsmith_array_copy, which a host that isn't NULL may interrupt. */
 opsmith_status opsmith_host_copy(opsmith_host *host, const opsmith_array *to,
                                  const opsmith_array *from);
 
@@ -97,11 +103,12 @@ opsmith_dtype opsmith_result_dtype(const opsmith_op *op, const opsmith_kernel *k
 opsmith_status opsmith_check_out(const opsmith_array *out, const opsmith_array *result);
 /* The op's loops, one per kernel, for the best target that may run; NULL if none was built. */
 const opsmith_loops *opsmith_loops_of(const opsmith_op *op);
+/* The narrowest dtype that holds all of a set, which has bit d for dtype d; bool for an empty set.
+ * Folding opsmith_promote over three or more dtypes would depend on their order. */
+opsmith_dtype opsmith_promote_set(uint32_t dtypes);
 /* NEP 50: the dtype of an array of `dtype` combined with a scalar. */
 opsmith_dtype opsmith_promote_weak(opsmith_dtype dtype, opsmith_scalar_kind kind);
 opsmith_cast opsmith_cast_between(opsmith_dtype from, opsmith_dtype to);
-
-/* Runs task(context, 0 .. count - 1) on the pool, and waits. */
-void opsmith_run_tasks(opsmith_task task, void *context, int64_t count);
+opsmith_masked_fill opsmith_masked_fill_for(size_t itemsize); /* may be NULL */
 
 #endif

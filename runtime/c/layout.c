@@ -101,15 +101,15 @@ static int compare_dims(int32_t count, const int64_t *a, const int64_t *b) {
 void opsmith_order_dims(int32_t ndim, int32_t count, const int64_t *strides, int32_t *order) {
     for (int32_t placed = 0; placed < ndim; placed++) {
         const int32_t d = ndim - 1 - placed;
-        int32_t place = placed;
+        int32_t position = placed;
         for (int32_t i = placed - 1; i >= 0; i--) {
             const int verdict =
                 compare_dims(count, &strides[d * count], &strides[order[i] * count]);
             if (verdict > 0) break;
-            if (verdict < 0) place = i;
+            if (verdict < 0) position = i;
         }
-        for (int32_t i = placed; i > place; i--) order[i] = order[i - 1];
-        order[place] = d;
+        for (int32_t i = placed; i > position; i--) order[i] = order[i - 1];
+        order[position] = d;
     }
 }
 

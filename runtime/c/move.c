@@ -4,6 +4,7 @@
  * memcpy into plain loads and stores of any alignment, and lets the loops vectorise. */
 #include <string.h>
 
+#include "opsmith/vector/bytes.h"
 #include "transfer.h"
 
 #define EXPANDED static inline __attribute__((always_inline))
@@ -16,11 +17,7 @@ typedef uint16_t by2 __attribute__((vector_size(16)));
 typedef uint32_t by4 __attribute__((vector_size(16)));
 typedef uint64_t by8 __attribute__((vector_size(16)));
 
-#if defined(__clang__)
-#define SHUFFLE(type, a, b, ...) (vector) __builtin_shufflevector((type)a, (type)b, __VA_ARGS__)
-#else
-#define SHUFFLE(type, a, b, ...) (vector) __builtin_shuffle((type)a, (type)b, (type){__VA_ARGS__})
-#endif
+#define SHUFFLE(type, a, b, ...) (vector) OPSMITH_SHUFFLE(type, (type)a, (type)b, __VA_ARGS__)
 
 /* Alternates the items of `a` and `b`, across two vectors. */
 EXPANDED void interleave(size_t size, vector a, vector b, vector *pair) {

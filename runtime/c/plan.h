@@ -4,7 +4,9 @@
  *   direct.c   finishes a brief call on contiguous arrays at once
  *   shape.c    finds the rows, the sizes, the broadcast shape and the results' layouts
  *   general.c  allocates results, and copies what would overlap
- *   walk.c     cuts the work into blocks that the kernel can take, and shares them out */
+ *   route.c    orders the dimensions, and cuts the work into blocks that the kernel can take
+ *   walk.c     shares the blocks out, and runs the kernel on each
+ *   rows.c     copies a long row a part at a time, or many rows once and for all */
 #ifndef OPSMITH_PLAN_H
 #define OPSMITH_PLAN_H
 
@@ -29,6 +31,7 @@ typedef struct opsmith_request {
     bool may_fail;
     uint64_t absent;                /* bit k: input k is None */
     uint64_t unread;                /* bit k: the kernel ignores input k */
+    uint64_t streamable;            /* bit k: the kernel can take input k as a streamed row */
     const opsmith_element *numbers; /* each input that isn't an array, in the kernel's dtype */
 } opsmith_request;
 
@@ -47,7 +50,7 @@ typedef struct opsmith_plan {
     int64_t shape[OPSMITH_MAX_DIMS];
     int64_t sizes[OPSMITH_MAX_SIZES];
     opsmith_bound operands[OPSMITH_MAX_OPERANDS];
-    int64_t filled_shapes[OPSMITH_MAX_OPERANDS][2]; /* of rows that a default fills */
+    int64_t filled_shapes[OPSMITH_MAX_OPERANDS][OPSMITH_MAX_CORE_DIMS]; /* of defaults */
     int64_t sorted_dims[2][OPSMITH_MAX_DIMS];       /* of a row read in memory order */
 } opsmith_plan;
 
@@ -74,6 +77,12 @@ static inline const opsmith_array *opsmith_out_of(const opsmith_request *request
 /* Only rows and matrices have sizes. */
 static inline bool opsmith_is_elementwise(const opsmith_op *op) { return !op->size_count; }
 
+/* What one element counts against the budget of opsmith/poll.h. The least allows for the brief
+ * loops that a kernel's cost leaves out; a kernel counts its longer loops itself. */
+static inline double opsmith_element_work(const opsmith_kernel *kernel) {
+    return kernel->cost > 4 ? 4 * kernel->cost : 16;
+}
+
 /* False, having done nothing, if the call needs the general path. */
 bool opsmith_run_direct(const opsmith_request *request, opsmith_status *status);
 opsmith_status opsmith_run_general(const opsmith_request *request);
@@ -87,7 +96,7 @@ void opsmith_lay_out_result(const opsmith_plan *plan, int32_t k, int64_t *stride
 /* An operand's strides along the plan's outer dimensions, at every `pitch`-th place. */
 void opsmith_outer_strides(const opsmith_plan *plan, int32_t k, int64_t *strides, int32_t pitch);
 
-/* Runs the kernel over a finished plan. */
-opsmith_status opsmith_walk(const opsmith_plan *plan);
+/* Runs the kernel over a finished plan, in which it may put copies in place of inputs. */
+opsmith_status opsmith_walk(opsmith_plan *plan);
 
 #endif

@@ -18,39 +18,43 @@
 
 #include "layout.h"
 
-#define SHARE_NANOSECONDS 8000  /* the least work worth giving to a thread that is awake */
+#define SPLIT_NANOSECONDS 8000  /* the least work worth giving to a thread that is awake */
 #define WAKE_NANOSECONDS 60000  /* and to one that is asleep */
 #define SPIN_NANOSECONDS 100000 /* how long a waiting thread stays awake */
+#define NAP_NANOSECONDS 20000000 /* how long a caller sleeps before it looks at its watch */
 #define TASK_NANOSECONDS 4000
 #define TASKS_PER_THREAD 16
 
-/* The caller moves a seat from IDLE to INVITED and perhaps back; its worker moves it on to RUNNING
+/* The caller moves a slot from IDLE to INVITED and perhaps back; its worker moves it on to RUNNING
  * and then IDLE. Whichever of them sleeps until the state changes adds SLEEPER to it. */
 enum { IDLE, INVITED, RUNNING, SLEEPER = 4 };
 
-typedef struct seat {
+typedef struct worker_slot {
     _Alignas(OPSMITH_CACHE_LINE) atomic_int state;
     _Atomic int64_t next_task;
     int64_t end_task;
     pthread_mutex_t mutex;
     pthread_cond_t changed;
-} seat;
+} worker_slot;
 
-struct opsmith_share {
-    seat *seats;
-    int32_t seat_count, current, remaining;
+struct opsmith_work_queue {
+    worker_slot *slots;
+    int32_t slot_count, current, remaining;
 };
 
-static seat seats[OPSMITH_MAX_THREADS]; /* the first is the caller's */
+static worker_slot slots[OPSMITH_MAX_THREADS]; /* the first is the caller's */
 static atomic_bool busy;                /* its holder owns `pool` */
 static struct {
-    int32_t worker_count, seat_count;
+    int32_t worker_count, slot_count;
     opsmith_body body;
     void *context;
     fenv_t environment;
     int64_t last_finish;
 } pool;
 static atomic_int thread_count; /* 0 until it is first needed */
+static _Thread_local bool is_pool_thread;
+
+bool opsmith_is_pool_thread(void) { return is_pool_thread; }
 
 static int64_t count_in_environment(const char *name) {
     const char *text = getenv(name);
@@ -91,7 +95,7 @@ static int64_t pieces(double nanoseconds, double piece, int64_t limit) {
 }
 
 int32_t opsmith_threads_for(double nanoseconds) {
-    return (int32_t)pieces(nanoseconds, SHARE_NANOSECONDS, opsmith_get_num_threads());
+    return (int32_t)pieces(nanoseconds, SPLIT_NANOSECONDS, opsmith_get_num_threads());
 }
 
 int64_t opsmith_tasks_for(double nanoseconds) {
@@ -100,12 +104,12 @@ int64_t opsmith_tasks_for(double nanoseconds) {
     return threads * pieces(nanoseconds / (double)threads, TASK_NANOSECONDS, TASKS_PER_THREAD);
 }
 
-bool opsmith_next_task(opsmith_share *share, int64_t *index) {
-    for (; share->remaining; share->remaining--) {
-        seat *owner = &share->seats[share->current];
+bool opsmith_next_task(opsmith_work_queue *queue, int64_t *index) {
+    for (; queue->remaining; queue->remaining--) {
+        worker_slot *owner = &queue->slots[queue->current];
         *index = atomic_fetch_add_explicit(&owner->next_task, 1, memory_order_relaxed);
         if (*index < owner->end_task) return true;
-        share->current = (share->current + 1) % share->seat_count;
+        queue->current = (queue->current + 1) % queue->slot_count;
     }
     return false;
 }
@@ -124,7 +128,7 @@ static void relax(void) {
 #endif
 }
 
-static bool changes_soon(seat *self, int state) {
+static bool changes_soon(worker_slot *self, int state) {
     const int64_t deadline = now() + SPIN_NANOSECONDS;
     do {
         for (int i = 0; i < 128; i++) {
@@ -136,22 +140,36 @@ static bool changes_soon(seat *self, int state) {
     return false;
 }
 
-static bool change_state(seat *self, int from, int to) {
+static bool change_state(worker_slot *self, int from, int to) {
     return atomic_compare_exchange_strong(&self->state, &from, to);
 }
 
-static void wait_while(seat *self, int state) {
+/* Needs the slot's mutex, and lets go of it while the host runs a signal handler. */
+static void nap(worker_slot *self, opsmith_watch *watch) {
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_nsec += NAP_NANOSECONDS;
+    until.tv_sec += until.tv_nsec / 1000000000;
+    until.tv_nsec %= 1000000000;
+    pthread_cond_timedwait(&self->changed, &self->mutex, &until);
+    pthread_mutex_unlock(&self->mutex);
+    opsmith_should_stop(watch);
+    pthread_mutex_lock(&self->mutex);
+}
+
+static void wait_while(worker_slot *self, int state, opsmith_watch *watch) {
     if (changes_soon(self, state)) return;
     pthread_mutex_lock(&self->mutex);
     if (change_state(self, state, state | SLEEPER)) {
         while (atomic_load(&self->state) == (state | SLEEPER)) {
-            pthread_cond_wait(&self->changed, &self->mutex);
+            if (watch) nap(self, watch);
+            else pthread_cond_wait(&self->changed, &self->mutex);
         }
     }
     pthread_mutex_unlock(&self->mutex);
 }
 
-static void announce(seat *self, int state) {
+static void announce(worker_slot *self, int state) {
     if (!(atomic_exchange(&self->state, state) & SLEEPER)) return;
     pthread_mutex_lock(&self->mutex); /* once we have it, the sleeper is inside its wait */
     pthread_mutex_unlock(&self->mutex);
@@ -159,17 +177,18 @@ static void announce(seat *self, int state) {
 }
 
 static void take_part(int32_t position) {
-    opsmith_share share = {seats, pool.seat_count, position, pool.seat_count};
-    pool.body(pool.context, &share);
+    opsmith_work_queue queue = {slots, pool.slot_count, position, pool.slot_count};
+    pool.body(pool.context, &queue);
 }
 
 static void *serve(void *argument) {
-    seat *self = argument;
+    worker_slot *self = argument;
+    is_pool_thread = true;
     for (;;) {
-        wait_while(self, IDLE);
+        wait_while(self, IDLE, NULL);
         if (!change_state(self, INVITED, RUNNING)) continue;
         fesetenv(&pool.environment); /* or the bits would depend on which thread ran a task */
-        take_part((int32_t)(self - seats));
+        take_part((int32_t)(self - slots));
         announce(self, IDLE);
     }
     return NULL;
@@ -183,7 +202,7 @@ static void forget_workers(void) {
 
 static void watch_for_fork(void) { pthread_atfork(NULL, NULL, forget_workers); }
 
-static bool start_worker(seat *self) {
+static bool start_worker(worker_slot *self) {
     atomic_store(&self->state, IDLE);
     pthread_mutex_init(&self->mutex, NULL);
     pthread_cond_init(&self->changed, NULL);
@@ -198,21 +217,21 @@ static bool start_worker(seat *self) {
 }
 
 /* Waking a worker costs the caller time, which a long job repays, or a quick run of short ones. */
-static int32_t gather_seats(int32_t wanted, double nanoseconds) {
+static int32_t gather_slots(int32_t wanted, double nanoseconds) {
     const bool in_a_run = now() - pool.last_finish < SPIN_NANOSECONDS;
     const int32_t count =
         in_a_run ? wanted : (int32_t)pieces(nanoseconds, WAKE_NANOSECONDS, wanted);
-    while (pool.worker_count + 1 < count && start_worker(&seats[pool.worker_count + 1])) {
+    while (pool.worker_count + 1 < count && start_worker(&slots[pool.worker_count + 1])) {
         pool.worker_count++;
     }
     return (int32_t)opsmith_least(count, pool.worker_count + 1);
 }
 
-static void deal_tasks(seat *first, int32_t seat_count, int64_t task_count) {
+static void deal_tasks(worker_slot *first, int32_t slot_count, int64_t task_count) {
     int64_t next = 0;
-    for (int32_t i = 0; i < seat_count; i++) {
+    for (int32_t i = 0; i < slot_count; i++) {
         atomic_store_explicit(&first[i].next_task, next, memory_order_relaxed);
-        next += (task_count - next) / (seat_count - i);
+        next += (task_count - next) / (slot_count - i);
         first[i].end_task = next;
     }
 }
@@ -223,23 +242,24 @@ static bool claim_pool(void) {
     return !atomic_exchange_explicit(&busy, true, memory_order_acquire);
 }
 
-void opsmith_run_shared(opsmith_body body, void *context, int64_t task_count, double nanoseconds) {
+void opsmith_run_parallel(opsmith_watch *watch, opsmith_body body, void *context,
+                          int64_t task_count, double nanoseconds) {
     const int32_t wanted = (int32_t)opsmith_least(opsmith_threads_for(nanoseconds), task_count);
     if (wanted < 2 || !claim_pool()) {
-        seat only;
+        worker_slot only;
         deal_tasks(&only, 1, task_count);
-        body(context, &(opsmith_share){&only, 1, 0, 1});
+        body(context, &(opsmith_work_queue){&only, 1, 0, 1});
         return;
     }
     pool.body = body;
     pool.context = context;
-    pool.seat_count = gather_seats(wanted, nanoseconds);
+    pool.slot_count = gather_slots(wanted, nanoseconds);
     fegetenv(&pool.environment);
-    deal_tasks(seats, pool.seat_count, task_count);
-    for (int32_t i = 1; i < pool.seat_count; i++) announce(&seats[i], INVITED);
+    deal_tasks(slots, pool.slot_count, task_count);
+    for (int32_t i = 1; i < pool.slot_count; i++) announce(&slots[i], INVITED);
     take_part(0);
-    for (int32_t i = 1; i < pool.seat_count; i++) {
-        if (!change_state(&seats[i], INVITED, IDLE)) wait_while(&seats[i], RUNNING);
+    for (int32_t i = 1; i < pool.slot_count; i++) {
+        if (!change_state(&slots[i], INVITED, IDLE)) wait_while(&slots[i], RUNNING, watch);
     }
     pool.last_finish = now();
     atomic_store_explicit(&busy, false, memory_order_release);
@@ -250,15 +270,20 @@ typedef struct bound_task {
     void *context;
 } bound_task;
 
-static void run_each(void *context, opsmith_share *share) {
+static void run_each(void *context, opsmith_work_queue *queue) {
     const bound_task *bound = context;
-    for (int64_t index; opsmith_next_task(share, &index);) bound->task(bound->context, index);
+    for (int64_t index; opsmith_next_task(queue, &index);) bound->task(bound->context, index);
 }
 
-void opsmith_run_timed_tasks(opsmith_task task, void *context, int64_t count, double nanoseconds) {
-    opsmith_run_shared(run_each, &(bound_task){task, context}, count, nanoseconds);
+void opsmith_run_timed_tasks(opsmith_watch *watch, opsmith_task task, void *context, int64_t count,
+                             double nanoseconds) {
+    opsmith_run_parallel(watch, run_each, &(bound_task){task, context}, count, nanoseconds);
 }
 
-void opsmith_run_tasks(opsmith_task task, void *context, int64_t count) {
-    opsmith_run_timed_tasks(task, context, count, (double)count * WAKE_NANOSECONDS);
+void opsmith_run_tasks(opsmith_watch *watch, opsmith_task task, void *context, int64_t count) {
+    opsmith_run_timed_tasks(watch, task, context, count, (double)count * WAKE_NANOSECONDS);
+}
+
+void opsmith_run_tasks_v1(opsmith_task task, void *context, int64_t count) {
+    opsmith_run_tasks(NULL, task, context, count);
 }

@@ -13,6 +13,18 @@ static const opsmith_dtype dtype_of_scalar[] = {
     [OPSMITH_SCALAR_FLOAT] = OPSMITH_FLOAT64, [OPSMITH_SCALAR_COMPLEX] = OPSMITH_COMPLEX128,
 };
 
+/* Promotion isn't associative. Going from the widest down, as NumPy does, keeps int8 and uint8
+ * from becoming int16 before they meet a float16. */
+opsmith_dtype opsmith_promote_set(uint32_t dtypes) {
+    opsmith_dtype promoted = OPSMITH_BOOL;
+    while (dtypes) {
+        const int widest = 31 - __builtin_clz(dtypes);
+        promoted = opsmith_promote(promoted, (opsmith_dtype)widest);
+        dtypes ^= UINT32_C(1) << widest;
+    }
+    return promoted;
+}
+
 opsmith_dtype opsmith_promote_weak(opsmith_dtype dtype, opsmith_scalar_kind kind) {
     const opsmith_dtype own = dtype_of_scalar[kind];
     if (opsmith_facts(dtype)->kind >= opsmith_facts(own)->kind) return dtype;
@@ -107,18 +119,6 @@ static int32_t find_mixed_comparison(const opsmith_op *op, const opsmith_argumen
     return NO_KERNEL;
 }
 
-/* Promotion isn't associative. Going from the widest down, as NumPy does, keeps int8 and uint8
- * from becoming int16 before they meet a float16. */
-static opsmith_dtype promote_set(uint32_t dtypes) {
-    opsmith_dtype promoted = OPSMITH_BOOL;
-    while (dtypes) {
-        const int widest = 31 - __builtin_clz(dtypes);
-        promoted = opsmith_promote(promoted, (opsmith_dtype)widest);
-        dtypes ^= UINT32_C(1) << widest;
-    }
-    return promoted;
-}
-
 static opsmith_status refuse_dtype(const opsmith_op *op, opsmith_dtype promoted) {
     char listed[OPSMITH_DTYPE_COUNT * sizeof ", complex128"] = "";
     int used = 0;
@@ -179,7 +179,7 @@ opsmith_status opsmith_choose_kernel(const opsmith_op *op, const opsmith_argumen
             weak = (int)scalar.kind;
         }
     }
-    opsmith_dtype promoted = promote_set(strong);
+    opsmith_dtype promoted = opsmith_promote_set(strong);
     if (weak >= 0) promoted = opsmith_promote_weak(promoted, (opsmith_scalar_kind)weak);
     int32_t chosen = NO_KERNEL;
     if (op->flags & OPSMITH_COMPARISON && promoted == OPSMITH_FLOAT64 &&

@@ -13,6 +13,13 @@
 #define PIECE_MULTIPLE 64
 #define NANOSECONDS_PER_STAGED_ELEMENT 0.15
 #define LEAST_SHARED_ROW_NANOSECONDS 60000
+#define ROW_WORK 256 /* for the short loops of a row, which a kernel doesn't count */
+/* The fewest items between two chances to stop. Rows reuse a kernel's scratch memory only within a
+ * run. An op may read little of a row that its items share, as in a lookup. And narrow strips of
+ * columns would waste the prefetcher. */
+#define LEAST_UNWATCHED_ROWS OPSMITH_TILE_ROWS
+#define LEAST_UNWATCHED_LOOKUPS 256
+#define LEAST_UNWATCHED_COLUMNS 4096
 
 static int64_t stride_of(const opsmith_route *route, int32_t d, int32_t k) {
     return opsmith_route_stride(route, d, k);
@@ -62,27 +69,27 @@ static void find_dims(opsmith_route *route) {
 static void describe_operand(opsmith_route *route, int32_t k) {
     const opsmith_bound *bound = &route->plan->operands[k];
     const opsmith_array *array = &bound->array;
-    opsmith_lane *lane = &route->lanes[k];
+    opsmith_access *access = &route->access[k];
     uintptr_t address_bits = (uintptr_t)array->data;
-    lane->core_size = 1;
-    lane->core_stride = opsmith_itemsize(array->dtype);
-    lane->even = true;
+    access->core_size = 1;
+    access->core_stride = opsmith_itemsize(array->dtype);
+    access->even = true;
     for (int32_t d = array->ndim - 1; d >= 0; d--) {
         if (array->shape[d] == 1) continue;
         address_bits |= (uintptr_t)array->strides[d];
         if (!(bound->core >> d & 1)) continue;
-        if (lane->core_size == 1) lane->core_stride = array->strides[d];
-        lane->even &= array->strides[d] == lane->core_stride * lane->core_size;
-        lane->core_size *= array->shape[d];
+        if (access->core_size == 1) access->core_stride = array->strides[d];
+        access->even &= array->strides[d] == access->core_stride * access->core_size;
+        access->core_size *= array->shape[d];
     }
-    lane->usable = array->dtype == route->plan->request->kernel->operands[k] && !bound->in_place &&
-                   opsmith_is_aligned(address_bits, array->dtype);
+    access->usable = array->dtype == route->plan->request->kernel->operands[k] &&
+                     !bound->in_place && opsmith_is_aligned(address_bits, array->dtype);
 }
 
 static bool has_contiguous_core(const opsmith_route *route, int32_t k) {
-    const opsmith_lane *lane = &route->lanes[k];
-    return lane->even &&
-           lane->core_stride == opsmith_itemsize(route->plan->operands[k].array.dtype);
+    const opsmith_access *access = &route->access[k];
+    return access->even &&
+           access->core_stride == opsmith_itemsize(route->plan->operands[k].array.dtype);
 }
 
 /* Whether the rows are strided but lie side by side, like the columns of a matrix. */
@@ -91,11 +98,15 @@ static bool goes_across(const opsmith_route *route) {
     if (!route->ndim || route->shape[0] < LEAST_ACROSS_ITEMS) return false;
     bool strided = false;
     for (int32_t k = 0; k < route->count; k++) {
-        const opsmith_lane *lane = &route->lanes[k];
+        const opsmith_access *access = &route->access[k];
         if (!is_row(route, k)) continue;
-        if (!lane->usable || !lane->even || stride_of(route, 0, k) != kernel_itemsize(route, k)) {
+        if (!access->usable || !access->even ||
+            stride_of(route, 0, k) != kernel_itemsize(route, k)) {
             return false;
         }
+        /* The kernel counts in elements. A complex number is aligned to only half of its size, so
+         * a field of records can be aligned and still have a stride that ends mid-element. */
+        if (access->core_stride % kernel_itemsize(route, k)) return false;
         strided |= !has_contiguous_core(route, k);
     }
     return strided;
@@ -104,9 +115,26 @@ static bool goes_across(const opsmith_route *route) {
 static int64_t largest_core(const opsmith_route *route) {
     int64_t largest = 1;
     for (int32_t k = 0; k < route->count; k++) {
-        largest = opsmith_most(largest, route->lanes[k].core_size);
+        largest = opsmith_most(largest, route->access[k].core_size);
     }
     return largest;
+}
+
+static bool needs_row_copy(const opsmith_route *route, int32_t k) {
+    return is_row(route, k) && !(route->access[k].usable && has_contiguous_core(route, k));
+}
+
+static uint64_t choose_streamed(const opsmith_route *route) {
+    uint64_t long_rows = 0;
+    double nbytes = 0;
+    for (uint64_t rest = route->plan->request->streamable; rest; rest &= rest - 1) {
+        const int32_t k = __builtin_ctzll(rest);
+        const int64_t size = route->access[k].core_size;
+        if (size <= OPSMITH_STREAM_HEAD || !needs_row_copy(route, k)) continue;
+        long_rows |= UINT64_C(1) << k;
+        nbytes += (double)size * (double)kernel_itemsize(route, k);
+    }
+    return nbytes > OPSMITH_STREAM_NBYTES ? long_rows : 0;
 }
 
 static void choose_cut(opsmith_route *route) {
@@ -129,19 +157,19 @@ static bool steps_evenly(const opsmith_route *route, int32_t k, int64_t step) {
 }
 
 /* A row loop takes any step. The others need their items to be adjacent. */
-static void choose_lane(opsmith_route *route, int32_t k) {
+static void choose_access(opsmith_route *route, int32_t k) {
     const opsmith_request *request = route->plan->request;
-    opsmith_lane *lane = &route->lanes[k];
+    opsmith_access *access = &route->access[k];
     const bool any_step = !opsmith_is_elementwise(request->op) && !route->across;
-    lane->step = any_step ? stride_of(route, 0, k) : kernel_itemsize(route, k);
-    const bool direct = lane->usable && steps_evenly(route, k, lane->step) &&
+    access->step = any_step ? stride_of(route, 0, k) : kernel_itemsize(route, k);
+    const bool direct = access->usable && steps_evenly(route, k, access->step) &&
                         (route->across || has_contiguous_core(route, k));
-    lane->staged = !direct && lane->core_size && !(request->unread >> k & 1);
-    if (lane->staged) {
-        const bool shared = any_step && steps_evenly(route, k, 0);
-        lane->step = shared ? 0 : lane->core_size * kernel_itemsize(route, k);
+    access->staged = !direct && access->core_size && !(request->unread >> k & 1);
+    if (access->staged) {
+        const bool shared = route->streamed >> k & 1 || (any_step && steps_evenly(route, k, 0));
+        access->step = shared ? 0 : access->core_size * kernel_itemsize(route, k);
     }
-    route->steps[k] = route->across && is_row(route, k) ? lane->core_stride : lane->step;
+    route->steps[k] = route->across && is_row(route, k) ? access->core_stride : access->step;
 }
 
 /* Whether the operand is the same for every item, and so is staged only once. */
@@ -162,11 +190,14 @@ static void estimate(opsmith_route *route) {
     double moving = 0, staging = 0;
     for (int32_t k = 0; k < route->count; k++) {
         if (is_constant(route, k) && !is_row(route, k)) continue;
-        const double size = (double)route->lanes[k].core_size;
+        const double size = (double)route->access[k].core_size;
         moving += size * (double)kernel_itemsize(route, k) * OPSMITH_NANOSECONDS_PER_BYTE;
-        if (route->lanes[k].staged) staging += size * NANOSECONDS_PER_STAGED_ELEMENT;
+        if (route->access[k].staged) staging += size * NANOSECONDS_PER_STAGED_ELEMENT;
     }
-    const double computing = route->plan->request->kernel->cost * (double)largest_core(route);
+    const double largest = (double)largest_core(route);
+    const double computing = route->plan->request->kernel->cost * largest;
+    route->item_work = opsmith_element_work(route->plan->request->kernel) * largest;
+    if (!opsmith_is_elementwise(route->plan->request->op)) route->item_work += ROW_WORK;
     route->nanoseconds = count_items(route) * ((computing > moving ? computing : moving) + staging);
 }
 
@@ -174,6 +205,7 @@ static void estimate(opsmith_route *route) {
 static bool leaves_threads_to_kernel(const opsmith_route *route) {
     const opsmith_op *op = route->plan->request->op;
     const double items = count_items(route);
+    if (op->flags & OPSMITH_SHARES_LOOPS && items == 1 && !route->across) return true;
     if (opsmith_is_elementwise(op) || route->across || items >= opsmith_get_num_threads() ||
         route->nanoseconds < items * LEAST_SHARED_ROW_NANOSECONDS) {
         return false;
@@ -188,7 +220,7 @@ static bool leaves_threads_to_kernel(const opsmith_route *route) {
  * is on another cache line. 0 if there is none. */
 static int32_t find_transposed_dim(const opsmith_route *route) {
     for (int32_t k = 0; k < route->count; k++) {
-        if (!route->lanes[k].staged) continue;
+        if (!route->access[k].staged) continue;
         if (opsmith_magnitude(stride_of(route, route->cut, k)) < OPSMITH_CACHE_LINE) continue;
         for (int32_t d = route->cut + 1; d < route->ndim; d++) {
             const int64_t stride = opsmith_magnitude(stride_of(route, d, k));
@@ -211,6 +243,56 @@ static void swap_dims(opsmith_route *route, int32_t a, int32_t b) {
     }
 }
 
+/* Whether the walk leaves a row of the operand, and comes back to it later. */
+static bool revisits_rows(const opsmith_route *route, int32_t k) {
+    int32_t d = 0;
+    while (d < route->ndim && !stride_of(route, d, k)) d++;
+    while (d < route->ndim && stride_of(route, d, k)) d++;
+    return d < route->ndim;
+}
+
+/* The most elements that an item has to itself in any operand. Copying about as many for each item
+ * keeps a call linear in the size of its arrays. */
+static int64_t largest_own_core(const opsmith_route *route) {
+    int64_t largest = 0;
+    for (int32_t k = 0; k < route->count; k++) {
+        if (!stride_of(route, 0, k) || revisits_rows(route, k)) continue;
+        largest = opsmith_most(largest, route->access[k].core_size);
+    }
+    return largest;
+}
+
+static uint64_t find_recopied(const opsmith_route *route) {
+    uint64_t found = 0;
+    for (int32_t k = 0; k < route->plan->request->op->input_count; k++) {
+        const int64_t size = route->access[k].core_size;
+        const bool is_costly = size > SHORT_RUN_ELEMENTS && needs_row_copy(route, k) &&
+                               revisits_rows(route, k) && size / 4 > largest_own_core(route);
+        found |= (uint64_t)is_costly << k;
+    }
+    return found & ~route->streamed;
+}
+
+/* Does all the items of one staged row before the next row, as for several tables that each meet
+ * many indices. Only one input can have its way, and that is the one with the largest rows. */
+static void avoid_recopying(opsmith_route *route) {
+    const uint64_t recopied = find_recopied(route);
+    if (!recopied) return;
+    int32_t largest = __builtin_ctzll(recopied);
+    for (int32_t k = largest; k < route->count; k++) {
+        if (recopied >> k & 1 && route->access[k].core_size > route->access[largest].core_size) {
+            largest = k;
+        }
+    }
+    for (int32_t d = 0, placed = 0; d < route->ndim; d++) {
+        if (stride_of(route, d, largest)) continue;
+        for (int32_t place = d; place > placed; place--) swap_dims(route, place, place - 1);
+        placed++;
+    }
+    /* A streamable row is read in order, so a copy of it costs about as much as its use. */
+    route->recopied = find_recopied(route) & ~route->plan->request->streamable;
+}
+
 void opsmith_route_find(opsmith_route *route, const opsmith_plan *plan, int64_t *strides) {
     route->plan = plan;
     route->count = plan->operand_count;
@@ -219,8 +301,11 @@ void opsmith_route_find(opsmith_route *route, const opsmith_plan *plan, int64_t 
     for (int32_t k = 0; k < route->count; k++) describe_operand(route, k);
     route->across = goes_across(route);
     route->loop = route->across ? plan->request->loops.across : plan->request->loops.loop;
+    route->streamed = route->across ? 0 : choose_streamed(route);
+    route->recopied = 0;
+    if (route->ndim > 1 && !route->across) avoid_recopying(route);
     choose_cut(route);
-    for (int32_t k = 0; k < route->count; k++) choose_lane(route, k);
+    for (int32_t k = 0; k < route->count; k++) choose_access(route, k);
     const int32_t transposed =
         opsmith_is_elementwise(plan->request->op) ? find_transposed_dim(route) : 0;
     route->transposes = transposed;
@@ -234,10 +319,10 @@ static int64_t buffered_items(const opsmith_route *route) {
     double nbytes = 0; /* for each item; a sum of huge broadcast rows could overflow an integer */
     int64_t sharing_a_line = 1, buffers = 0;
     for (int32_t k = 0; k < route->count; k++) {
-        const opsmith_lane *lane = &route->lanes[k];
-        if (!lane->staged || (!lane->step && is_constant(route, k))) continue;
+        const opsmith_access *access = &route->access[k];
+        if (!access->staged || !access->step) continue;
         buffers++;
-        nbytes += (double)lane->core_size * (double)kernel_itemsize(route, k);
+        nbytes += (double)access->core_size * (double)kernel_itemsize(route, k);
         const int64_t stride = opsmith_magnitude(stride_of(route, 0, k));
         if (stride && !has_contiguous_core(route, k)) {
             sharing_a_line = opsmith_most(sharing_a_line, OPSMITH_CACHE_LINE / stride);
@@ -254,6 +339,32 @@ static int64_t buffered_items(const opsmith_route *route) {
     return opsmith_most(opsmith_most(fitting, adjacent), opsmith_most(least, 1));
 }
 
+/* The most runs that a block should have, for the sake of rows that are staged once for each. */
+static int64_t buffered_runs(const opsmith_route *route) {
+    double nbytes = 0;
+    for (int32_t k = 0; k < route->count; k++) {
+        const opsmith_access *access = &route->access[k];
+        if (!access->staged || access->step || !stride_of(route, route->cut + 1, k)) continue;
+        nbytes += (double)access->core_size * (double)kernel_itemsize(route, k);
+    }
+    return nbytes ? (int64_t)(BUFFER_NBYTES / nbytes) : INT64_MAX;
+}
+
+/* The most items that a block should have, so that the walk can stop soon. */
+static int64_t unwatched_items(const opsmith_route *route, int64_t items) {
+    if ((double)items * route->item_work <= OPSMITH_BUDGET) return items;
+    int64_t least = route->across ? LEAST_UNWATCHED_COLUMNS : LEAST_UNWATCHED_ROWS;
+    for (int32_t k = 0; k < route->count; k++) {
+        const bool is_shared = !stride_of(route, 0, k);
+        if (is_shared && route->access[k].core_size > largest_own_core(route)) {
+            least = LEAST_UNWATCHED_LOOKUPS;
+        }
+    }
+    const int64_t most = opsmith_most((int64_t)(OPSMITH_BUDGET / route->item_work), least);
+    /* Equal parts of a task's items keep the threads' loads even. */
+    return opsmith_divide_up(items, opsmith_divide_up(items, most));
+}
+
 /* Saturates, so that an impossible size is refused when it is allocated. */
 static size_t times(size_t a, int64_t b) {
     size_t product;
@@ -264,15 +375,16 @@ static size_t times(size_t a, int64_t b) {
 static void place_buffers(opsmith_route *route) {
     route->buffer_nbytes = 0;
     for (int32_t k = 0; k < route->count; k++) {
-        opsmith_lane *lane = &route->lanes[k];
-        lane->pitch = stride_of(route, route->cut + 1, k);
-        if (!lane->staged) continue;
-        const size_t item = times((size_t)kernel_itemsize(route, k), lane->core_size);
-        const size_t run = times(item, lane->step ? route->inner * route->piece : 1);
-        if (lane->pitch) lane->pitch = (int64_t)run;
-        lane->offset = (int64_t)route->buffer_nbytes;
+        opsmith_access *access = &route->access[k];
+        access->pitch = stride_of(route, route->cut + 1, k);
+        if (!access->staged) continue;
+        const int64_t size = route->streamed >> k & 1 ? OPSMITH_STREAM_HEAD : access->core_size;
+        const size_t item = times((size_t)kernel_itemsize(route, k), size);
+        const size_t run = times(item, access->step ? route->inner * route->piece : 1);
+        if (access->pitch) access->pitch = (int64_t)run;
+        access->offset = (int64_t)route->buffer_nbytes;
         route->buffer_nbytes +=
-            opsmith_align_up(times(run, lane->pitch ? route->runs : 1), OPSMITH_ALIGNMENT);
+            opsmith_align_up(times(run, access->pitch ? route->runs : 1), OPSMITH_ALIGNMENT);
     }
 }
 
@@ -280,7 +392,8 @@ void opsmith_route_divide(opsmith_route *route, int64_t task_count) {
     int64_t items = 1;
     for (int32_t d = 0; d < route->ndim; d++) items *= route->shape[d];
     const int64_t share = task_count > 1 ? opsmith_divide_up(items, task_count) : items;
-    const int64_t block = opsmith_least(buffered_items(route), share);
+    const int64_t block =
+        route->streamed ? 1 : opsmith_least(buffered_items(route), unwatched_items(route, share));
     const int64_t length = route->shape[route->cut];
     int64_t piece = route->transposes ? opsmith_least(block, TRANSPOSED_RUN_ITEMS) : block;
     if (route->cut) piece = opsmith_most(piece / route->inner, 1);
@@ -288,12 +401,20 @@ void opsmith_route_divide(opsmith_route *route, int64_t task_count) {
     if (route->across || (piece > LEAST_BLOCK_ELEMENTS / 2 && piece < length)) {
         piece = opsmith_divide_up(piece, PIECE_MULTIPLE) * PIECE_MULTIPLE;
     }
+    /* Full tiles come before small tasks, though not before a task for each thread. */
+    if (route->plan->request->op->flags & OPSMITH_ROWS_IN_STEP && !route->across &&
+        buffered_items(route) == INT64_MAX && !route->streamed) {
+        const int64_t threads = opsmith_least(task_count, opsmith_get_num_threads());
+        const int64_t tiles = opsmith_divide_up(piece, OPSMITH_TILE_ROWS) * OPSMITH_TILE_ROWS;
+        piece = opsmith_most(piece, opsmith_least(tiles, opsmith_divide_up(length, threads)));
+    }
     route->piece = opsmith_least(piece, length);
     route->runs = route->shape[route->cut + 1];
     if (route->runs > 1) {
         const bool whole_runs = route->piece == length || route->transposes;
         const int64_t fitting = whole_runs ? block / (route->inner * route->piece) : 1;
-        route->runs = opsmith_least(route->runs, opsmith_most(fitting, 1));
+        const int64_t most = opsmith_least(fitting, buffered_runs(route));
+        route->runs = opsmith_least(route->runs, opsmith_most(most, 1));
     }
     place_buffers(route);
 }

@@ -8,7 +8,8 @@
 
 #include "plan.h"
 
-typedef struct opsmith_lane {
+/* How one operand reaches the kernel. */
+typedef struct opsmith_access {
     int64_t core_size;   /* in elements */
     int64_t core_stride; /* if `even` */
     bool even;           /* the core's elements are evenly spaced */
@@ -17,7 +18,7 @@ typedef struct opsmith_lane {
     int64_t step;        /* bytes from one item to the next, as the kernel sees them */
     int64_t pitch;       /* and from one run to the next */
     int64_t offset;      /* of its buffer, in a thread's memory */
-} opsmith_lane;
+} opsmith_access;
 
 typedef struct opsmith_route {
     const opsmith_plan *plan;
@@ -29,13 +30,20 @@ typedef struct opsmith_route {
     int32_t ndim, cut;
     int64_t shape[OPSMITH_MAX_DIMS + 2];
     int64_t *strides;    /* of operand k along dimension d at [d * count + k] */
+    uint64_t streamed;   /* bit k: the kernel fetches input k's row a part at a time */
+    uint64_t recopied;   /* bit k: each large row of input k would be staged many times over */
     int64_t inner;       /* items in the dimensions before `cut` */
     int64_t piece, runs; /* a full block's lengths along `cut` and `cut + 1` */
     double nanoseconds;
+    double item_work; /* what an item counts against the budget of opsmith/poll.h */
     size_t buffer_nbytes;
-    opsmith_lane lanes[OPSMITH_MAX_OPERANDS];
+    opsmith_access access[OPSMITH_MAX_OPERANDS];
     int64_t steps[OPSMITH_MAX_OPERANDS]; /* for opsmith_call */
 } opsmith_route;
+
+/* The most that a thread copies of the rows that could be streamed. Up to this size a whole copy
+ * stays in the cache, and so is faster for an op of several passes. */
+#define OPSMITH_STREAM_NBYTES (1 << 19)
 
 /* For a plan with at least one item. `strides` needs room for two more dimensions than it has. */
 void opsmith_route_find(opsmith_route *route, const opsmith_plan *plan, int64_t *strides);

@@ -92,7 +92,9 @@ static opsmith_status refuse_length(const opsmith_plan *plan, int32_t k, int32_t
     for (int32_t j = 0; j <= k && op->sizes[size].length == UNBOUND; j++) {
         const opsmith_operand *other = &op->operands[j];
         if (!is_array(plan, j) || !other->ndim) continue;
-        if (other->dims[0] != size && other->dims[other->ndim - 1] != size) continue;
+        int32_t d = 0;
+        while (d < other->ndim && opsmith_size_position(op, j, d) != size) d++;
+        if (d == other->ndim) continue;
         return opsmith_fail(OPSMITH_VALUE_ERROR,
                             "size %s is %lld in '%s', but %lld in '%s', of shape %s",
                             op->sizes[size].name, (long long)plan->sizes[size], other->name,
@@ -106,9 +108,8 @@ static opsmith_status refuse_length(const opsmith_plan *plan, int32_t k, int32_t
 /* The length of core dimension `which`. A row may span any number of the array's dimensions. */
 static int64_t core_length(const opsmith_plan *plan, int32_t k, int32_t which) {
     const opsmith_bound *bound = &plan->operands[k];
-    if (plan->request->op->operands[k].ndim == 2) {
-        return bound->array.shape[bound->array.ndim - 2 + which];
-    }
+    const int32_t rank = plan->request->op->operands[k].ndim;
+    if (rank > 1) return bound->array.shape[bound->array.ndim - rank + which];
     int64_t length = 1;
     for (int32_t d = 0; d < bound->array.ndim; d++) {
         if (bound->core >> d & 1) length *= bound->array.shape[d];
@@ -120,12 +121,11 @@ static int64_t core_length(const opsmith_plan *plan, int32_t k, int32_t which) {
 static opsmith_status match_sizes(opsmith_plan *plan, int32_t k) {
     const opsmith_operand *operand = &plan->request->op->operands[k];
     for (int32_t which = 0; which < operand->ndim; which++) {
-        int64_t *size = &plan->sizes[operand->dims[which]];
+        const int32_t position = opsmith_size_position(plan->request->op, k, which);
+        int64_t *size = &plan->sizes[position];
         const int64_t length = core_length(plan, k, which);
         if (*size == UNBOUND) *size = length;
-        if (*size >= 0 && *size != length) {
-            return refuse_length(plan, k, operand->dims[which], length);
-        }
+        if (*size >= 0 && *size != length) return refuse_length(plan, k, position, length);
     }
     return OPSMITH_OK;
 }
@@ -204,7 +204,9 @@ static opsmith_status finish_rows(opsmith_plan *plan) {
             continue;
         }
         int64_t *shape = plan->filled_shapes[k], nbytes;
-        for (int32_t d = 0; d < operand->ndim; d++) shape[d] = plan->sizes[operand->dims[d]];
+        for (int32_t d = 0; d < operand->ndim; d++) {
+            shape[d] = plan->sizes[opsmith_size_position(op, k, d)];
+        }
         bound->array.ndim = operand->ndim;
         bound->array.shape = shape;
         bound->core = trailing(operand->ndim, operand->ndim);
@@ -215,11 +217,11 @@ static opsmith_status finish_rows(opsmith_plan *plan) {
 
 /* Stretches the plan's shape, which so far runs from the last dimension to the first. */
 static bool broadcast_with(opsmith_plan *plan, const opsmith_array *array, uint64_t core) {
-    int32_t place = 0;
+    int32_t position = 0;
     for (int32_t d = array->ndim - 1; d >= 0; d--) {
         if (core >> d & 1) continue;
-        if (place == plan->ndim) plan->shape[plan->ndim++] = 1;
-        int64_t *length = &plan->shape[place++];
+        if (position == plan->ndim) plan->shape[plan->ndim++] = 1;
+        int64_t *length = &plan->shape[position++];
         if (*length == 1) *length = array->shape[d];
         if (array->shape[d] != 1 && array->shape[d] != *length) return false;
     }
@@ -265,7 +267,8 @@ static void sort_core(opsmith_plan *plan) {
     opsmith_bound *row = NULL;
     for (int32_t k = 0; k < plan->request->op->input_count; k++) {
         if (!plan->operands[k].core || !is_array(plan, k)) continue;
-        if (row) return;
+        /* Libraries of table version 1 may set OPSMITH_ORDER_FREE on an op with a matrix. */
+        if (row || plan->request->op->operands[k].ndim > 1) return;
         row = &plan->operands[k];
     }
     if (!row || count_bits(row->core) < 2) return;
@@ -323,7 +326,7 @@ opsmith_status opsmith_shape_result(opsmith_plan *plan, int32_t k, int64_t *shap
     for (int32_t d = 0, outer = 0, inner = 0; d < ndim; d++) {
         shape[d] = !(core >> d & 1) ? plan->shape[outer++]
                    : kept           ? 1
-                                    : plan->sizes[operand->dims[inner++]];
+                                    : plan->sizes[opsmith_size_position(request->op, k, inner++)];
     }
     plan->operands[k] = (opsmith_bound){{.shape = shape, .ndim = ndim}, core, false};
     return OPSMITH_OK;
@@ -331,12 +334,12 @@ opsmith_status opsmith_shape_result(opsmith_plan *plan, int32_t k, int64_t *shap
 
 void opsmith_outer_strides(const opsmith_plan *plan, int32_t k, int64_t *strides, int32_t pitch) {
     const opsmith_bound *bound = &plan->operands[k];
-    int32_t place = plan->ndim;
+    int32_t position = plan->ndim;
     for (int32_t d = bound->array.ndim - 1; d >= 0; d--) {
         if (bound->core >> d & 1) continue;
-        strides[--place * pitch] = bound->array.shape[d] > 1 ? bound->array.strides[d] : 0;
+        strides[--position * pitch] = bound->array.shape[d] > 1 ? bound->array.strides[d] : 0;
     }
-    while (place) strides[--place * pitch] = 0;
+    while (position) strides[--position * pitch] = 0;
 }
 
 /* The stride along an input's row, where the call's `axis` picked one. */

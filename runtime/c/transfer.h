@@ -3,6 +3,7 @@
 #define OPSMITH_TRANSFER_H
 
 #include "layout.h"
+#include "watch.h"
 
 /* One dimension of the box, with its stride on each side. */
 typedef struct opsmith_span {
@@ -29,12 +30,15 @@ void opsmith_box_merge(opsmith_box *box);
 /* The dimension that is fastest in `from`. If it isn't the first, the copy transposes. */
 int32_t opsmith_box_source_dim(const opsmith_box *box);
 
-/* These take a merged box, and leave it as it was. Only the last one uses the pool. */
+/* These take a merged box, and leave it as it was. */
 void opsmith_move(const opsmith_box *box, int64_t itemsize, char *to, const char *from);
 void opsmith_transfer(opsmith_box *box, opsmith_dtype to_dtype, char *to, opsmith_dtype from_dtype,
                       const char *from);
-void opsmith_transfer_shared(opsmith_box *box, opsmith_dtype to_dtype, char *to,
-                             opsmith_dtype from_dtype, const char *from);
+/* For a box of any size. These end early if the watch stops. The second uses the pool. */
+void opsmith_transfer_watched(opsmith_watch *watch, opsmith_box *box, opsmith_dtype to_dtype,
+                              char *to, opsmith_dtype from_dtype, const char *from);
+void opsmith_transfer_parallel(opsmith_watch *watch, opsmith_box *box, opsmith_dtype to_dtype,
+                               char *to, opsmith_dtype from_dtype, const char *from);
 
 /* Writes `count` contiguous copies of one item. */
 void opsmith_fill(char *to, const char *item, int64_t itemsize, int64_t count);

@@ -1,10 +1,15 @@
 /* Runs a kernel over the blocks of a route, on as many threads as they repay. */
+#include <stdlib.h>
+
 #include "allocator.h"
 #include "pool.h"
 #include "route.h"
+#include "rows.h"
 #include "transfer.h"
 
 #define STACK_BUFFER_NBYTES 16384
+#define LONG_FETCH_ELEMENTS 2048
+#define MOST_FETCH_ELEMENTS (1 << 17) /* a reduction's shortest task */
 
 typedef struct walk {
     opsmith_route route;
@@ -12,10 +17,11 @@ typedef struct walk {
     int64_t block_count, task_count;
     atomic_int status; /* whoever sets it also writes `failure` */
     opsmith_failure failure;
+    opsmith_watch watch;
 } walk;
 
-typedef void (*transfer_function)(opsmith_box *, opsmith_dtype, char *, opsmith_dtype,
-                                  const char *);
+typedef void (*transfer_function)(opsmith_watch *, opsmith_box *, opsmith_dtype, char *,
+                                  opsmith_dtype, const char *);
 
 /* Where a block lies in one operand, and how much of it there is. */
 typedef struct window {
@@ -25,9 +31,9 @@ typedef struct window {
 
 /* One thread's part in a walk. */
 typedef struct walker {
+    opsmith_call call; /* first, so that `fetch` can find the rest */
     const opsmith_route *route;
     char *buffers;
-    opsmith_call call;
     void *data[OPSMITH_MAX_OPERANDS];
     window held[OPSMITH_MAX_OPERANDS]; /* what each buffer has in it */
 } walker;
@@ -40,7 +46,7 @@ static void add_span(opsmith_box *box, int64_t length, int64_t packed, int64_t s
 
 static void stage(const walker *self, int32_t k, window block, bool gather) {
     const opsmith_route *route = self->route;
-    const opsmith_lane *lane = &route->lanes[k];
+    const opsmith_access *access = &route->access[k];
     const opsmith_bound *bound = &route->plan->operands[k];
     const opsmith_dtype stored = bound->array.dtype;
     const opsmith_dtype wanted = route->plan->request->kernel->operands[k];
@@ -52,53 +58,100 @@ static void stage(const walker *self, int32_t k, window block, bool gather) {
         add_span(&box, bound->array.shape[d], packed, bound->array.strides[d], gather);
         packed *= bound->array.shape[d];
     }
-    for (int32_t d = 0; d <= route->cut && lane->step; d++) {
+    for (int32_t d = 0; d <= route->cut && access->step; d++) {
         const int64_t length = d < route->cut ? route->shape[d] : block.piece;
         add_span(&box, length, packed, opsmith_route_stride(route, d, k), gather);
         packed *= length;
     }
-    if (lane->pitch) {
+    if (access->pitch) {
         const int64_t stride = opsmith_route_stride(route, route->cut + 1, k);
-        add_span(&box, block.runs, lane->pitch, stride, gather);
+        add_span(&box, block.runs, access->pitch, stride, gather);
     }
     opsmith_box_merge(&box);
-    char *buffer = self->buffers + lane->offset;
+    char *buffer = self->buffers + access->offset;
     const transfer_function transfer =
-        route->kernel_threads ? opsmith_transfer_shared : opsmith_transfer;
-    if (gather) transfer(&box, wanted, buffer, stored, block.data);
-    else transfer(&box, stored, block.data, wanted, buffer);
+        route->kernel_threads ? opsmith_transfer_parallel : opsmith_transfer_watched;
+    if (gather) transfer(self->call.watch, &box, wanted, buffer, stored, block.data);
+    else transfer(self->call.watch, &box, stored, block.data, wanted, buffer);
 }
 
 /* A broadcast input comes round to the same place, and is then in its buffer already. */
 static void gather_input(walker *self, int32_t k, window block) {
+    const opsmith_route *route = self->route;
     window *held = &self->held[k];
+    if (!route->access[k].step) block.piece = 1;
     if (held->data == block.data && held->piece >= block.piece && held->runs >= block.runs) return;
-    stage(self, k, block, true);
     *held = block;
+    if (route->streamed >> k & 1) {
+        opsmith_gather_part(route->plan, k, block.data, 0, OPSMITH_STREAM_HEAD, self->data[k]);
+    } else {
+        stage(self, k, block, true);
+    }
+}
+
+/* A row that transposes is fetched far ahead, so that its cache lines are used in full. */
+static int64_t fetch_length(const opsmith_route *route, int32_t k, int64_t wanted) {
+    if (wanted < LONG_FETCH_ELEMENTS || !opsmith_row_transposes(route->plan, k)) return wanted;
+    const int64_t nbytes = OPSMITH_STREAM_NBYTES / __builtin_popcountll(route->streamed);
+    const int64_t fitting = nbytes / opsmith_itemsize(route->plan->request->kernel->operands[k]);
+    return opsmith_most(opsmith_least(fitting, MOST_FETCH_ELEMENTS) / wanted, 1) * wanted;
+}
+
+static const void *fetch(const opsmith_call *call, int32_t k, int64_t begin, int64_t end,
+                         opsmith_window *into) {
+    const walker *self = (const walker *)call;
+    const opsmith_route *route = self->route;
+    const int64_t size = route->access[k].core_size, margin = OPSMITH_STREAM_MARGIN;
+    /* A loop may run on past its row, with loads that test their index. */
+    begin = opsmith_most(opsmith_least(begin, size), 0);
+    end = opsmith_most(opsmith_least(end, size), begin);
+    const int64_t first = opsmith_most(begin - margin, 0), last = opsmith_least(end + margin, size);
+    if (last <= OPSMITH_STREAM_HEAD) return self->data[k];
+    const int64_t itemsize = opsmith_itemsize(route->plan->request->kernel->operands[k]);
+    if (first < into->begin || last > into->end) {
+        const int64_t length = fetch_length(route, k, end - begin) + 2 * margin;
+        if (length > into->capacity) {
+            free(into->block);
+            const size_t nbytes = opsmith_align_up((size_t)(length * itemsize), OPSMITH_ALIGNMENT);
+            *into = (opsmith_window){aligned_alloc(OPSMITH_ALIGNMENT, nbytes), length, 0, 0};
+            if (!into->block) return NULL;
+        }
+        into->begin = first;
+        into->end = opsmith_least(begin + length - margin, size);
+        opsmith_gather_part(route->plan, k, self->held[k].data, first, into->end, into->block);
+    }
+    return (const void *)((uintptr_t)into->block - (uintptr_t)(into->begin * itemsize));
 }
 
 static opsmith_status run_block(walker *self, char *const *origins, int64_t piece, int64_t runs) {
     const opsmith_route *route = self->route;
     const int32_t input_count = route->plan->request->op->input_count;
     for (int32_t k = 0; k < route->count; k++) {
-        const opsmith_lane *lane = &route->lanes[k];
-        self->data[k] = lane->staged ? self->buffers + lane->offset : origins[k];
-        if (lane->staged && k < input_count)
+        const opsmith_access *access = &route->access[k];
+        self->data[k] = access->staged ? self->buffers + access->offset : origins[k];
+        if (access->staged && k < input_count)
             gather_input(self, k, (window){origins[k], piece, runs});
     }
+    const int32_t first_updated = route->count - opsmith_update_count(route->plan->request->op);
+    for (int32_t k = first_updated; k < route->count; k++) {
+        if (route->access[k].staged) stage(self, k, (window){origins[k], piece, runs}, true);
+    }
+    if (opsmith_has_stopped(self->call.watch)) return OPSMITH_INTERRUPTED;
     self->call.count = route->inner * piece;
     for (int64_t run = 1;; run++) {
         const opsmith_status status = route->loop(&self->call);
         if (status) return status;
         if (run == runs) break;
         for (int32_t k = 0; k < route->count; k++) {
-            self->data[k] = (char *)self->data[k] + route->lanes[k].pitch;
+            self->data[k] = (char *)self->data[k] + route->access[k].pitch;
         }
     }
     for (int32_t k = input_count; k < route->count; k++) {
-        if (route->lanes[k].staged) stage(self, k, (window){origins[k], piece, runs}, false);
+        if (route->access[k].staged) stage(self, k, (window){origins[k], piece, runs}, false);
     }
-    return OPSMITH_OK;
+    const double work = (double)(self->call.count * runs) * route->item_work;
+    const int64_t spent = work < OPSMITH_BUDGET ? (int64_t)work : OPSMITH_BUDGET;
+    return opsmith_spend(&self->call, spent) ? OPSMITH_INTERRUPTED : OPSMITH_OK;
 }
 
 static int64_t block_length(const opsmith_route *route, int32_t d) {
@@ -118,7 +171,7 @@ static opsmith_status run_blocks(walker *self, const walk *job, int64_t first, i
         char *origins[OPSMITH_MAX_OPERANDS];
         for (int32_t k = 0; k < route->count; k++) {
             origins[k] = route->plan->operands[k].array.data;
-            for (int32_t d = cut; d < route->ndim && route->lanes[k].core_size; d++) {
+            for (int32_t d = cut; d < route->ndim && route->access[k].core_size; d++) {
                 origins[k] += start[d] * opsmith_route_stride(route, d, k);
             }
         }
@@ -144,17 +197,17 @@ static int64_t first_block(const walk *job, int64_t task) {
     return task * each + opsmith_least(task, job->block_count % job->task_count);
 }
 
-static opsmith_status run_share(walker *self, walk *job, opsmith_share *share) {
-    if (!share) return run_blocks(self, job, 0, job->block_count);
+static opsmith_status run_queue(walker *self, walk *job, opsmith_work_queue *queue) {
+    if (!queue) return run_blocks(self, job, 0, job->block_count);
     opsmith_status status = OPSMITH_OK;
-    for (int64_t task; !status && !atomic_load(&job->status) && opsmith_next_task(share, &task);) {
+    for (int64_t task; !status && !atomic_load(&job->status) && opsmith_next_task(queue, &task);) {
         status = run_blocks(self, job, first_block(job, task), first_block(job, task + 1));
     }
     return status;
 }
 
-/* With no share, this thread does everything. */
-static void take_part(void *context, opsmith_share *share) {
+/* With no queue, this thread does everything. */
+static void take_part(void *context, opsmith_work_queue *queue) {
     walk *job = context;
     const opsmith_route *route = &job->route;
     const opsmith_request *request = route->plan->request;
@@ -169,14 +222,19 @@ static void take_part(void *context, opsmith_share *share) {
         record_failure(job, OPSMITH_MEMORY_ERROR, failure);
         return;
     }
-    self.call = (opsmith_call){.data = self.data,
-                               .steps = route->steps,
-                               .sizes = route->plan->sizes,
-                               .parameters = request->parameters,
-                               .absent = request->absent,
-                               .run_tasks = route->kernel_threads ? opsmith_run_tasks : NULL};
+    opsmith_call_init(&self.call, &job->watch, self.data);
+    self.call.steps = route->steps;
+    self.call.sizes = route->plan->sizes;
+    self.call.parameters = request->parameters;
+    self.call.absent = request->absent;
+    self.call.streamed = route->streamed;
+    self.call.fetch = fetch;
+    if (route->kernel_threads) {
+        self.call.run_tasks = opsmith_run_tasks;
+        self.call.run_tasks_v1 = opsmith_run_tasks_v1;
+    }
     for (int32_t k = 0; k < route->count; k++) self.held[k].data = NULL;
-    const opsmith_status status = run_share(&self, job, share);
+    const opsmith_status status = run_queue(&self, job, queue);
     if (status) record_failure(job, status, self.call.failure);
     if (self.buffers != on_stack) opsmith_deallocate(self.buffers, nbytes);
 }
@@ -194,7 +252,7 @@ static opsmith_status run_in_tasks(walk *job, int64_t task_count) {
     job->task_count = opsmith_least(task_count, job->block_count);
     atomic_init(&job->status, OPSMITH_OK);
     if (job->task_count == 1) take_part(job, NULL);
-    else opsmith_run_shared(take_part, job, job->task_count, route->nanoseconds);
+    else opsmith_run_parallel(&job->watch, take_part, job, job->task_count, route->nanoseconds);
     return (opsmith_status)atomic_load(&job->status);
 }
 
@@ -216,17 +274,37 @@ static bool has_work(const opsmith_plan *plan) {
     return plan->request->may_fail;
 }
 
-opsmith_status opsmith_walk(const opsmith_plan *plan) {
-    const opsmith_request *request = plan->request;
+static opsmith_status run_route(walk *job) {
+    const opsmith_request *request = job->route.plan->request;
+    opsmith_watch_begin(&job->watch, request->host, job->route.nanoseconds);
+    opsmith_status status = run_in_tasks(job, count_tasks(&job->route));
+    /* Threads meet failures in any order, so one thread finds the first again. The inputs are
+     * intact, because an op that may fail never writes over them, unless it updates them. */
+    const bool can_repeat = request->may_fail && !opsmith_update_count(request->op);
+    if (status && job->task_count > 1 && can_repeat && !opsmith_has_stopped(&job->watch)) {
+        status = run_in_tasks(job, 1);
+    }
+    return opsmith_watch_end_kernel(&job->watch, status, request->op, &job->failure);
+}
+
+opsmith_status opsmith_walk(opsmith_plan *plan) {
     if (!has_work(plan)) return OPSMITH_OK;
     int64_t strides[(plan->ndim + 2) * plan->operand_count];
     walk job;
     opsmith_route_find(&job.route, plan, strides);
-    const bool paused = opsmith_pause_for(request->host, job.route.nanoseconds);
-    opsmith_status status = run_in_tasks(&job, count_tasks(&job.route));
-    /* Threads meet failures in any order, so one thread finds the first again. The inputs are
-     * intact, because an op that may fail never writes over them. */
-    if (status && job.task_count > 1 && request->may_fail) status = run_in_tasks(&job, 1);
-    if (paused) request->host->resume(request->host);
-    return status ? opsmith_fail_kernel(status, request->op->name, &job.failure) : OPSMITH_OK;
+    opsmith_tensor *copies[OPSMITH_MAX_OPERANDS];
+    int32_t copy_count = 0;
+    opsmith_status status = OPSMITH_OK;
+    while (job.route.recopied) {
+        const int32_t k = __builtin_ctzll(job.route.recopied);
+        opsmith_tensor *copy = NULL;
+        status = opsmith_copy_rows(plan, k, &copy);
+        copies[copy_count++] = copy;
+        if (status) break;
+        plan->operands[k].array = copy->array;
+        opsmith_route_find(&job.route, plan, strides);
+    }
+    status = status ? opsmith_fail_in(status, plan->request->op->name) : run_route(&job);
+    while (copy_count) opsmith_tensor_release(copies[--copy_count]);
+    return status;
 }

@@ -1,50 +1,66 @@
 """A dict of tensors in one file. docs/container.md specifies the format."""
 
 import os
+import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any
+from contextlib import ExitStack, contextmanager
+from typing import IO, Any
 
 import numpy as np
 
 from opsmith.runtime._core import Tensor, asarray
-from opsmith.runtime.container import safetensors_files
+from opsmith.runtime.container import file_objects, npy_files, safetensors_files, writer
 from opsmith.runtime.container.atomic import replacing
 from opsmith.runtime.container.contents import Contents, Record, map_tensors, read_tensors
 from opsmith.runtime.container.reader import read_archive
-from opsmith.runtime.container.writer import write_archive
+from opsmith.runtime.interop.libraries import has
 
 __all__ = ["load", "records", "save"]
 
+_File = str | os.PathLike[str] | IO[bytes]
 
-def save(path: str | os.PathLike[str], tensors: Mapping[str, Any]) -> None:
-    """Write a dict of tensors or arrays to one file, which is replaced whole or not at all.
 
-    Tensors that share a storage are stored once. A path that ends in `.safetensors` gets that
-    format; any other gets opsmith's own, which `numpy.load` also opens.
+def save(path: _File, tensors: Mapping[str, Any]) -> None:
+    """Write a dict of tensors or arrays to a binary file object, or to a path.
+
+    A path is replaced whole or not at all. Tensors that share a storage are stored once. A file
+    whose name ends in `.safetensors` gets that format; any other gets opsmith's own, which
+    `numpy.load` also opens.
     """
-    path = os.fsdecode(path)
     if not isinstance(tensors, Mapping):
         raise TypeError(f"save: expected a dict of tensors, not {type(tensors).__name__}")
     admitted = {name: _admit(name, value) for name, value in tensors.items()}
-    write = safetensors_files.write if _is_safetensors(path) else write_archive
-    with replacing(path) as temporary:
-        write(temporary, admitted)
+    name = file_objects.name_of(path)
+    kind = safetensors_files if name.lower().endswith(".safetensors") else writer
+    if isinstance(path, file_objects.PATH_TYPES):
+        with replacing(name) as temporary:
+            kind.write_path(temporary, admitted)
+    else:
+        file_objects.check("save", path, "write")
+        with file_objects.sending_to(path) as spool:
+            kind.write_file(spool, admitted)
 
 
-def load(path: str | os.PathLike[str], mmap: bool = False) -> dict[str, Tensor]:
-    """Read a file that `save` wrote, a `.npz` file or a `.safetensors` file.
+def load(path: _File, mmap: bool = False) -> dict[str, Tensor]:
+    """Read what `save` wrote, or a `.npz`, `.npy` or safetensors file, by path or file object.
 
-    With `mmap`, the tensors are mapped copy-on-write and no checksum is verified. A damaged file
-    raises `ValueError`.
+    Members that are no tensors are left out, with a warning. With `mmap`, the tensors are mapped
+    copy-on-write and no checksum is verified. A damaged file raises `ValueError`.
     """
-    with _opened(os.fsdecode(path)) as contents:
-        return map_tensors(contents) if mmap else read_tensors(contents)
+    with _opened("load", path) as contents:
+        tensors = map_tensors(contents) if mmap else read_tensors(contents)
+        left_out = ", ".join(f"{name!r} ({what})" for name, what in contents.left_out.items())
+        if left_out and not tensors:
+            raise ValueError(f"it holds no tensor, only {left_out}")
+    if left_out:
+        name = file_objects.name_of(path)
+        warnings.warn(f"{name}: left out what is no tensor: {left_out}", stacklevel=2)
+    return tensors
 
 
-def records(path: str | os.PathLike[str]) -> list[Record]:
+def records(path: _File) -> list[Record]:
     """The `(name, offset, nbytes)` of the data of each record in the file, in file order."""
-    with _opened(os.fsdecode(path)) as contents:
+    with _opened("records", path) as contents:
         found = (source.record for source in contents.sources)
         return sorted(found, key=lambda record: record.offset)
 
@@ -54,6 +70,8 @@ def _admit(name: object, value: Any) -> Tensor:
         raise TypeError(f"save: a name must be a string, not {type(name).__name__}: {name!r}")
     if isinstance(value, np.ma.MaskedArray):
         raise TypeError(f"save: {name!r} would lose its mask; save its data and its mask apart")
+    if has([value], "torch"):
+        value = value.detach().resolve_conj().resolve_neg()
     try:
         return asarray(value)
     except (TypeError, ValueError) as error:
@@ -61,15 +79,32 @@ def _admit(name: object, value: Any) -> Tensor:
         raise kind(f"save: can't store {name!r}: {error}") from None
 
 
-def _is_safetensors(path: str) -> bool:
-    return path.lower().endswith(".safetensors")
-
-
 @contextmanager
-def _opened(path: str) -> Iterator[Contents]:
-    read = safetensors_files.read if _is_safetensors(path) else read_archive
-    with open(path, "rb") as file:
+def _opened(function: str, path: _File) -> Iterator[Contents]:
+    name = file_objects.name_of(path)
+    with ExitStack() as stack:
+        if isinstance(path, file_objects.PATH_TYPES):
+            file: IO[bytes] = stack.enter_context(open(name, "rb"))
+        else:
+            file_objects.check(function, path, "read")
+            file = path
+        can_reopen = file is not path and file_objects.is_on_disk(file)
         try:
-            yield read(file)
+            yield _read_contents(
+                file_objects.with_random_access(file), name if can_reopen else None
+            )
         except ValueError as error:
-            raise ValueError(f"{path}: {error}") from None
+            raise ValueError(f"{name}: {error}") from None
+
+
+def _read_contents(file: IO[bytes], path: str | None) -> Contents:
+    """The first bytes tell the format, whatever the file is called."""
+    start, head = file.tell(), file.read(16)
+    if start and not head:
+        raise ValueError("the file object is at its end; seek to the start of the tensors first")
+    file.seek(start)
+    if head.startswith(npy_files.MAGIC):
+        return npy_files.read(file)
+    if safetensors_files.SIGNATURE.match(head):
+        return safetensors_files.read(file, path)
+    return read_archive(file)

@@ -7,6 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+# How FAT, network shares and mounted buckets answer a call that they don't offer.
+_REFUSALS = {errno.EACCES, errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EPERM}
+
 
 @contextmanager
 def replacing(path: str) -> Iterator[Path]:
@@ -15,20 +18,31 @@ def replacing(path: str) -> Iterator[Path]:
     temporary = target.with_name(f".opsmith-{os.urandom(8).hex()}.tmp")
     try:
         old_mode = _mode_to_keep(target)
-        temporary.touch(0o666 if old_mode is None else 0o600, exist_ok=False)
+        temporary.touch(0o666 if old_mode is None else old_mode & 0o777 | 0o600, exist_ok=False)
         try:
             mode = temporary.stat().st_mode if old_mode is None else old_mode
             yield temporary
             _flush(temporary)
-            temporary.chmod(stat.S_IMODE(mode))
+            with _unless_refused():
+                temporary.chmod(stat.S_IMODE(mode))
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
-        _flush(target.parent)
+        with _unless_refused():
+            _flush(target.parent)
     except OSError as error:
         if error.errno is None:
             raise
         raise OSError(error.errno, error.strerror, path) from None  # not the temporary's name
+
+
+@contextmanager
+def _unless_refused() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _REFUSALS:
+            raise
 
 
 def _mode_to_keep(target: Path) -> int | None:

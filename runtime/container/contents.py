@@ -2,14 +2,17 @@
 
 import math
 import mmap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO, Any, NamedTuple
 
 from opsmith.runtime._core import DType, Storage, Tensor
+from opsmith.runtime.container.file_objects import is_on_disk
 
 MAX_DIMS = 64
 MAX_NBYTES = 2**63 - 1
+# Without it, Linux refuses a private mapping that memory couldn't hold if every page were written.
+_MAP_NORESERVE = 0x4000  # on x86-64 and aarch64; `mmap` names it only from Python 3.13
 
 
 class Record(NamedTuple):
@@ -61,14 +64,14 @@ class Contents:
     file: IO[bytes]
     sources: Sequence[Source]
     views: Sequence[View]
+    left_out: Mapping[str, str]  # the name of each member that is no tensor, and what it is
+    verify_unused: Callable[[], None] = lambda: None  # the checksums of what no view reads
 
     def __post_init__(self) -> None:
         names = set()
         for view in self.views:
             if view.name in names:
                 raise ValueError(f"the name {view.name!r} is repeated")
-            if not 0 <= view.record < len(self.sources):
-                raise ValueError(f"{view.name!r} is in record {view.record}, which doesn't exist")
             view.check(self.sources[view.record].record.nbytes)
             names.add(view.name)
 
@@ -87,17 +90,33 @@ def c_strides(shape: Sequence[int], itemsize: int) -> tuple[int, ...]:
     return tuple(itemsize * math.prod(filter(None, shape[d + 1 :])) for d in range(len(shape)))
 
 
+def in_order(views: Sequence[View], places: Mapping[str, int]) -> list[View]:
+    """Sorted by the places of their names. Those that have none come last."""
+    return sorted(views, key=lambda view: places.get(view.name, len(places)))
+
+
 def read_exactly(file: Any, memory: memoryview) -> None:
-    if file.readinto(memory) != len(memory):
-        raise ValueError("the file is truncated")
+    while memory:  # an unbuffered file gives at most 2 GiB a call
+        if not (count := file.readinto(memory)):
+            raise ValueError("the file is truncated")
+        memory = memory[count:]
+
+
+def read_at(file: IO[bytes], offset: int, memory: memoryview) -> None:
+    file.seek(offset)
+    read_exactly(file, memory)
 
 
 def read_tensors(contents: Contents) -> dict[str, Tensor]:
-    return _place_views(contents, [_read(source) for source in contents.sources])
+    # Damage to a header can make a tensor look like something to leave out.
+    contents.verify_unused()
+    return _place_views(contents, _read)
 
 
 def map_tensors(contents: Contents) -> dict[str, Tensor]:
-    whole = memoryview(mmap.mmap(contents.file.fileno(), 0, access=mmap.ACCESS_COPY))
+    if not is_on_disk(contents.file):
+        return read_tensors(contents)
+    whole = memoryview(mmap.mmap(contents.file.fileno(), 0, mmap.MAP_PRIVATE | _MAP_NORESERVE))
 
     def storage_of(source: Source) -> Storage:
         _, offset, nbytes = source.record
@@ -105,7 +124,7 @@ def map_tensors(contents: Contents) -> dict[str, Tensor]:
             return _read(source)
         return Storage.from_buffer(whole[offset : offset + nbytes])
 
-    return _place_views(contents, [storage_of(source) for source in contents.sources])
+    return _place_views(contents, storage_of)
 
 
 def _read(source: Source) -> Storage:
@@ -114,7 +133,9 @@ def _read(source: Source) -> Storage:
     return storage
 
 
-def _place_views(contents: Contents, storages: Sequence[Storage]) -> dict[str, Tensor]:
+def _place_views(contents: Contents, storage_of: Callable[[Source], Storage]) -> dict[str, Tensor]:
+    used = sorted({view.record for view in contents.views})
+    storages = {position: storage_of(contents.sources[position]) for position in used}
     return {
         view.name: Tensor.from_storage(
             storages[view.record], view.dtype, view.shape, view.strides, view.offset

@@ -4,7 +4,9 @@ import json
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from opsmith.runtime._core import dtypes
+import numpy as np
+
+from opsmith.runtime._core import DType, dtypes
 from opsmith.runtime.container.contents import View
 
 RESERVED_PREFIX = "__opsmith__"
@@ -29,6 +31,11 @@ class Manifest:
         return json.dumps(document, ensure_ascii=False).encode("utf-8", "surrogatepass")
 
 
+def npy_dtype(dtype: DType) -> np.dtype[Any]:
+    """`.npy` has no bfloat16, and opaque items can't be mistaken for other numbers."""
+    return np.dtype("V2" if dtype.name == "bfloat16" else dtype.name)
+
+
 def decode(data: bytes) -> Manifest:
     try:
         document = json.loads(data)
@@ -42,14 +49,17 @@ def decode(data: bytes) -> Manifest:
     names = {_field(entry, "member", str): _field(entry, "name", str) for entry in records}
     if len(names) != len(records):
         raise ValueError("the manifest lists a member twice")
-    return Manifest(names, [_view(entry) for entry in _field(document, "tensors", list)])
+    views = [_view(entry, len(records)) for entry in _field(document, "tensors", list)]
+    return Manifest(names, views)
 
 
-def _view(entry: object) -> View:
+def _view(entry: object, record_count: int) -> View:
     name, dtype = _field(entry, "name", str), _field(entry, "dtype", str)
     if dtype not in dtypes:
         raise ValueError(f"{name!r} has the unknown dtype {dtype!r}")
     record, offset = _field(entry, "record", int), _field(entry, "offset", int)
+    if not 0 <= record < record_count:
+        raise ValueError(f"{name!r} is in record {record}, which doesn't exist")
     shape, strides = _integers(entry, "shape"), _integers(entry, "strides")
     return View(name, record, dtypes[dtype], shape, strides, offset)
 

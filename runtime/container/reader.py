@@ -1,62 +1,37 @@
 """Reads a container or a `.npz` file, and trusts no size or offset in it."""
 
-import io
-import math
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import IO, Any
+from functools import partial
+from typing import IO
 
-import numpy as np
-from numpy.lib import format as npy
-
-from opsmith.runtime._core import dtypes
-from opsmith.runtime.container import manifest
-from opsmith.runtime.container.contents import (
-    MAX_DIMS,
-    Contents,
-    Record,
-    Source,
-    View,
-    c_strides,
-    read_exactly,
-)
+from opsmith.runtime.container import manifest, npy_files, resaved
+from opsmith.runtime.container.contents import Contents, Record, Source, View, read_exactly
 
 _READ_NBYTES = 1 << 18  # stays in cache from its read to its checksum
-_MAX_HEADER_NBYTES = 10_240  # NumPy refuses longer ones
 _MAX_DEFLATE_RATIO = 1032
 _MAX_TRAILER_NBYTES = 24  # a member that was written to a pipe has its sizes after it
 _MANIFEST_SLACK_NBYTES = 1 << 20
+_MANIFEST_RATIO = 64  # how many times the file's size it may have, once NumPy has compressed it
 _LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and the extra field
 
 
 @dataclass(frozen=True)
-class _Array:
-    """A member in `.npy` format."""
-
+class _Member:
     archive: zipfile.ZipFile
     file: IO[bytes]
     info: zipfile.ZipInfo
     start: int  # of the member's contents, in the file
-    header_nbytes: int
-    dtype: np.dtype[Any]
-    shape: tuple[int, ...]
-    column_major: bool
+    header: npy_files.Header
 
     def source(self, name: str) -> Source:
-        offset = self.start + self.header_nbytes if self.is_stored else self.start
-        record = Record(name, offset, self.info.file_size - self.header_nbytes)
-        return Source(record, self.read_into, self.is_stored and self.dtype.isnative)
-
-    def view(self, name: str, record: int) -> View:
-        if self.dtype.kind not in "biufc" or self.dtype.name not in dtypes:
-            raise ValueError(f"{name!r} has the dtype {self.dtype}, which a tensor can't have")
-        step = -1 if self.column_major else 1
-        strides = c_strides(self.shape[::step], self.dtype.itemsize)[::step]
-        return View(name, record, dtypes[self.dtype.name], self.shape, strides)
+        offset = self.start + self.header.nbytes if self.is_stored else self.start
+        mappable = self.is_stored and self.header.dtype.isnative
+        return Source(Record(name, offset, self.header.data_nbytes), self.read_into, mappable)
 
     @property
     def is_stored(self) -> bool:
@@ -65,13 +40,12 @@ class _Array:
     def read_into(self, memory: memoryview) -> None:
         pieces = (memory[i : i + _READ_NBYTES] for i in range(0, len(memory), _READ_NBYTES))
         (self._read_stored if self.is_stored else self._inflate)(pieces)
-        if not self.dtype.isnative:
-            np.frombuffer(memory, self.dtype).byteswap(inplace=True)
+        self.header.make_native(memory)
 
     def _read_stored(self, pieces: Iterator[memoryview]) -> None:
         """Going round `zipfile` saves a copy of every byte."""
         self.file.seek(self.start)
-        checksum = zlib.crc32(self.file.read(self.header_nbytes))
+        checksum = zlib.crc32(self.file.read(self.header.nbytes))
         for piece in pieces:
             read_exactly(self.file, piece)
             checksum = zlib.crc32(piece, checksum)
@@ -80,27 +54,72 @@ class _Array:
 
     def _inflate(self, pieces: Iterator[memoryview]) -> None:
         with _zip_errors(), self.archive.open(self.info) as stream:
-            stream.read(self.header_nbytes)
+            stream.read(self.header.nbytes)
             for piece in pieces:
                 read_exactly(stream, piece)
 
 
 def read_archive(file: IO[bytes]) -> Contents:
+    origin = file.tell()
     with _zip_errors():
         archive = zipfile.ZipFile(file)
-    members = {info.filename: info for info in archive.infolist()}
-    if len(members) != len(archive.infolist()):
+    infos = {info.filename: info for info in archive.infolist()}
+    if len(infos) != len(archive.infolist()):
         raise ValueError("two members of the archive have the same name")
-    starts = _locate_members(archive, file)
-    listed = _read_manifest(archive, members.pop(manifest.MEMBER, None))
-    if listed and listed.names.keys() != members.keys():
-        odd = min(listed.names.keys() ^ members.keys())
-        raise ValueError(f"the manifest and the archive disagree about the member {odd!r}")
-    names = listed.names if listed else {member: member.removesuffix(".npy") for member in members}
-    arrays = [_read_header(archive, file, members[member], starts[member]) for member in names]
-    named = list(zip(arrays, names.values()))
-    views = listed.views if listed else [a.view(name, i) for i, (a, name) in enumerate(named)]
-    return Contents(file, [array.source(name) for array, name in named], views)
+    starts = _locate_members(archive, file, origin)
+    listed = _read_manifest(archive, infos.pop(manifest.MEMBER, None))
+    members, others = {}, {}
+    for name, info in infos.items():
+        if header := _read_header(archive, info):
+            members[name] = _Member(archive, file, info, starts[name], header)
+        else:
+            others[name] = "a folder" if name.endswith("/") else "not an array"
+    if listed:
+        _check_members(listed, members, others)
+        named = [(name, members[member]) for member, name in listed.names.items()]
+        views, left_out = listed.views, others
+    else:
+        named, views, left_out = _npz_layout(members)
+        left_out |= others
+    used = {named[view.record][1].info.filename for view in views}
+    verify = partial(_verify, archive, [info for name, info in infos.items() if name not in used])
+    return Contents(file, [member.source(name) for name, member in named], views, left_out, verify)
+
+
+def _check_members(
+    listed: manifest.Manifest, members: Mapping[str, _Member], others: Mapping[str, str]
+) -> None:
+    """A container holds just the arrays that it lists. A ZIP tool may have added folders."""
+    strays = {name for name in others if not name.endswith("/")}
+    if odd := (listed.names.keys() ^ members.keys()) | strays:
+        raise ValueError(f"the manifest and the archive disagree about the member {min(odd)!r}")
+    for name, member in members.items():
+        if member.header.dtype.hasobject:
+            raise ValueError(f"{name!r} holds pickled objects, which are never loaded")
+
+
+def _npz_layout(
+    members: Mapping[str, _Member],
+) -> tuple[list[tuple[str, _Member]], list[View], dict[str, str]]:
+    """The name and member of each record, the views, and what is left out."""
+    named = []
+    listed = None
+    for name, member in members.items():
+        # `numpy.load` gives a manifest as bytes, which `numpy.savez` stores as a string.
+        if name == f"{manifest.MEMBER}.npy" and member.header.dtype.kind == "S":
+            skip_nbytes = member.header.nbytes
+            listed = _read_manifest(member.archive, member.info, skip_nbytes, _MANIFEST_RATIO)
+        else:
+            named.append((name.removesuffix(".npy"), member))
+    arrays = {i: (name, member.header) for i, (name, member) in enumerate(named)}
+    return named, *(resaved.restore(listed, arrays) if listed else npy_files.sort_out(arrays))
+
+
+def _verify(archive: zipfile.ZipFile, infos: Sequence[zipfile.ZipInfo]) -> None:
+    for info in infos:
+        with _zip_errors(), archive.open(info) as stream:
+            while stream.read(_READ_NBYTES):  # `zipfile` compares the checksum at the end
+                pass
 
 
 @contextmanager
@@ -111,14 +130,14 @@ def _zip_errors() -> Iterator[None]:
         raise ValueError(f"it is truncated, corrupt or not a tensor file: {error}") from None
 
 
-def _locate_members(archive: zipfile.ZipFile, file: IO[bytes]) -> dict[str, int]:
+def _locate_members(archive: zipfile.ZipFile, file: IO[bytes], origin: int) -> dict[str, int]:
     """Where each member's contents start.
 
-    They must fill the file up to the directory. Then their sizes are real, and a damaged
+    They must fill the file from `origin` to the directory. Then their sizes are real, and a damaged
     directory has not lost any of them.
     """
     starts = {}
-    end = 0
+    end = origin
     for info in sorted(archive.infolist(), key=lambda info: info.header_offset):
         _check_sizes(info)
         _check_gap(end, info.header_offset)
@@ -151,36 +170,23 @@ def _check_sizes(info: zipfile.ZipInfo) -> None:
 
 
 def _read_manifest(
-    archive: zipfile.ZipFile, info: zipfile.ZipInfo | None
+    archive: zipfile.ZipFile, info: zipfile.ZipInfo | None, skip_nbytes: int = 0, ratio: int = 1
 ) -> manifest.Manifest | None:
     if info is None:
         return None
-    if info.file_size > archive.start_dir + _MANIFEST_SLACK_NBYTES:
+    if info.file_size > ratio * archive.start_dir + _MANIFEST_SLACK_NBYTES:
         raise ValueError(f"the manifest's size, {info.file_size} bytes, is far over the file's")
     with _zip_errors(), archive.open(info) as stream:
-        return manifest.decode(stream.read(info.file_size))
+        return manifest.decode(stream.read(info.file_size)[skip_nbytes:])
 
 
-def _read_header(
-    archive: zipfile.ZipFile, file: IO[bytes], info: zipfile.ZipInfo, start: int
-) -> _Array:
-    name = info.filename
+def _read_header(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> npy_files.Header | None:
+    """None for a member that is no `.npy` file, by its name and by its content."""
     with _zip_errors(), archive.open(info) as stream:
-        head = io.BytesIO(stream.read(_MAX_HEADER_NBYTES))
-    try:
-        is_short = npy.read_magic(head) == (1, 0)
-        parse = npy.read_array_header_1_0 if is_short else npy.read_array_header_2_0
-        shape, column_major, dtype = parse(head)
-    except Exception as error:  # NumPy lets through whatever Python's own parser raises
-        raise ValueError(f"the member {name!r} has no valid .npy header: {error}") from None
-    if dtype.hasobject:
-        raise ValueError(f"{name!r} holds pickled objects, which are never loaded")
-    if len(shape) > MAX_DIMS or any(type(length) is not int or length < 0 for length in shape):
-        raise ValueError(f"{name!r} has the impossible shape {shape}")
-    held = info.file_size - head.tell()
-    if math.prod(shape) * dtype.itemsize != held:
-        raise ValueError(
-            f"the size of {name!r}, of shape {shape} and dtype {dtype}, is not the {held} bytes "
-            "that the file holds for it"
-        )
-    return _Array(archive, file, info, start, head.tell(), dtype, shape, column_major)
+        head = stream.read(npy_files.HEAD_NBYTES)
+    name = info.filename
+    # macOS keeps the attributes of each file that it zips under that file's name, in this folder.
+    is_named_npy = name.endswith(".npy") and not name.startswith("__MACOSX/")
+    if is_named_npy or head.startswith(npy_files.MAGIC):
+        return npy_files.parse_header(name, head, info.file_size, fills=True)
+    return None

@@ -3,10 +3,13 @@
 import json
 import math
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import IO, Any
 
 import numpy as np
@@ -18,11 +21,15 @@ from opsmith.runtime.container.contents import (
     Source,
     View,
     c_strides,
-    read_exactly,
+    in_order,
+    read_at,
 )
 
 # The format sorts its tensors, so the order given is kept in its metadata.
 _ORDER_KEY = "opsmith.order"
+# The header's length, in 8 bytes and under 4 GiB, and then the first character of its JSON.
+SIGNATURE = re.compile(rb"....\0\0\0\0[{ \t\r\n]", re.DOTALL)
+_MAX_HEADER_NBYTES = 100_000_000  # the library refuses longer ones
 _PREFIXES = {"signed": "I", "unsigned": "U", "floating": "F", "complex": "C"}
 _CODES = {"bool": "BOOL", "bfloat16": "BF16"}
 _DTYPES = {
@@ -39,49 +46,86 @@ def _library() -> Any:
     return import_module("safetensors")
 
 
-def write(path: Path, tensors: Mapping[str, Tensor]) -> None:
+def write_path(path: Path, tensors: Mapping[str, Tensor]) -> None:
+    with _writing(tensors) as (arrays, metadata):
+        _library().numpy.save_file(arrays, path, metadata)
+    with path.open("r+b") as file:
+        _order_metadata(file, metadata)
+
+
+def write_file(file: IO[bytes], tensors: Mapping[str, Tensor]) -> None:
+    with _writing(tensors) as (arrays, metadata):
+        file.write(_library().numpy.save(arrays, metadata))
+    _order_metadata(file, metadata)
+
+
+@contextmanager
+def _writing(tensors: Mapping[str, Tensor]) -> Iterator[tuple[dict[str, Any], dict[str, str]]]:
     library = _library()
     if "__metadata__" in tensors:
         raise ValueError("save: safetensors reserves the name '__metadata__'")
     arrays = {name: np.asarray(tensor, order="C") for name, tensor in tensors.items()}
     try:
-        library.numpy.save_file(arrays, path, {_ORDER_KEY: json.dumps(list(tensors))})
+        # Hugging Face's loaders refuse metadata that doesn't name a framework as its format.
+        yield arrays, {"format": "pt", _ORDER_KEY: json.dumps(list(tensors))}
     except library.SafetensorError as error:
         kind = OSError if "I/O error" in str(error) else ValueError
         raise kind(f"save: safetensors can't write these tensors: {error}") from None
 
 
-def read(file: IO[bytes]) -> Contents:
+def _order_metadata(file: IO[bytes], metadata: dict[str, str]) -> None:
+    """The library writes the two keys in either order. Equal tensors should give equal files."""
+    wanted, swapped = (
+        json.dumps({"__metadata__": dict(items)}, separators=(",", ":")).encode()[:-1]
+        for items in (metadata.items(), reversed(metadata.items()))
+    )
+    file.seek(8)
+    if file.read(len(swapped)) == swapped:
+        file.seek(8)
+        file.write(wanted)
+
+
+def read(file: IO[bytes], path: str | None) -> Contents:
     """The library gives the layout. Reading the bytes here lets them be mapped, or be bfloat16."""
     library = _library()
     try:
-        with library.safe_open(file.name, framework="numpy") as opened:
+        with (
+            nullcontext(path) if path else _header_on_disk(file) as named,
+            library.safe_open(named, framework="numpy") as opened,
+        ):
             slices = [(name, opened.get_slice(name)) for name in opened.offset_keys()]
-            views = [_view(name, i, found) for i, (name, found) in enumerate(slices)]
+            entries = [(name, s.get_dtype(), tuple(s.get_shape())) for name, s in slices]
             metadata = opened.metadata() or {}
     except library.SafetensorError as error:
         raise ValueError(f"it is truncated, corrupt or not a safetensors file: {error}") from None
     # The format allows no gaps, and nothing after the last tensor.
-    sizes = [math.prod(view.shape) * view.dtype.itemsize for view in views]
-    offset = os.fstat(file.fileno()).st_size - sum(sizes)
-    sources = []
-    for view, nbytes in zip(views, sizes):
-        sources.append(Source(Record(view.name, offset, nbytes), partial(_read_at, file, offset)))
+    sizes = [math.prod(shape) * _bits(code) // 8 for _, code, shape in entries]
+    offset = file.seek(0, os.SEEK_END) - sum(sizes)
+    sources, views, left_out = [], [], {}
+    for record, ((name, code, shape), nbytes) in enumerate(zip(entries, sizes)):
+        sources.append(Source(Record(name, offset, nbytes), partial(read_at, file, offset)))
         offset += nbytes
-    place = _saved_order(metadata)
-    return Contents(file, sources, sorted(views, key=lambda v: place.get(v.name, len(place))))
+        if dtype := _DTYPES.get(code):
+            views.append(View(name, record, dtype, shape, c_strides(shape, dtype.itemsize)))
+        else:
+            left_out[name] = f"dtype {code}"
+    return Contents(file, sources, in_order(views, _saved_order(metadata)), left_out)
 
 
-def _view(name: str, record: int, found: Any) -> View:
-    code, shape = found.get_dtype(), tuple(found.get_shape())
-    if code not in _DTYPES:
-        raise ValueError(f"{name!r} has the dtype {code}, which a tensor can't have")
-    return View(name, record, _DTYPES[code], shape, c_strides(shape, _DTYPES[code].itemsize))
+@contextmanager
+def _header_on_disk(file: IO[bytes]) -> Iterator[str]:
+    """The library opens only paths. This one has the file's header, and a hole for its data."""
+    start, length = file.tell(), file.read(8)
+    with NamedTemporaryFile() as copy:
+        copy.write(length + file.read(min(int.from_bytes(length, "little"), _MAX_HEADER_NBYTES)))
+        copy.truncate(file.seek(0, os.SEEK_END) - start)
+        yield copy.name
 
 
-def _read_at(file: IO[bytes], offset: int, memory: memoryview) -> None:
-    file.seek(offset)
-    read_exactly(file, memory)
+def _bits(code: str) -> int:
+    """Every code but BOOL has its width as its first number, as in BF16 and F8_E4M3."""
+    width = re.search(r"\d+", code)
+    return int(width[0]) if width else 8
 
 
 def _saved_order(metadata: Mapping[str, str]) -> dict[str, int]:

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
 from numpy.lib import format as npy
 
 from opsmith.runtime._core import DType, Tensor, copy_into, dtypes, empty
@@ -53,13 +52,18 @@ class _EagerFile(io.FileIO):
         return written
 
 
-def write_archive(path: Path, tensors: Mapping[str, Tensor]) -> None:
+def write_path(path: Path, tensors: Mapping[str, Tensor]) -> None:
+    with io.BufferedWriter(_EagerFile(path, "w")) as file:
+        write_file(file, tensors)
+
+
+def write_file(file: IO[bytes], tensors: Mapping[str, Tensor]) -> None:
     position = {name: index for index, name in enumerate(tensors)}
     blocks = [_plan_block(group, tensors) for group in group_by_memory(tensors)]
     blocks.sort(key=lambda block: position[block.name])
     names: dict[str, str] = {}
     views: dict[str, View] = {}
-    with io.BufferedWriter(_EagerFile(path, "w")) as file, zipfile.ZipFile(file, "w") as archive:
+    with zipfile.ZipFile(file, "w") as archive:
         for index, block in enumerate(blocks):
             keeps_name = block.is_tensor and _is_ordinary(block.name, tensors)
             member = f"{block.name if keeps_name else f'{manifest.RESERVED_PREFIX}{index}'}.npy"
@@ -151,8 +155,7 @@ def _aligned(name: str, position: int) -> zipfile.ZipInfo:
 
 
 def _write_block(stream: IO[bytes], block: _Block) -> None:
-    # `.npy` has no bfloat16, and opaque items can't be mistaken for other numbers.
-    item = np.dtype("V2" if block.dtype.name == "bfloat16" else block.dtype.name)
+    item = manifest.npy_dtype(block.dtype)
     # NumPy pads this header to a multiple of 64 bytes.
     header = {"descr": item.str, "fortran_order": False, "shape": block.shape}
     npy.write_array_header_1_0(stream, header)

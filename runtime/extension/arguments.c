@@ -1,5 +1,9 @@
 /* Matching a call's arguments to names, and reading the kinds that many functions take. */
-#include "extension.h"
+#include "arguments.h"
+
+#include "errors.h"
+#include "numpy_api.h"
+#include "tensor.h"
 
 PyObject *intern_names(const char *const *texts) {
     Py_ssize_t count = 0;

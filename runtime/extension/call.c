@@ -1,5 +1,15 @@
 /* Calling an op: from Python's arguments to opsmith_host_apply, and back. */
-#include "extension.h"
+#include "call.h"
+
+#include "arguments.h"
+#include "convert.h"
+#include "dtype.h"
+#include "errors.h"
+#include "host.h"
+#include "numbers.h"
+#include "numpy_api.h"
+#include "op.h"
+#include "tensor.h"
 
 /* Large, so only the parts that a call uses are ever written. */
 typedef struct Call {
@@ -15,6 +25,7 @@ typedef struct Call {
     Borrowed operands[OPSMITH_MAX_OPERANDS];
     int32_t operand_count; /* how many of `operands` hold something to release */
     bool has_tensor, has_numpy, has_list;
+    bool interrupted; /* the exception is a signal handler's or a build's, so it gets no prefix */
 } Call;
 
 static PyObject *slot_at(const Call *call, int32_t slot) {
@@ -56,7 +67,17 @@ static bool read_parameter(const opsmith_parameter *parameter, PyObject *object,
     const bool read = parameter->dtype == OPSMITH_FLOAT64
                           ? read_real(object, &value->real)
                           : read_whole(object, parameter->dtype, &value->integer);
-    return read || blame(parameter->name);
+    if (read) return true;
+    const bool is_float =
+        PyFloat_Check(object) || PyObject_TypeCheck(object, &PyFloatingArrType_Type);
+    if (is_float && parameter->dtype == OPSMITH_INT64 && !parameter->required) {
+        PyErr_Clear();
+        refuse(PyExc_TypeError,
+               "%S is not an integer; for a parameter that takes floats, write its default as "
+               "%lld.0 in the signature",
+               object, (long long)parameter->fallback_value.integer);
+    }
+    return blame(parameter->name);
 }
 
 static bool read_axis(Call *call, PyObject *axis) {
@@ -124,7 +145,9 @@ static bool read_input(Call *call, int32_t index) {
     call->has_numpy |= is_numpy_operand(object);
     call->has_list |= is_list(object);
     input->array = &borrowed->array;
-    return borrow(object, NO_DTYPE, borrowed) || blame(call->entry->operands[index].name);
+    const bool read = opsmith_is_updated(call->entry, index) ? borrow_target(object, borrowed)
+                                                             : borrow(object, NO_DTYPE, borrowed);
+    return read || blame(call->entry->operands[index].name);
 }
 
 static bool is_list_input(const Call *call, int32_t index) {
@@ -159,10 +182,10 @@ static bool find_outs(Call *call) {
     call->outs = NULL;
     if (!is_given(*out)) return true;
     const bool is_tuple = PyTuple_Check(*out);
-    if ((is_tuple ? PyTuple_GET_SIZE(*out) : 1) != call->entry->result_count) {
+    if ((is_tuple ? PyTuple_GET_SIZE(*out) : 1) != opsmith_returned_count(call->entry)) {
         return refuse(is_tuple ? PyExc_ValueError : PyExc_TypeError,
                       "out must be a tuple with one entry for each of the %d results",
-                      call->entry->result_count);
+                      opsmith_returned_count(call->entry));
     }
     call->outs = is_tuple ? PySequence_Fast_ITEMS(*out) : out;
     return true;
@@ -174,7 +197,7 @@ static bool read_operands(Call *call) {
         if (!read_input(call, i)) return false;
     }
     if (call->has_list && !fit_lists(call)) return false;
-    for (int32_t i = 0; call->outs && i < call->entry->result_count; i++) {
+    for (int32_t i = 0; call->outs && i < opsmith_returned_count(call->entry); i++) {
         Borrowed *borrowed = &call->operands[call->operand_count++];
         borrowed->temporary = NULL;
         call->targets[i] = call->outs[i] == Py_None ? NULL : &borrowed->array;
@@ -186,22 +209,41 @@ static bool read_operands(Call *call) {
 /* ---- The call ---- */
 
 static bool deliver_outs(const Call *call, PyObject **results) {
-    for (int32_t i = 0; call->outs && i < call->entry->result_count; i++) {
+    for (int32_t i = 0; call->outs && i < opsmith_returned_count(call->entry); i++) {
         if (!call->targets[i]) continue;
         if (!write_back(call->outs[i], &call->operands[call->entry->input_count + i])) return false;
         results[i] = Py_NewRef(call->outs[i]);
     }
+    for (int32_t i = 0; i < opsmith_update_count(call->entry); i++) {
+        const int32_t k = call->entry->updated[i];
+        if (!is_tensor(call->slots[k]) && !write_back(call->slots[k], &call->operands[k])) return false;
+    }
     return true;
 }
 
+static PyObject *apply(Call *call);
+
+static PyObject *compile_and_apply(Call *call) {
+    const opsmith_op *entry = call->entry;
+    const opsmith_dtype dtype = call->options.has_dtype ? call->options.dtype : entry->default_dtype;
+    int32_t kernel;
+    if (!succeeded(opsmith_choose_kernel(entry, call->inputs, dtype, &kernel))) return NULL;
+    call->interrupted = !(entry = entry_with_kernel(call->op, kernel));
+    if (!entry) return NULL;
+    call->entry = entry;
+    return apply(call);
+}
+
 static PyObject *apply(Call *call) {
-    const int32_t count = call->entry->result_count;
+    const int32_t count = opsmith_returned_count(call->entry);
     PyObject *results[OPSMITH_MAX_OPERANDS];
     results[0] = NULL;
     for (int32_t i = 1; i < count; i++) results[i] = NULL;
     Host host = new_host(call->has_numpy && !call->has_tensor, results);
     const opsmith_status status = opsmith_host_apply(
         &host.hooks, call->entry, call->inputs, &call->options, call->outs ? call->targets : NULL);
+    if (status == OPSMITH_NOT_COMPILED) return compile_and_apply(call);
+    call->interrupted = status == OPSMITH_INTERRUPTED;
     const bool done = succeeded(status) && deliver_outs(call, results);
     if (done && count == 1) return results[0];
     PyObject *packed = done ? pack_results(call->op, results) : NULL;
@@ -218,33 +260,65 @@ static opsmith_status note_layout(opsmith_host *hooks, int32_t index, const opsm
     return results[index] ? OPSMITH_OK : OPSMITH_MEMORY_ERROR;
 }
 
-/* The position of the kernel that the call would run, and each result's shape and dtype. */
-static PyObject *plan(Call *call) {
-    const opsmith_op *entry = call->entry;
+/* For each operand, the tuple of the dimensions that its mask has. */
+static PyObject *describe_cores(const uint64_t *masks, int32_t count) {
+    PyObject *cores = PyTuple_New(count);
+    for (int32_t k = 0; cores && k < count; k++) {
+        int64_t axes[OPSMITH_MAX_DIMS];
+        int32_t found = 0;
+        for (uint64_t mask = masks[k]; mask; mask &= mask - 1) axes[found++] = __builtin_ctzll(mask);
+        PyObject *core = integers_to_tuple(found, axes);
+        if (core) PyTuple_SET_ITEM(cores, k, core);
+        else Py_CLEAR(cores);
+    }
+    return cores;
+}
+
+/* The position of the kernel that the call would run, each result's shape and dtype, and each
+ * operand's core dimensions. */
+static PyObject *plan_entry(Call *call, const opsmith_op *entry) {
     PyObject *layouts = PyTuple_New(entry->result_count);
     if (!layouts) return NULL;
-    Host host = {.hooks = {.allocate = note_layout, .dry_run = true},
+    uint64_t cores[OPSMITH_MAX_OPERANDS];
+    Host host = {.hooks = {.allocate = note_layout, .dry_run = true, .cores = cores},
                  .results = PySequence_Fast_ITEMS(layouts)};
     const opsmith_dtype dtype = call->options.has_dtype ? call->options.dtype : entry->default_dtype;
     int32_t kernel;
     if (succeeded(opsmith_host_apply(&host.hooks, entry, call->inputs, &call->options, NULL)) &&
         succeeded(opsmith_choose_kernel(entry, call->inputs, dtype, &kernel))) {
-        return Py_BuildValue("iN", kernel, layouts);
+        Py_SETREF(layouts, PyTuple_GetSlice(layouts, 0, opsmith_returned_count(entry)));
+        return Py_BuildValue("iNN", kernel, layouts,
+                             describe_cores(cores, entry->input_count + entry->result_count));
     }
     Py_DECREF(layouts);
     return NULL;
 }
 
+static PyObject *plan(Call *call) { return plan_entry(call, call->entry); }
+
+/* Plans the op as if it had declared every size as 1, for a caller that knows no lengths. */
+static PyObject *outline(Call *call) {
+    opsmith_op entry;
+    opsmith_copy_op(&entry, call->entry);
+    opsmith_size sizes[OPSMITH_MAX_SIZES];
+    for (int32_t i = 0; i < entry.size_count; i++) sizes[i] = (opsmith_size){entry.sizes[i].name, 1};
+    entry.sizes = sizes;
+    entry.resolve_sizes = NULL;
+    return plan_entry(call, &entry);
+}
+
 static inline PyObject *run(Call *call, PyObject *(*action)(Call *)) {
     call->operand_count = 0;
+    call->interrupted = false;
     PyObject *result = read_options(call) && read_operands(call) ? action(call) : NULL;
     for (int32_t i = 0; i < call->operand_count; i++) Py_XDECREF(call->operands[i].temporary);
-    return result ? result : raise_in(call->entry->name);
+    return result || call->interrupted ? result : raise_in(call->entry->name);
 }
 
 static bool begin(Call *call, PyObject *self, PyObject *const *args, Py_ssize_t count,
                   PyObject *keywords) {
     call->op = (Op *)self;
+    if (!call->op->entry && !prepare_op(call->op, args, count, keywords)) return false;
     call->entry = call->op->entry;
     return bind_arguments(&call->op->signature, args, count, keywords, call->slots) &&
            (find_outs(call) || blame(call->entry->name));
@@ -261,7 +335,7 @@ static bool are_plain(PyObject *const *objects, int32_t count) {
 static PyObject *dispatch(PyObject *op, PyObject *const *args, Py_ssize_t count,
                           PyObject *keywords) {
     static PyObject *hook;
-    if (!hook && !(hook = imported("opsmith.runtime.dispatch", "call"))) return NULL;
+    if (!hook && !(hook = imported("opsmith.runtime.interop.dispatch", "call"))) return NULL;
     PyObject *positional = PyTuple_New(count), *named = PyDict_New();
     for (Py_ssize_t i = 0; positional && i < count; i++) {
         PyTuple_SET_ITEM(positional, i, Py_NewRef(args[i]));
@@ -276,7 +350,7 @@ PyObject *call_op(PyObject *self, PyObject *const *args, size_t count, PyObject 
     Call call;
     if (!begin(&call, self, args, PyVectorcall_NARGS(count), keywords)) return NULL;
     const bool is_plain = are_plain(call.slots, call.entry->input_count) &&
-                          (!call.outs || are_plain(call.outs, call.entry->result_count));
+                          (!call.outs || are_plain(call.outs, opsmith_returned_count(call.entry)));
     return is_plain ? run(&call, apply) : dispatch(self, args, PyVectorcall_NARGS(count), keywords);
 }
 
@@ -289,4 +363,9 @@ PyObject *call_op_directly(PyObject *self, PyObject *const *args, Py_ssize_t cou
 PyObject *plan_op(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords) {
     Call call;
     return begin(&call, self, args, count, keywords) ? run(&call, plan) : NULL;
+}
+
+PyObject *outline_op(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords) {
+    Call call;
+    return begin(&call, self, args, count, keywords) ? run(&call, outline) : NULL;
 }

@@ -1,7 +1,11 @@
 /* DLPack capsules, old and versioned, in both directions. */
-#include "extension.h"
+#include "dlpack.h"
 
 #include "../c/dlpack_structs.h"
+#include "arguments.h"
+#include "errors.h"
+#include "host.h"
+#include "tensor.h"
 
 /* A consumer renames the capsule when it takes over the duty of calling the deleter. */
 #define VERSIONED "dltensor_versioned"
@@ -115,17 +119,23 @@ static PyObject *request_keywords(bool to_cpu, CopyRule copy) {
     return keywords;
 }
 
-/* torch may put off a negation, and would then export the elements with the wrong sign. */
+/* A torch tensor is first checked for a tracer, which would not see what we do with it. torch may
+ * also put off a negation, and would then export the elements with the wrong sign. */
+static PyObject *resolve_torch(PyObject *source) {
+    static PyObject *hook;
+    if (!PyObject_HasAttrString(source, "resolve_neg")) return Py_NewRef(source);
+    if (!hook) hook = imported("opsmith.runtime.interop.dispatch", "resolve_torch");
+    return hook ? PyObject_CallOneArg(hook, source) : NULL;
+}
+
 static PyObject *export_method(PyObject *source, CopyRule copy) {
-    PyObject *settled = PyObject_HasAttrString(source, "resolve_neg")
-                            ? PyObject_CallMethod(source, "resolve_neg", NULL)
-                            : Py_NewRef(source);
-    if (settled && settled != source && copy == COPY_NEVER) {
+    PyObject *resolved = resolve_torch(source);
+    if (resolved && resolved != source && copy == COPY_NEVER) {
         refuse(PyExc_BufferError, "copy=False, but a negated view needs a copy");
-        Py_CLEAR(settled);
+        Py_CLEAR(resolved);
     }
-    if (settled) Py_SETREF(settled, PyObject_GetAttrString(settled, "__dlpack__"));
-    return settled;
+    if (resolved) Py_SETREF(resolved, PyObject_GetAttrString(resolved, "__dlpack__"));
+    return resolved;
 }
 
 static PyObject *request_capsule(PyObject *source, bool to_cpu, CopyRule copy) {
@@ -151,6 +161,8 @@ PyObject *import_dlpack(PyObject *source, bool to_cpu, CopyRule copy) {
     PyErr_Fetch(&type, &exception, &traceback);
     Py_DECREF(capsule);
     PyErr_Restore(type, exception, traceback);
-    if (tensor && copy == COPY_ALWAYS) Py_SETREF(tensor, admit(tensor, NO_DTYPE, COPY_ALWAYS));
+    if (tensor && copy == COPY_ALWAYS) {
+        Py_SETREF(tensor, copy_of(array_of(tensor), array_of(tensor)->dtype, false));
+    }
     return tensor;
 }

@@ -1,5 +1,9 @@
 /* The dtype objects, and their counterparts in NumPy. */
-#include "extension.h"
+#include "dtype.h"
+
+#include "arguments.h"
+#include "errors.h"
+#include "numpy_api.h"
 
 typedef struct DType {
     PyObject_HEAD
@@ -79,7 +83,7 @@ bool read_optional_dtype(PyObject *object, opsmith_dtype *dtype) {
 static PyObject *dtype_new(PyTypeObject *Py_UNUSED(type), PyObject *args, PyObject *keywords) {
     static char *names[] = {"", NULL};
     PyObject *object;
-    opsmith_dtype dtype;
+    opsmith_dtype dtype = NO_DTYPE;
     if (!PyArg_ParseTupleAndKeywords(args, keywords, "O:DType", names, &object)) return NULL;
     return read_dtype(object, &dtype) ? dtype_object(dtype) : NULL;
 }

@@ -1,5 +1,10 @@
 /* An op's entry in its table as Python data. _core.pyi gives the layout. */
-#include "extension.h"
+#include "entry.h"
+
+#include "arguments.h"
+#include "dtype.h"
+#include "numbers.h"
+#include "op.h"
 
 typedef PyObject *(*Describer)(const void *whole, int32_t index);
 
@@ -22,17 +27,22 @@ static PyObject *describe_default(opsmith_default kind, opsmith_value value) {
     }
 }
 
-static PyObject *describe_dims(const opsmith_op *op, const opsmith_operand *operand) {
-    const char *names[3] = {0};
-    for (int32_t i = 0; i < operand->ndim; i++) names[i] = op->sizes[operand->dims[i]].name;
-    return intern_names(names);
+static PyObject *describe_dim(const void *op, int32_t index) {
+    const int32_t k = index / OPSMITH_MAX_CORE_DIMS, d = index % OPSMITH_MAX_CORE_DIMS;
+    return PyLong_FromLong(opsmith_size_position(op, k, d));
+}
+
+static PyObject *describe_update(const void *op, int32_t index) {
+    return PyLong_FromLong(((const opsmith_op *)op)->updated[index]);
 }
 
 static PyObject *describe_operand(const void *op, int32_t index) {
     static const char *const typings[] = {"T", "other", "dtype", "truth", "lower", "upper"};
     const opsmith_operand *operand = &((const opsmith_op *)op)->operands[index];
     return Py_BuildValue("{sssssNsOsN}", "name", operand->name, "typing", typings[operand->typing],
-                         "dims", describe_dims(op, operand), "required",
+                         "dims",
+                         tuple_of(describe_dim, op, index * OPSMITH_MAX_CORE_DIMS, operand->ndim),
+                         "required",
                          operand->fallback == OPSMITH_REQUIRED ? Py_True : Py_False, "default",
                          describe_default(operand->fallback, operand->fallback_value));
 }
@@ -78,17 +88,18 @@ static PyObject *describe_flags(uint32_t flags) {
 }
 
 PyObject *describe_op(PyObject *self, PyObject *Py_UNUSED(unused)) {
+    if (!prepare_op((Op *)self, NULL, 0, NULL)) return NULL;
     const opsmith_op *op = ((Op *)self)->entry;
     const bool has_default_axis = op->flags & OPSMITH_HAS_AXIS && !(op->flags & OPSMITH_AXIS_NONE);
     return Py_BuildValue(
-        "{ss ss sN sN sN sN sN sN si sN sN}",
+        "{ss ss sN sN sN sN sN sN sN si sN sN}",
         "library", ((Op *)self)->table->name,
         "name", op->name,
         "inputs", tuple_of(describe_operand, op, 0, op->input_count),
-        "results", tuple_of(describe_operand, op, op->input_count, op->result_count),
+        "results", tuple_of(describe_operand, op, op->input_count, opsmith_returned_count(op)),
+        "updates", tuple_of(describe_update, op, 0, opsmith_update_count(op)),
         "parameters", tuple_of(describe_parameter, op, 0, op->parameter_count),
-        "sizes", PyObject_CallFunction((PyObject *)&PyDict_Type, "(N)",
-                                       tuple_of(describe_size, op, 0, op->size_count)),
+        "sizes", tuple_of(describe_size, op, 0, op->size_count),
         "kernels", tuple_of(describe_kernel, op, 0, op->kernel_count),
         "flags", describe_flags(op->flags),
         "positional_only_count", op->positional_only_count,
@@ -96,44 +107,4 @@ PyObject *describe_op(PyObject *self, PyObject *Py_UNUSED(unused)) {
         has_default_axis ? PyLong_FromLongLong(op->default_axis) : Py_NewRef(Py_None),
         "default_dtype",
         dtype_object(op->flags & OPSMITH_HAS_DTYPE ? op->default_dtype : NO_DTYPE));
-}
-
-/* A number, None for an input left out, or the dtype of an array. */
-static bool read_stand_in(PyObject *object, opsmith_array *array, opsmith_argument *input) {
-    *input = (opsmith_argument){OPSMITH_ARGUMENT_OMITTED, array, {0}};
-    if (object == Py_None) return true;
-    input->kind = is_number(object) ? OPSMITH_ARGUMENT_SCALAR : OPSMITH_ARGUMENT_ARRAY;
-    if (is_number(object)) return read_number(object, &input->scalar);
-    return PyArray_DescrCheck(object) ? dtype_from_numpy((PyArray_Descr *)object, &array->dtype)
-                                      : read_dtype(object, &array->dtype);
-}
-
-typedef struct Choice {
-    const opsmith_op *op;
-    int32_t kernel;
-    opsmith_dtype dtype;
-} Choice;
-
-static PyObject *describe_result_dtype(const void *whole, int32_t k) {
-    const Choice *choice = whole;
-    const opsmith_kernel *kernel = &choice->op->kernels[choice->kernel];
-    return dtype_object(opsmith_result_dtype(choice->op, kernel, choice->dtype, k));
-}
-
-PyObject *describe_result_dtypes(PyObject *self, PyObject *args) {
-    const opsmith_op *op = ((Op *)self)->entry;
-    PyObject *given, *dtype;
-    if (!PyArg_ParseTuple(args, "O!O", &PyTuple_Type, &given, &dtype)) return NULL;
-    Choice choice = {op, 0, op->flags & OPSMITH_HAS_DTYPE ? op->default_dtype : NO_DTYPE};
-    opsmith_array arrays[OPSMITH_MAX_OPERANDS];
-    opsmith_argument inputs[OPSMITH_MAX_OPERANDS];
-    bool read = read_optional_dtype(dtype, &choice.dtype);
-    for (int32_t k = 0; read && k < op->input_count; k++) {
-        PyObject *object = PyTuple_GetItem(given, k);
-        read = object && read_stand_in(object, &arrays[k], &inputs[k]);
-    }
-    if (!read || !succeeded(opsmith_choose_kernel(op, inputs, choice.dtype, &choice.kernel))) {
-        return raise_in(op->name);
-    }
-    return tuple_of(describe_result_dtype, &choice, op->input_count, op->result_count);
 }

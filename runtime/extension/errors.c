@@ -1,5 +1,5 @@
 /* Statuses as Python exceptions. */
-#include "extension.h"
+#include "errors.h"
 
 static PyObject *exception_type(opsmith_status status) {
     switch (status) {

@@ -1,5 +1,11 @@
 /* A tensor's memory as a NumPy array and as a Python buffer. */
-#include "extension.h"
+#include "export.h"
+
+#include "arguments.h"
+#include "dtype.h"
+#include "errors.h"
+#include "numpy_api.h"
+#include "tensor.h"
 
 PyObject *tensor_to_numpy(PyObject *self) {
     const opsmith_array *array = array_of(self);

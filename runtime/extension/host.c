@@ -1,5 +1,12 @@
 /* The hooks through which the runtime makes Python results and releases the GIL, and copying. */
-#include "extension.h"
+#include "host.h"
+
+#include "dtype.h"
+#include "errors.h"
+#include "export.h"
+#include "numpy_api.h"
+#include "signals.h"
+#include "tensor.h"
 
 /* From this size a NumPy result lies in a storage of ours, which is aligned for vector stores and
  * comes from the block cache. Below it, NumPy's own allocation saves making two more objects. */
@@ -34,11 +41,23 @@ static opsmith_status allocate(opsmith_host *hooks, int32_t index, const opsmith
     return host->results[index] ? OPSMITH_OK : OPSMITH_MEMORY_ERROR;
 }
 
-static void release_gil(opsmith_host *hooks) { ((Host *)hooks)->paused = PyEval_SaveThread(); }
-static void take_gil(opsmith_host *hooks) { PyEval_RestoreThread(((Host *)hooks)->paused); }
+/* NumPy may have released the GIL already, before it called a ufunc's loop. */
+static void release_gil(opsmith_host *hooks) {
+    const bool is_held = _PyThreadState_UncheckedGet() == PyGILState_GetThisThreadState();
+    ((Host *)hooks)->paused = is_held ? PyEval_SaveThread() : NULL;
+}
+
+static void take_gil(opsmith_host *hooks) {
+    if (((Host *)hooks)->paused) PyEval_RestoreThread(((Host *)hooks)->paused);
+}
+
+static bool is_interrupted(opsmith_host *Py_UNUSED(hooks)) { return signal_handler_raised(); }
 
 Host new_host(bool makes_numpy, PyObject **results) {
-    return (Host){.hooks = {.allocate = allocate, .pause = release_gil, .resume = take_gil},
+    return (Host){.hooks = {.allocate = allocate,
+                            .pause = release_gil,
+                            .resume = take_gil,
+                            .is_interrupted = is_interrupted},
                   .makes_numpy = makes_numpy,
                   .results = results};
 }
@@ -64,30 +83,4 @@ PyObject *contiguous_copy_of(const opsmith_array *array, opsmith_dtype dtype) {
     PyObject *copy = tensor_object(tensor);
     if (copy && !copy_elements(array_of(copy), array)) Py_CLEAR(copy);
     return copy;
-}
-
-static bool fill(const opsmith_array *target, PyObject *number) {
-    if (target->ndim == 0) return store_number(number, target->dtype, target->data);
-    double _Complex element;
-    const opsmith_array value = {&element, target->shape, target->strides, 0, target->dtype, true};
-    return store_number(number, target->dtype, &element) && copy_elements(target, &value);
-}
-
-bool assign(const opsmith_array *target, PyObject *value) {
-    if (target->readonly) return refuse(PyExc_ValueError, "the tensor assigned to is read-only");
-    if (!is_tensor(value) && is_number(value)) return fill(target, value);
-    Borrowed source;
-    if (!borrow(value, target->dtype, &source)) return false;
-    const bool copied = copy_elements(target, &source.array);
-    Py_XDECREF(source.temporary);
-    return copied;
-}
-
-bool store_result(const opsmith_array *out, PyObject *result) {
-    Borrowed source;
-    if (!borrow(result, NO_DTYPE, &source)) return false;
-    const bool stored =
-        succeeded(opsmith_check_out(out, &source.array)) && copy_elements(out, &source.array);
-    Py_XDECREF(source.temporary);
-    return stored;
 }

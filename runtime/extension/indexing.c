@@ -1,5 +1,16 @@
-/* Basic indexing, which gives views. Keys with masks or integer arrays go to Python. */
-#include "extension.h"
+/* Basic indexing, which gives views. Keys with masks or integer arrays go to Python, which reduces
+ * them to the gathers and scatters at the end of this file. */
+#include "indexing.h"
+
+#include "../c/selection.h"
+#include "arguments.h"
+#include "assign.h"
+#include "convert.h"
+#include "errors.h"
+#include "host.h"
+#include "numbers.h"
+#include "numpy_api.h"
+#include "tensor.h"
 
 static PyObject *get_advanced, *put_advanced;
 
@@ -166,7 +177,7 @@ int tensor_set_item(PyObject *self, PyObject *object, PyObject *value) {
 static PyObject *getitem(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *x, *key;
     if (!PyArg_ParseTuple(args, "OO:getitem", &x, &key)) return NULL;
-    PyObject *tensor = admit(x, NO_DTYPE, COPY_IF_NEEDED);
+    PyObject *tensor = as_tensor(x, NO_DTYPE, COPY_IF_NEEDED);
     if (tensor) Py_SETREF(tensor, tensor_get_item(tensor, key));
     return tensor;
 }
@@ -174,7 +185,7 @@ static PyObject *getitem(PyObject *Py_UNUSED(module), PyObject *args) {
 static PyObject *setitem(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *x, *key, *value;
     if (!PyArg_ParseTuple(args, "OOO:setitem", &x, &key, &value)) return NULL;
-    PyObject *tensor = admit(x, NO_DTYPE, COPY_NEVER);
+    PyObject *tensor = as_tensor(x, NO_DTYPE, COPY_NEVER);
     const bool assigned = tensor && tensor_set_item(tensor, key, value) == 0;
     Py_XDECREF(tensor);
     return assigned ? Py_NewRef(Py_None) : NULL;
@@ -188,10 +199,48 @@ static PyObject *bind_indexing(PyObject *Py_UNUSED(module), PyObject *args) {
     Py_RETURN_NONE;
 }
 
+typedef opsmith_status (*IndexedMove)(opsmith_host *, const opsmith_array *, int32_t,
+                                      const opsmith_array *, const opsmith_array *);
+
+static PyObject *move_indexed(IndexedMove move, PyObject *args) {
+    PyObject *x, *indices, *values;
+    int axis;
+    if (!PyArg_ParseTuple(args, "O!iO!O!", TensorType, &x, &axis, TensorType, &indices, TensorType,
+                          &values)) {
+        return NULL;
+    }
+    Host host = new_host(false, NULL);
+    const opsmith_status status =
+        move(&host.hooks, array_of(x), axis, array_of(indices), array_of(values));
+    return status ? raise_status(status) : Py_NewRef(Py_None);
+}
+
+static PyObject *gather(PyObject *Py_UNUSED(module), PyObject *args) {
+    return move_indexed(opsmith_gather, args);
+}
+
+static PyObject *scatter(PyObject *Py_UNUSED(module), PyObject *args) {
+    return move_indexed(opsmith_scatter, args);
+}
+
+static PyObject *scatter_masked(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *x, *mask, *values;
+    if (!PyArg_ParseTuple(args, "O!O!O!", TensorType, &x, TensorType, &mask, TensorType, &values)) {
+        return NULL;
+    }
+    Host host = new_host(false, NULL);
+    const opsmith_status status =
+        opsmith_scatter_masked(&host.hooks, array_of(x), array_of(mask), array_of(values));
+    return status ? raise_status(status) : Py_NewRef(Py_None);
+}
+
 PyMethodDef indexing_functions[] = {
     {"getitem", getitem, METH_VARARGS, "getitem($module, x, key, /)\n--\n\nSame as x[key]."},
     {"setitem", setitem, METH_VARARGS,
      "setitem($module, x, key, value, /)\n--\n\nSame as x[key] = value."},
     {"bind_indexing", bind_indexing, METH_VARARGS, NULL},
+    {"gather", gather, METH_VARARGS, NULL},
+    {"scatter", scatter, METH_VARARGS, NULL},
+    {"scatter_masked", scatter_masked, METH_VARARGS, NULL},
     {0},
 };

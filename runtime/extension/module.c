@@ -1,27 +1,21 @@
 /* The module itself, the settings of the process, and addresses for cffi. */
 #define OPSMITH_IMPORTS_NUMPY
-#include "extension.h"
+#include "base.h"
 
+#include "arguments.h"
+#include "dtype.h"
+#include "errors.h"
+#include "indexing.h"
+#include "natives.h"
+#include "numpy_api.h"
+#include "op_type.h"
+#include "operators.h"
 #include "opsmith/bridge.h"
 #include "opsmith/cpu.h"
-
-PyTypeObject *add_type(PyObject *module, PyType_Spec *spec) {
-    PyTypeObject *type = (PyTypeObject *)PyType_FromSpec(spec);
-    if (type && PyModule_AddType(module, type) < 0) Py_CLEAR(type);
-    return type;
-}
-
-void free_instance(PyObject *self) {
-    PyTypeObject *type = Py_TYPE(self);
-    type->tp_free(self);
-    Py_DECREF(type);
-}
-
-PyObject *imported(const char *module, const char *name) {
-    PyObject *found = PyImport_ImportModule(module);
-    if (found) Py_SETREF(found, PyObject_GetAttrString(found, name));
-    return found;
-}
+#include "storage.h"
+#include "tensor.h"
+#include "tensor_type.h"
+#include "ufunc.h"
 
 static PyObject *set_num_threads(PyObject *Py_UNUSED(module), PyObject *number) {
     int64_t count;

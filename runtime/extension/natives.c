@@ -1,5 +1,16 @@
 /* The functions that aren't kernels and that are called too often to be Python. */
-#include "extension.h"
+#include "natives.h"
+
+#include "arguments.h"
+#include "assign.h"
+#include "convert.h"
+#include "dlpack.h"
+#include "dtype.h"
+#include "errors.h"
+#include "host.h"
+#include "numbers.h"
+#include "numpy_api.h"
+#include "tensor.h"
 
 #define NATIVE(name)                                                                               \
     static PyObject *name(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,    \
@@ -17,7 +28,7 @@ NATIVE(asarray) {
     CopyRule copy;
     const bool read = read_optional_dtype(slots[1], &dtype) && check_device(slots[2]) &&
                       read_copy_rule(slots[3], &copy);
-    return finish(&signature, read ? admit(slots[0], dtype, copy) : NULL);
+    return finish(&signature, read ? as_tensor(slots[0], dtype, copy) : NULL);
 }
 
 NATIVE(from_dlpack) {
@@ -28,9 +39,9 @@ NATIVE(from_dlpack) {
     if (!check_device(slots[1]) || !read_copy_rule(slots[2], &copy)) {
         return finish(&signature, NULL);
     }
-    /* The gate takes all that these two could export, and keeps a tensor's storage. */
+    /* `as_tensor` takes all that these two could export, and keeps a tensor's storage. */
     const bool is_known = is_tensor(slots[0]) || PyArray_CheckExact(slots[0]);
-    return finish(&signature, is_known ? admit(slots[0], NO_DTYPE, copy)
+    return finish(&signature, is_known ? as_tensor(slots[0], NO_DTYPE, copy)
                                        : import_dlpack(slots[0], is_given(slots[1]), copy));
 }
 
@@ -87,7 +98,7 @@ typedef PyObject *(*Viewer)(PyObject *x, const Integers *integers, CopyRule copy
 /* Gives a view the array type that a kernel op's result would have. Takes over `result`. */
 static PyObject *like_argument(const char *name, PyObject *argument, PyObject *result) {
     static PyObject *hook;
-    if (!hook) hook = imported("opsmith.runtime.native.common", "like_argument");
+    if (!hook) hook = imported("opsmith.runtime.interop.natives", "like_argument");
     Py_SETREF(result, hook ? PyObject_CallFunction(hook, "sOO", name, argument, result) : NULL);
     return result;
 }
@@ -101,7 +112,7 @@ static PyObject *view(Signature *signature, Viewer viewer, PyObject *const *args
     const bool read =
         read_integers(slots[1], signature->texts[1], &integers) && read_copy_rule(slots[2], &copy);
     if (!read) return finish(signature, NULL);
-    PyObject *x = admit(slots[0], NO_DTYPE, copy == COPY_NEVER ? copy : COPY_IF_NEEDED);
+    PyObject *x = as_tensor(slots[0], NO_DTYPE, copy == COPY_NEVER ? copy : COPY_IF_NEEDED);
     if (x) Py_SETREF(x, viewer(x, &integers, copy));
     if (x && !is_tensor(slots[0])) return like_argument(signature->function, slots[0], x);
     return finish(signature, x);
@@ -181,7 +192,7 @@ static PyObject *cast_into(const opsmith_array *array, opsmith_dtype dtype, PyOb
 
 static PyObject *cast_foreign(PyObject *x, opsmith_dtype dtype, CopyRule copy, PyObject *out) {
     static PyObject *hook;
-    if (!hook && !(hook = imported("opsmith.runtime.dispatch", "astype"))) return NULL;
+    if (!hook && !(hook = imported("opsmith.runtime.interop.dispatch", "astype"))) return NULL;
     return PyObject_CallFunction(hook, "ONOO", x, dtype_object(dtype),
                                  copy == COPY_ALWAYS ? Py_True : Py_False, out ? out : Py_None);
 }
@@ -197,7 +208,7 @@ NATIVE(astype) {
         !check_device(slots[3])) {
         return finish(&signature, NULL);
     }
-    if (!is_tensor(slots[0]) && !is_plain_operand(slots[0])) {
+    if (!is_plain_operand(slots[0]) || (is_given(slots[4]) && !is_plain_operand(slots[4]))) {
         return cast_foreign(slots[0], dtype, copy, slots[4]);
     }
     if (!borrow(slots[0], NO_DTYPE, &x)) return finish(&signature, NULL);
@@ -235,7 +246,8 @@ static bool read_array_or_dtype(PyObject *object, opsmith_dtype *dtype) {
 
 static PyObject *result_type(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
     if (!count) return PyErr_Format(PyExc_ValueError, "result_type needs at least one argument");
-    opsmith_dtype promoted = OPSMITH_BOOL, dtype;
+    uint32_t strong = 0;
+    opsmith_dtype dtype;
     opsmith_scalar scalar;
     opsmith_scalar_kind weak = OPSMITH_SCALAR_BOOL;
     for (Py_ssize_t i = 0; i < count; i++) {
@@ -244,10 +256,10 @@ static PyObject *result_type(PyObject *Py_UNUSED(module), PyObject *const *args,
             if (scalar.kind > weak) weak = scalar.kind;
         } else {
             if (!read_array_or_dtype(args[i], &dtype)) return raise_in("result_type");
-            promoted = opsmith_promote(promoted, dtype);
+            strong |= UINT32_C(1) << dtype;
         }
     }
-    return dtype_object(opsmith_promote_weak(promoted, weak));
+    return dtype_object(opsmith_promote_weak(opsmith_promote_set(strong), weak));
 }
 
 NATIVE(can_cast) {

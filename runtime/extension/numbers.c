@@ -1,7 +1,9 @@
-/* Python numbers, and nested lists of them, to and from elements. */
-#include "extension.h"
+/* Python numbers to and from elements. */
+#include "numbers.h"
 
 #include <math.h>
+
+#include "errors.h"
 
 /* Keeps the side on which the integer lies, so that it compares exactly and rounds only once. */
 static bool read_big_integer(PyObject *number, int sign, opsmith_scalar *scalar) {
@@ -83,117 +85,4 @@ PyObject *load_number(opsmith_dtype dtype, const void *element) {
     case OPSMITH_SCALAR_COMPLEX: return PyComplex_FromDoubles(scalar.real, scalar.imag);
     default: return PyFloat_FromDouble(scalar.real);
     }
-}
-
-static PyObject *list_from(const opsmith_array *array, int32_t axis, uintptr_t address) {
-    if (axis == array->ndim) return load_number(array->dtype, (const void *)address);
-    PyObject *list = PyList_New(array->shape[axis]);
-    for (int64_t i = 0; list && i < array->shape[axis]; i++) {
-        PyObject *item = list_from(array, axis + 1, address);
-        if (item) PyList_SET_ITEM(list, i, item);
-        else Py_CLEAR(list);
-        address += (uintptr_t)array->strides[axis];
-    }
-    return list;
-}
-
-PyObject *array_to_list(const opsmith_array *array) {
-    return list_from(array, 0, (uintptr_t)array->data);
-}
-
-/* What a first pass finds in nested lists. Neither pass runs Python code, so they can't change. */
-typedef struct Survey {
-    Integers shape;
-    unsigned kinds; /* a bit for each opsmith_scalar_kind */
-    bool has_negative_integer;
-} Survey;
-
-/* Returns the innermost first item, borrowed. */
-static PyObject *measure_first_items(PyObject *values, Integers *shape) {
-    for (shape->count = 0; is_list(values) && shape->count < OPSMITH_MAX_DIMS;) {
-        const Py_ssize_t length = PySequence_Fast_GET_SIZE(values);
-        shape->values[shape->count++] = length;
-        if (!length) break;
-        values = PySequence_Fast_GET_ITEM(values, 0);
-    }
-    return values;
-}
-
-/* False, perhaps with no exception, unless the values are numbers that fill the shape. */
-static bool survey_values(PyObject *values, int32_t axis, Survey *survey) {
-    if (axis == survey->shape.count) {
-        opsmith_scalar scalar;
-        if (!is_number(values) || !read_number(values, &scalar)) return false;
-        survey->kinds |= 1u << scalar.kind;
-        survey->has_negative_integer |= scalar.kind == OPSMITH_SCALAR_INT && scalar.integer < 0;
-        return true;
-    }
-    const int64_t length = survey->shape.values[axis];
-    if (!is_list(values) || PySequence_Fast_GET_SIZE(values) != length) return false;
-    for (int64_t i = 0; i < length; i++) {
-        if (!survey_values(PySequence_Fast_GET_ITEM(values, i), axis + 1, survey)) return false;
-    }
-    return true;
-}
-
-static opsmith_dtype dtype_holding(const Survey *survey) {
-    if (survey->kinds & 1u << OPSMITH_SCALAR_COMPLEX) return OPSMITH_COMPLEX128;
-    if (survey->kinds & 1u << OPSMITH_SCALAR_FLOAT || !survey->kinds) return OPSMITH_FLOAT64;
-    if (survey->kinds & 1u << OPSMITH_SCALAR_UINT) {
-        return survey->has_negative_integer ? OPSMITH_FLOAT64 : OPSMITH_UINT64;
-    }
-    return survey->kinds == 1u << OPSMITH_SCALAR_BOOL ? OPSMITH_BOOL : OPSMITH_INT64;
-}
-
-static bool store_values(PyObject *values, const opsmith_array *array, int32_t axis, char *data) {
-    if (axis == array->ndim) return store_number(values, array->dtype, data);
-    for (int64_t i = 0; i < array->shape[axis]; i++) {
-        PyObject *item = PySequence_Fast_GET_ITEM(values, i);
-        if (!store_values(item, array, axis + 1, data + i * array->strides[axis])) return false;
-    }
-    return true;
-}
-
-/* Lists that hold arrays or NumPy scalars are NumPy's to read, and ragged ones to refuse. */
-static PyObject *tensor_through_numpy(PyObject *values, opsmith_dtype dtype) {
-    /* Told an integer dtype, NumPy checks the range of Python ints and keeps all their bits. */
-    const opsmith_kind kind = opsmith_facts(dtype == NO_DTYPE ? OPSMITH_BOOL : dtype)->kind;
-    const bool is_integer = kind == OPSMITH_KIND_SIGNED || kind == OPSMITH_KIND_UNSIGNED;
-    PyArray_Descr *descr = is_integer ? dtype_to_numpy(dtype) : NULL;
-    PyObject *array = PyArray_FromAny(values, descr, 0, 0, 0, NULL);
-    if (array) Py_SETREF(array, admit(array, dtype, COPY_ALWAYS));
-    return array;
-}
-
-static opsmith_dtype guess_dtype(PyObject *first) {
-    if (PyBool_Check(first)) return OPSMITH_BOOL;
-    return PyLong_Check(first) ? OPSMITH_INT64 : OPSMITH_FLOAT64;
-}
-
-static bool make_room(const Integers *shape, opsmith_dtype dtype, opsmith_tensor **tensor) {
-    return succeeded(opsmith_tensor_empty(dtype, shape->count, shape->values, tensor));
-}
-
-PyObject *tensor_from_values(PyObject *values, opsmith_dtype dtype) {
-    Survey survey;
-    survey.kinds = 0;
-    survey.has_negative_integer = false;
-    PyObject *first = measure_first_items(values, &survey.shape);
-    /* Memory comes first, for the dtype of the first item: lists that repeat one another can be
-     * too vast to survey. */
-    opsmith_tensor *tensor = NULL;
-    if (!make_room(&survey.shape, dtype == NO_DTYPE ? guess_dtype(first) : dtype, &tensor)) {
-        return NULL;
-    }
-    if (!survey_values(values, 0, &survey)) {
-        opsmith_tensor_release(tensor);
-        return PyErr_Occurred() ? NULL : tensor_through_numpy(values, dtype);
-    }
-    if (dtype == NO_DTYPE && dtype_holding(&survey) != tensor->array.dtype) {
-        opsmith_tensor_release(tensor);
-        if (!make_room(&survey.shape, dtype_holding(&survey), &tensor)) return NULL;
-    }
-    if (store_values(values, &tensor->array, 0, tensor->array.data)) return tensor_object(tensor);
-    opsmith_tensor_release(tensor);
-    return NULL;
 }

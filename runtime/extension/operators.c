@@ -1,5 +1,10 @@
 /* Tensor's operators and methods. Each calls whatever the generated bindings have bound to it. */
-#include "extension.h"
+#include "operators.h"
+
+#include "assign.h"
+#include "convert.h"
+#include "op.h"
+#include "tensor.h"
 
 /* X(name of the slot, symbol) */
 #define FOR_EACH_ARITHMETIC(X)                                                                     \

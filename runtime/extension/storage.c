@@ -1,5 +1,8 @@
 /* Storage and WeakStorage. */
-#include "extension.h"
+#include "storage.h"
+
+#include "arguments.h"
+#include "errors.h"
 
 #if PY_VERSION_HEX < 0x030D0000
 #define Py_IsFinalizing _Py_IsFinalizing

@@ -1,10 +1,20 @@
 /* An op as a numpy.ufunc. Its operands are the op's inputs, its parameters, then its results.
- * runtime/ufunc.py decides whether an op can be one, and writes the signature. */
-#include "extension.h"
+ * runtime/ufunc.py decides whether an op can be one, and writes its name and signature. */
+#include "ufunc.h"
 
 #include <fenv.h>
 
+#include "../c/watch.h"
+#include "dtype.h"
+#include "errors.h"
+#include "host.h"
+#include "numbers.h"
+#include "numpy_api.h"
+#include "op.h"
+#include "signals.h"
+
 #define WARNING_FLAGS (FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW)
+#define STEP_WORK 64 /* of one call of a kernel on one element, in the units of opsmith/poll.h */
 
 /* At the ufunc's `ptr`, which NumPy frees. Its `obj` is make_ufunc's arguments. */
 typedef struct Backing {
@@ -21,15 +31,15 @@ static const opsmith_op *entry_of(const void *ufunc) {
 static int32_t operand_count(const opsmith_op *op) { return op->input_count + op->result_count; }
 
 /* Where operand k of the op is among the ufunc's. */
-static int32_t place_of(const opsmith_op *op, int32_t k) {
+static int32_t arg_of(const opsmith_op *op, int32_t k) {
     return k < op->input_count ? k : k + op->parameter_count;
 }
 
-static opsmith_dtype dtype_at(const opsmith_op *op, int32_t kernel, int32_t place) {
-    const int32_t parameter = place - op->input_count;
-    if (parameter < 0) return op->kernels[kernel].operands[place];
+static opsmith_dtype dtype_at(const opsmith_op *op, int32_t kernel, int32_t arg) {
+    const int32_t parameter = arg - op->input_count;
+    if (parameter < 0) return op->kernels[kernel].operands[arg];
     if (parameter >= op->parameter_count) {
-        return op->kernels[kernel].operands[place - op->parameter_count];
+        return op->kernels[kernel].operands[arg - op->parameter_count];
     }
     const opsmith_dtype dtype = op->parameters[parameter].dtype;
     return opsmith_facts(dtype)->itemsize == sizeof(opsmith_value) ? dtype : OPSMITH_INT64;
@@ -51,33 +61,33 @@ static void describe_batch(Batch *batch, const PyArrayMethod_Context *context,
     const PyUFuncObject *ufunc = (PyUFuncObject *)context->caller;
     const opsmith_op *op = batch->op;
     for (int32_t k = 0; k < operand_count(op); k++) {
-        const int32_t place = place_of(op, k), ndim = op->operands[k].ndim;
-        batch->steps[k][0] = batch->strides[place];
+        const int32_t arg = arg_of(op, k), ndim = op->operands[k].ndim;
+        batch->steps[k][0] = batch->strides[arg];
         for (int32_t d = 0; d < ndim; d++) {
-            const int core = ufunc->core_offsets[place] + d;
+            const int core = ufunc->core_offsets[arg] + d;
             batch->shapes[k][1 + d] = dimensions[1 + ufunc->core_dim_ixs[core]];
             batch->steps[k][1 + d] = batch->strides[ufunc->nargs + core];
         }
         batch->arrays[k] = (opsmith_array){NULL, batch->shapes[k], batch->steps[k], 1 + ndim,
-                                           match_numpy_dtype(context->descriptors[place]), false};
+                                           match_numpy_dtype(context->descriptors[arg]), false};
         batch->inputs[k].kind = OPSMITH_ARGUMENT_ARRAY;
         batch->inputs[k].array = &batch->arrays[k];
     }
 }
 
-static char *element_at(const Batch *batch, int32_t place, int64_t index) {
-    return batch->data[place] + index * batch->strides[place];
+static char *element_at(const Batch *batch, int32_t arg, int64_t index) {
+    return batch->data[arg] + index * batch->strides[arg];
 }
 
 /* A kernel takes one value of each parameter, where a ufunc may be given arrays of them. */
 static int64_t end_of_equal_parameters(const Batch *batch, int64_t start, int64_t count) {
     const int32_t first = batch->op->input_count, last = first + batch->op->parameter_count;
     bool vary = false;
-    for (int32_t place = first; place < last; place++) vary |= batch->strides[place] != 0;
+    for (int32_t arg = first; arg < last; arg++) vary |= batch->strides[arg] != 0;
     for (int64_t i = start + 1; vary && i < count; i++) {
-        for (int32_t place = first; place < last; place++) {
-            const char *value = element_at(batch, place, i);
-            if (memcmp(value, element_at(batch, place, start), sizeof(opsmith_value))) return i;
+        for (int32_t arg = first; arg < last; arg++) {
+            const char *value = element_at(batch, arg, i);
+            if (memcmp(value, element_at(batch, arg, start), sizeof(opsmith_value))) return i;
         }
     }
     return count;
@@ -88,7 +98,7 @@ static opsmith_status apply_to_range(Batch *batch, int64_t start, int64_t end) {
     const opsmith_array *outs[OPSMITH_MAX_OPERANDS];
     opsmith_value parameters[OPSMITH_MAX_PARAMETERS];
     for (int32_t k = 0; k < operand_count(op); k++) {
-        batch->arrays[k].data = element_at(batch, place_of(op, k), start);
+        batch->arrays[k].data = element_at(batch, arg_of(op, k), start);
         batch->shapes[k][0] = end - start;
         if (k >= op->input_count) outs[k - op->input_count] = &batch->arrays[k];
     }
@@ -99,8 +109,8 @@ static opsmith_status apply_to_range(Batch *batch, int64_t start, int64_t end) {
         .parameters = parameters,
         .axis_kind = op->flags & OPSMITH_HAS_AXIS ? OPSMITH_AXIS_SINGLE : OPSMITH_AXIS_DEFAULT,
         .axis = -1};
-    opsmith_host host = {0};
-    return opsmith_host_apply(&host, op, batch->inputs, &options, outs);
+    Host host = new_host(false, NULL);
+    return opsmith_host_apply(&host.hooks, op, batch->inputs, &options, outs);
 }
 
 /* In `reduce` and `accumulate`, each result is the first input of the next step. */
@@ -117,18 +127,26 @@ static opsmith_status apply_in_turn(const Batch *batch, int64_t count) {
     if (status) return status;
     const opsmith_loop loop = opsmith_loops_of(batch->op)[kernel].loop;
     void *data[3];
-    opsmith_call call = {.count = 1, .data = data};
+    Host host = new_host(false, NULL);
+    opsmith_watch watch;
+    opsmith_call call;
+    opsmith_call_init(&call, &watch, data);
+    call.count = 1;
+    opsmith_watch_begin(&watch, &host.hooks, 0);
     for (int64_t i = 0; i < count && !status; i++) {
-        for (int32_t place = 0; place < 3; place++) data[place] = element_at(batch, place, i);
-        status = loop(&call);
+        for (int32_t arg = 0; arg < 3; arg++) data[arg] = element_at(batch, arg, i);
+        status = opsmith_spend(&call, STEP_WORK) ? OPSMITH_INTERRUPTED : loop(&call);
     }
-    return status ? opsmith_fail_kernel(status, batch->op->name, &call.failure) : OPSMITH_OK;
+    return opsmith_watch_end_kernel(&watch, status, batch->op, &call.failure);
 }
 
+/* NumPy may cut a long call into many batches, each too brief to look for signals. So this does. */
 static opsmith_status apply_to_batch(Batch *batch, int64_t count) {
+    if (signal_handler_raised()) return OPSMITH_INTERRUPTED;
     if (is_recurrence(batch)) return apply_in_turn(batch, count);
     opsmith_status status = OPSMITH_OK;
     for (int64_t start = 0, end; start < count && !status; start = end) {
+        if (start && signal_handler_raised()) return OPSMITH_INTERRUPTED;
         end = end_of_equal_parameters(batch, start, count);
         status = apply_to_range(batch, start, end);
     }
@@ -157,7 +175,7 @@ static int inner_loop(PyArrayMethod_Context *context, char *const *data, const n
 /* ---- Computed sizes ---- */
 
 static npy_intp *core_length(const PyUFuncObject *ufunc, npy_intp *lengths, int32_t k, int32_t d) {
-    return &lengths[ufunc->core_dim_ixs[ufunc->core_offsets[place_of(entry_of(ufunc), k)] + d]];
+    return &lengths[ufunc->core_dim_ixs[ufunc->core_offsets[arg_of(entry_of(ufunc), k)] + d]];
 }
 
 /* A length that `out` has already given stays, and the runtime refuses it if it is wrong. */
@@ -171,7 +189,7 @@ static int compute_sizes(PyUFuncObject *ufunc, npy_intp *lengths) {
     }
     for (int32_t k = 0; k < op->input_count; k++) {
         for (int32_t d = 0; d < op->operands[k].ndim; d++) {
-            sizes[op->operands[k].dims[d]] = *core_length(ufunc, lengths, k, d);
+            sizes[opsmith_size_position(op, k, d)] = *core_length(ufunc, lengths, k, d);
         }
     }
     opsmith_failure failure = {0};
@@ -180,7 +198,7 @@ static int compute_sizes(PyUFuncObject *ufunc, npy_intp *lengths) {
     for (int32_t k = op->input_count; k < operand_count(op); k++) {
         for (int32_t d = 0; d < op->operands[k].ndim; d++) {
             npy_intp *length = core_length(ufunc, lengths, k, d);
-            if (*length < 0) *length = sizes[op->operands[k].dims[d]];
+            if (*length < 0) *length = sizes[opsmith_size_position(op, k, d)];
         }
     }
     return 0;
@@ -230,10 +248,10 @@ static bool is_reachable(const opsmith_op *op, int32_t kernel) {
 /* NumPy gives the results' types only when `dtype=` or `signature=` has fixed them. */
 static bool gives_results(const PyUFuncObject *ufunc, int32_t kernel,
                           PyArray_DTypeMeta *const *types) {
-    for (int place = ufunc->nin; place < ufunc->nargs; place++) {
-        if (!types[place]) continue;
-        const PyArray_Descr *wanted = types[place]->singleton;
-        if (!wanted || match_numpy_dtype(wanted) != dtype_at(entry_of(ufunc), kernel, place)) {
+    for (int arg = ufunc->nin; arg < ufunc->nargs; arg++) {
+        if (!types[arg]) continue;
+        const PyArray_Descr *wanted = types[arg]->singleton;
+        if (!wanted || match_numpy_dtype(wanted) != dtype_at(entry_of(ufunc), kernel, arg)) {
             return false;
         }
     }
@@ -251,7 +269,7 @@ static bool choose_kernel(const PyUFuncObject *ufunc, PyArray_DTypeMeta *const *
     const opsmith_status status = opsmith_choose_kernel(op, inputs.arguments, NO_DTYPE, kernel);
     if (!status && gives_results(ufunc, *kernel, types)) return true;
     bool is_fixed = false;
-    for (int place = ufunc->nin; place < ufunc->nargs; place++) is_fixed |= types[place] != NULL;
+    for (int arg = ufunc->nin; arg < ufunc->nargs; arg++) is_fixed |= types[arg] != NULL;
     if (!is_fixed) return succeeded(status);
     /* The widest, since NumPy will check that the inputs may be cast to it. */
     for (*kernel = op->kernel_count - 1; *kernel >= 0; --*kernel) {
@@ -262,13 +280,13 @@ static bool choose_kernel(const PyUFuncObject *ufunc, PyArray_DTypeMeta *const *
 
 /* New references. On failure there are none. */
 static bool list_types(const PyUFuncObject *ufunc, int32_t kernel, PyArray_DTypeMeta **types) {
-    for (int place = 0; place < ufunc->nargs; place++) {
-        PyArray_Descr *descr = dtype_to_numpy(dtype_at(entry_of(ufunc), kernel, place));
+    for (int arg = 0; arg < ufunc->nargs; arg++) {
+        PyArray_Descr *descr = dtype_to_numpy(dtype_at(entry_of(ufunc), kernel, arg));
         if (!descr) {
-            while (place--) Py_CLEAR(types[place]);
+            while (arg--) Py_CLEAR(types[arg]);
             return false;
         }
-        types[place] = (PyArray_DTypeMeta *)Py_NewRef(Py_TYPE(descr));
+        types[arg] = (PyArray_DTypeMeta *)Py_NewRef(Py_TYPE(descr));
         Py_DECREF(descr);
     }
     return true;
@@ -301,9 +319,9 @@ static bool add_promoter(PyUFuncObject *ufunc) {
 /* `ufunc.types` has a byte for each type, which can't name bfloat16. */
 static void advertise(PyUFuncObject *ufunc, PyArray_DTypeMeta *const *types) {
     char *row = ((Backing *)ufunc->ptr)->types + ufunc->ntypes * ufunc->nargs;
-    for (int place = 0; place < ufunc->nargs; place++) {
-        if ((unsigned)types[place]->type_num >= NPY_NTYPES_LEGACY) return;
-        row[place] = (char)types[place]->type_num;
+    for (int arg = 0; arg < ufunc->nargs; arg++) {
+        if ((unsigned)types[arg]->type_num >= NPY_NTYPES_LEGACY) return;
+        row[arg] = (char)types[arg]->type_num;
     }
     ufunc->ntypes++;
 }
@@ -321,14 +339,15 @@ static bool add_loop(PyUFuncObject *ufunc, int32_t kernel) {
                                NPY_METH_NO_FLOATINGPOINT_ERRORS, types, slots};
     const bool added = PyUFunc_AddLoopFromSpec((PyObject *)ufunc, &spec) == 0;
     if (added) advertise(ufunc, types);
-    for (int place = 0; place < ufunc->nargs; place++) Py_DECREF(types[place]);
+    for (int arg = 0; arg < ufunc->nargs; arg++) Py_DECREF(types[arg]);
     return added;
 }
 
 static bool fill_in(PyUFuncObject *ufunc, const opsmith_op *op) {
     Backing *backing = PyArray_malloc(sizeof *backing + (size_t)(op->kernel_count * ufunc->nargs));
     if (!backing) return PyErr_NoMemory() != NULL;
-    backing->entry = *op;
+    /* An op of table version 1 is shorter than the struct. */
+    opsmith_copy_op(&backing->entry, op);
     backing->entry.flags &= ~(uint32_t)OPSMITH_MAY_FAIL;
     ufunc->ptr = backing;
     ufunc->types = backing->types;
@@ -342,12 +361,14 @@ static bool fill_in(PyUFuncObject *ufunc, const opsmith_op *op) {
 
 static PyObject *make_ufunc(PyObject *Py_UNUSED(module), PyObject *args) {
     Op *op;
-    const char *signature, *doc;
-    if (!PyArg_ParseTuple(args, "O!zs:make_ufunc", OpType, &op, &signature, &doc)) return NULL;
-    const opsmith_op *entry = op->entry;
+    const char *name, *signature, *doc;
+    if (!PyArg_ParseTuple(args, "O!szs:make_ufunc", OpType, &op, &name, &signature, &doc)) {
+        return NULL;
+    }
+    const opsmith_op *entry = op->entry; /* `Op.ufunc` has seen to it that it has every loop */
     PyObject *ufunc = PyUFunc_FromFuncAndDataAndSignature(
         NULL, NULL, NULL, 0, entry->input_count + entry->parameter_count, entry->result_count,
-        PyUFunc_None, entry->name, doc, 0, signature);
+        PyUFunc_None, name, doc, 0, signature);
     if (!ufunc) return NULL;
     /* NumPy keeps the texts by pointer, and the arguments own them. */
     ((PyUFuncObject *)ufunc)->obj = Py_NewRef(args);

@@ -1,6 +1,5 @@
-"""`op.vjp`. An op's gradient is one more op of its library, which gives it for every broadcast."""
+"""Runs an op's gradient: one more op of its library, which gives it for every broadcast."""
 
-from opsmith.runtime.gradient.arguments import vjp
 from opsmith.runtime.gradient.tensors import backward
 
-__all__ = ["backward", "vjp"]
+__all__ = ["backward"]

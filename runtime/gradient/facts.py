@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from opsmith.runtime import _core
 from opsmith.runtime._core import DType, Op, Tensor
+from opsmith.runtime.library import entry_of
 
 Operand = Tensor | bool | int | float | complex | None
 Shape = tuple[int, ...]
@@ -28,7 +29,7 @@ class Facts(NamedTuple):
     results: tuple[str, ...]
     input_ranks: tuple[int, ...]
     result_ranks: tuple[int, ...]
-    # The places of those that are floats for some T. The gradient op takes a cotangent for each
+    # The indices of those that are floats for some T. The gradient op takes a cotangent for each
     # such result, and then the inputs; it gives a gradient for each such input.
     float_inputs: tuple[int, ...]
     float_results: tuple[int, ...]
@@ -37,18 +38,18 @@ class Facts(NamedTuple):
 
 @cache
 def facts_of(op: Op) -> Facts:
-    entry = op._entry()
+    entry = entry_of(op)
     inputs, results = entry["inputs"], entry["results"]
     by_operand = zip(*(dtypes for _, dtypes in entry["kernels"]))
-    floats = [place for place, dtypes in enumerate(by_operand) if any(map(is_float, dtypes))]
+    floats = [position for position, dtypes in enumerate(by_operand) if any(map(is_float, dtypes))]
     return Facts(
         entry,
         tuple(declared["name"] for declared in inputs),
         tuple(declared["name"] for declared in results),
         tuple(len(declared["dims"]) for declared in inputs),
         tuple(len(declared["dims"]) for declared in results),
-        tuple(place for place in floats if place < len(inputs)),
-        tuple(place - len(inputs) for place in floats if place >= len(inputs)),
+        tuple(position for position in floats if position < len(inputs)),
+        tuple(position - len(inputs) for position in floats if position >= len(inputs)),
         frozenset(
             name for name in ("axis", "keepdims", "dtype") if f"has_{name}" in entry["flags"]
         ),

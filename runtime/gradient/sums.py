@@ -52,7 +52,7 @@ def run_summed(
     wanted: Sequence[Layout | None],
 ) -> list[Tensor | None]:
     """Each result that is wanted, summed to its shape, in its dtype or a wider one."""
-    _, layouts = op._plan(**operands, **parameters)
+    _, layouts, _ = op._plan(**operands, **parameters)
     size = max([math.prod(shape) for shape, _ in layouts])
     if size > _CHUNK_SIZE and layouts != tuple(wanted):
         return _run_in_chunks(op, operands, parameters, wanted, [shape for shape, _ in layouts])
@@ -72,11 +72,11 @@ def _run_in_chunks(
     ndim = len(shapes[0]) - facts.result_ranks[0]
     whole: dict[int, Tensor] = {}
     totals: dict[int, Tensor] = {}
-    for place, layout in enumerate(wanted):
-        if layout and math.prod(layout[0]) == math.prod(shapes[place]):
-            whole[place] = _core.empty(shapes[place], dtype=layout[1])
+    for position, layout in enumerate(wanted):
+        if layout and math.prod(layout[0]) == math.prod(shapes[position]):
+            whole[position] = _core.empty(shapes[position], dtype=layout[1])
         elif layout:
-            totals[place] = _core.zeros(layout[0], dtype=_core.dtypes["float64"])
+            totals[position] = _core.zeros(layout[0], dtype=_core.dtypes["float64"])
     given = [
         (name, operands.get(name), rank) for name, rank in zip(facts.inputs, facts.input_ranks)
     ]
@@ -87,8 +87,8 @@ def _run_in_chunks(
         arguments.update({name: _part(x, rank, chunk) for name, x, rank in split})
         out = tuple([whole[k][chunk] if k in whole else None for k in range(len(shapes))])
         results = _several(op(**arguments, out=out))
-        for place, total in totals.items():
-            target = _part(total, facts.result_ranks[place], chunk)
-            standard.add(target, _summed(results[place], target.shape), out=target)
+        for position, total in totals.items():
+            target = _part(total, facts.result_ranks[position], chunk)
+            standard.add(target, _summed(results[position], target.shape), out=target)
     found = whole | totals
     return [_summed(found[k], layout[0]) if layout else None for k, layout in enumerate(wanted)]

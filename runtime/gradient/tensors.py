@@ -5,7 +5,7 @@ from typing import Any
 
 from opsmith.runtime import _core
 from opsmith.runtime._core import Op, Tensor
-from opsmith.runtime.gradient.axes import Axes
+from opsmith.runtime.gradient.axes import Core, rows_back, rows_last
 from opsmith.runtime.gradient.facts import (
     Facts,
     Operand,
@@ -30,21 +30,23 @@ def backward(
     """
     facts = facts_of(op)
     given = {
-        place: x
-        for place, x in enumerate(inputs)
-        if isinstance(x, Tensor) or (x is not None and not facts.input_ranks[place])
+        position: x
+        for position, x in enumerate(inputs)
+        if isinstance(x, Tensor) or (x is not None and not facts.input_ranks[position])
     }
-    leading = next((place for place in range(len(inputs)) if place not in given), len(inputs))
-    by_name = {facts.inputs[place]: x for place, x in given.items() if place > leading}
-    index, layouts = op._plan(*inputs[:leading], **by_name, **parameters)
+    leading = next(
+        (position for position in range(len(inputs)) if position not in given), len(inputs)
+    )
+    by_name = {facts.inputs[position]: x for position, x in given.items() if position > leading}
+    index, layouts, cores = op._plan(*inputs[:leading], **by_name, **parameters)
     t, dtypes = facts.entry["kernels"][index]
     checked = [_checked(op, *each) for each in zip(facts.results, cotangents, layouts, strict=True)]
     if any(needed) and "complex" in [dtype.kind for dtype in dtypes]:
         raise NotImplementedError(f"{op.__name__} has no gradient for complex numbers")
     wanted = {
-        place: (x.shape, x.dtype) if isinstance(x, Tensor) else ((), dtypes[place])
-        for place, x in given.items()
-        if needed[place] and holds_floats(x)
+        position: (x.shape, x.dtype) if isinstance(x, Tensor) else ((), dtypes[position])
+        for position, x in given.items()
+        if needed[position] and holds_floats(x)
     }
     found: dict[int, Tensor] = {}
     may_flow = any(is_float(dtypes[k]) for k in wanted) and any(is_float(d) for _, d in layouts)
@@ -53,11 +55,11 @@ def backward(
         and may_flow
         and (gradient := vars(op)["_library"].gradient(op.__name__, computed(t).name))
     ):
-        found = _differentiate(facts, gradient, checked, given, parameters, wanted)
-    for place, (shape, dtype) in wanted.items():
-        if place not in found:
-            found[place] = _core.zeros(shape, dtype=dtype)
-        found[place] = _core.astype(found[place], dtype, copy=False)
+        found = _differentiate(facts, gradient, cores, checked, given, parameters, wanted)
+    for position, (shape, dtype) in wanted.items():
+        if position not in found:
+            found[position] = _core.zeros(shape, dtype=dtype)
+        found[position] = _core.astype(found[position], dtype, copy=False)
     return tuple(map(found.get, range(len(inputs))))
 
 
@@ -79,26 +81,28 @@ def _checked(op: Op, result: str, cotangent: Operand, layout: Layout) -> Tensor:
 def _differentiate(
     facts: Facts,
     gradient: Op,
+    cores: Sequence[Core],
     cotangents: Sequence[Tensor],
     inputs: Mapping[int, Operand],
     parameters: Mapping[str, Any],
     wanted: Mapping[int, Layout],
 ) -> dict[int, Tensor]:
-    axes, ranks, names = Axes(facts, parameters), facts.input_ranks, facts_of(gradient).inputs
+    ranks, names = facts.input_ranks, facts_of(gradient).inputs
     operands: dict[str, Operand] = {}
-    layouts, row_ndim = dict(wanted), 0
-    for place, x in inputs.items():
-        if isinstance(x, Tensor) and ranks[place]:
-            row_ndim, x = max(row_ndim, x.ndim), axes.rows_last(x, ranks[place])
-            if place in wanted:
-                layouts[place] = x.shape, x.dtype
-        operands[names[len(facts.float_results) + place]] = x
-    for name, place in zip(names, facts.float_results):
-        operands[name] = axes.cotangent(cotangents[place], facts.result_ranks[place], row_ndim)
+    layouts = dict(wanted)
+    for position, x in inputs.items():
+        if isinstance(x, Tensor) and ranks[position]:
+            x = rows_last(x, cores[position], ranks[position])
+            if position in wanted:
+                layouts[position] = x.shape, x.dtype
+        operands[names[len(facts.float_results) + position]] = x
+    for name, position in zip(names, facts.float_results):
+        core = cores[len(ranks) + position]
+        operands[name] = rows_last(cotangents[position], core, facts.result_ranks[position])
     own = {name: value for name, value in parameters.items() if name not in facts.gained}
     summed = run_summed(gradient, operands, own, list(map(layouts.get, facts.float_inputs)))
     return {
-        place: axes.rows_back(x, ranks[place], wanted[place][0])
-        for place, x in zip(facts.float_inputs, summed)
+        position: rows_back(x, cores[position], ranks[position], wanted[position][0])
+        for position, x in zip(facts.float_inputs, summed)
         if x is not None
     }

@@ -7,17 +7,32 @@ static inline opsmith_status _take_uint8_loop_row(
     uint8_t *restrict taken,
     int64_t n,
     int64_t count,
-    opsmith_call *call
+    OPSMITH_MAYBE_UNUSED opsmith_call *call
 ) {
-    (void)call;
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t t = opsmith_wrap(indices[i], n);
-        const bool t2 = opsmith_within(t, n);
-        if (!t2) {
-            return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
-                "index out of range", "%lld, for a length of %lld", indices[i], n);
+    if ((uint64_t)count <= UINT64_C(256)) {
+        for (int64_t i = 0; i < count; i++) {
+            const int64_t t = opsmith_wrap(indices[i], n);
+            const bool t2 = opsmith_within(t, n);
+            if (!t2) {
+                return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                    "index out of range", "%lld, for a length of %lld", indices[i], n);
+            }
+            taken[i] = t2 ? x[t] : 0;
         }
-        taken[i] = t2 ? x[t] : 0;
+    } else {
+        for (int64_t begin = 0; begin < count; begin += 4096) {
+            const int64_t end = opsmith_minimum_int64(begin + 4096, count);
+            for (int64_t i = begin; i < end; i++) {
+                const int64_t t = opsmith_wrap(indices[i], n);
+                const bool t2 = opsmith_within(t, n);
+                if (!t2) {
+                    return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                        "index out of range", "%lld, for a length of %lld", indices[i], n);
+                }
+                taken[i] = t2 ? x[t] : 0;
+            }
+            if (opsmith_spend(call, (end - begin) * 5)) return OPSMITH_INTERRUPTED;
+        }
     }
     return OPSMITH_OK;
 }
@@ -25,15 +40,17 @@ static inline opsmith_status _take_uint8_loop_row(
 static opsmith_status _take_uint8_loop(opsmith_call *call) {
     const int64_t n = call->sizes[0];
     const int64_t count = call->sizes[1];
-    opsmith_status status = OPSMITH_OK;
-    for (int64_t done = 0; done < call->count && status == OPSMITH_OK; done++) {
-        status = _take_uint8_loop_row(
-            opsmith_row(call, 0, done),
-            opsmith_row(call, 1, done),
-            opsmith_row(call, 2, done),
-            n, count, call);
+    opsmith_rows opsmith_rows0 = opsmith_rows_of(call, 0);
+    opsmith_rows opsmith_rows1 = opsmith_rows_of(call, 1);
+    opsmith_rows opsmith_rows2 = opsmith_rows_of(call, 2);
+    for (int64_t left = call->count; left > 0; left--) {
+        OPSMITH_TRY(_take_uint8_loop_row(
+            opsmith_next(&opsmith_rows0),
+            opsmith_next(&opsmith_rows1),
+            opsmith_next(&opsmith_rows2),
+            n, count, call));
     }
-    return status;
+    return OPSMITH_OK;
 }
 
 static inline opsmith_status _take_uint16_loop_row(
@@ -42,17 +59,32 @@ static inline opsmith_status _take_uint16_loop_row(
     uint16_t *restrict taken,
     int64_t n,
     int64_t count,
-    opsmith_call *call
+    OPSMITH_MAYBE_UNUSED opsmith_call *call
 ) {
-    (void)call;
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t t = opsmith_wrap(indices[i], n);
-        const bool t2 = opsmith_within(t, n);
-        if (!t2) {
-            return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
-                "index out of range", "%lld, for a length of %lld", indices[i], n);
+    if ((uint64_t)count <= UINT64_C(256)) {
+        for (int64_t i = 0; i < count; i++) {
+            const int64_t t = opsmith_wrap(indices[i], n);
+            const bool t2 = opsmith_within(t, n);
+            if (!t2) {
+                return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                    "index out of range", "%lld, for a length of %lld", indices[i], n);
+            }
+            taken[i] = t2 ? x[t] : 0;
         }
-        taken[i] = t2 ? x[t] : 0;
+    } else {
+        for (int64_t begin = 0; begin < count; begin += 4096) {
+            const int64_t end = opsmith_minimum_int64(begin + 4096, count);
+            for (int64_t i = begin; i < end; i++) {
+                const int64_t t = opsmith_wrap(indices[i], n);
+                const bool t2 = opsmith_within(t, n);
+                if (!t2) {
+                    return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                        "index out of range", "%lld, for a length of %lld", indices[i], n);
+                }
+                taken[i] = t2 ? x[t] : 0;
+            }
+            if (opsmith_spend(call, (end - begin) * 5)) return OPSMITH_INTERRUPTED;
+        }
     }
     return OPSMITH_OK;
 }
@@ -60,15 +92,17 @@ static inline opsmith_status _take_uint16_loop_row(
 static opsmith_status _take_uint16_loop(opsmith_call *call) {
     const int64_t n = call->sizes[0];
     const int64_t count = call->sizes[1];
-    opsmith_status status = OPSMITH_OK;
-    for (int64_t done = 0; done < call->count && status == OPSMITH_OK; done++) {
-        status = _take_uint16_loop_row(
-            opsmith_row(call, 0, done),
-            opsmith_row(call, 1, done),
-            opsmith_row(call, 2, done),
-            n, count, call);
+    opsmith_rows opsmith_rows0 = opsmith_rows_of(call, 0);
+    opsmith_rows opsmith_rows1 = opsmith_rows_of(call, 1);
+    opsmith_rows opsmith_rows2 = opsmith_rows_of(call, 2);
+    for (int64_t left = call->count; left > 0; left--) {
+        OPSMITH_TRY(_take_uint16_loop_row(
+            opsmith_next(&opsmith_rows0),
+            opsmith_next(&opsmith_rows1),
+            opsmith_next(&opsmith_rows2),
+            n, count, call));
     }
-    return status;
+    return OPSMITH_OK;
 }
 
 static inline opsmith_status _take_uint32_loop_row(
@@ -77,17 +111,32 @@ static inline opsmith_status _take_uint32_loop_row(
     uint32_t *restrict taken,
     int64_t n,
     int64_t count,
-    opsmith_call *call
+    OPSMITH_MAYBE_UNUSED opsmith_call *call
 ) {
-    (void)call;
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t t = opsmith_wrap(indices[i], n);
-        const bool t2 = opsmith_within(t, n);
-        if (!t2) {
-            return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
-                "index out of range", "%lld, for a length of %lld", indices[i], n);
+    if ((uint64_t)count <= UINT64_C(256)) {
+        for (int64_t i = 0; i < count; i++) {
+            const int64_t t = opsmith_wrap(indices[i], n);
+            const bool t2 = opsmith_within(t, n);
+            if (!t2) {
+                return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                    "index out of range", "%lld, for a length of %lld", indices[i], n);
+            }
+            taken[i] = t2 ? x[t] : 0u;
         }
-        taken[i] = t2 ? x[t] : 0u;
+    } else {
+        for (int64_t begin = 0; begin < count; begin += 4096) {
+            const int64_t end = opsmith_minimum_int64(begin + 4096, count);
+            for (int64_t i = begin; i < end; i++) {
+                const int64_t t = opsmith_wrap(indices[i], n);
+                const bool t2 = opsmith_within(t, n);
+                if (!t2) {
+                    return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                        "index out of range", "%lld, for a length of %lld", indices[i], n);
+                }
+                taken[i] = t2 ? x[t] : 0u;
+            }
+            if (opsmith_spend(call, (end - begin) * 5)) return OPSMITH_INTERRUPTED;
+        }
     }
     return OPSMITH_OK;
 }
@@ -95,15 +144,17 @@ static inline opsmith_status _take_uint32_loop_row(
 static opsmith_status _take_uint32_loop(opsmith_call *call) {
     const int64_t n = call->sizes[0];
     const int64_t count = call->sizes[1];
-    opsmith_status status = OPSMITH_OK;
-    for (int64_t done = 0; done < call->count && status == OPSMITH_OK; done++) {
-        status = _take_uint32_loop_row(
-            opsmith_row(call, 0, done),
-            opsmith_row(call, 1, done),
-            opsmith_row(call, 2, done),
-            n, count, call);
+    opsmith_rows opsmith_rows0 = opsmith_rows_of(call, 0);
+    opsmith_rows opsmith_rows1 = opsmith_rows_of(call, 1);
+    opsmith_rows opsmith_rows2 = opsmith_rows_of(call, 2);
+    for (int64_t left = call->count; left > 0; left--) {
+        OPSMITH_TRY(_take_uint32_loop_row(
+            opsmith_next(&opsmith_rows0),
+            opsmith_next(&opsmith_rows1),
+            opsmith_next(&opsmith_rows2),
+            n, count, call));
     }
-    return status;
+    return OPSMITH_OK;
 }
 
 static inline opsmith_status _take_uint64_loop_row(
@@ -112,17 +163,32 @@ static inline opsmith_status _take_uint64_loop_row(
     uint64_t *restrict taken,
     int64_t n,
     int64_t count,
-    opsmith_call *call
+    OPSMITH_MAYBE_UNUSED opsmith_call *call
 ) {
-    (void)call;
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t t = opsmith_wrap(indices[i], n);
-        const bool t2 = opsmith_within(t, n);
-        if (!t2) {
-            return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
-                "index out of range", "%lld, for a length of %lld", indices[i], n);
+    if ((uint64_t)count <= UINT64_C(256)) {
+        for (int64_t i = 0; i < count; i++) {
+            const int64_t t = opsmith_wrap(indices[i], n);
+            const bool t2 = opsmith_within(t, n);
+            if (!t2) {
+                return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                    "index out of range", "%lld, for a length of %lld", indices[i], n);
+            }
+            taken[i] = t2 ? x[t] : UINT64_C(0);
         }
-        taken[i] = t2 ? x[t] : UINT64_C(0);
+    } else {
+        for (int64_t begin = 0; begin < count; begin += 4096) {
+            const int64_t end = opsmith_minimum_int64(begin + 4096, count);
+            for (int64_t i = begin; i < end; i++) {
+                const int64_t t = opsmith_wrap(indices[i], n);
+                const bool t2 = opsmith_within(t, n);
+                if (!t2) {
+                    return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                        "index out of range", "%lld, for a length of %lld", indices[i], n);
+                }
+                taken[i] = t2 ? x[t] : UINT64_C(0);
+            }
+            if (opsmith_spend(call, (end - begin) * 5)) return OPSMITH_INTERRUPTED;
+        }
     }
     return OPSMITH_OK;
 }
@@ -130,15 +196,17 @@ static inline opsmith_status _take_uint64_loop_row(
 static opsmith_status _take_uint64_loop(opsmith_call *call) {
     const int64_t n = call->sizes[0];
     const int64_t count = call->sizes[1];
-    opsmith_status status = OPSMITH_OK;
-    for (int64_t done = 0; done < call->count && status == OPSMITH_OK; done++) {
-        status = _take_uint64_loop_row(
-            opsmith_row(call, 0, done),
-            opsmith_row(call, 1, done),
-            opsmith_row(call, 2, done),
-            n, count, call);
+    opsmith_rows opsmith_rows0 = opsmith_rows_of(call, 0);
+    opsmith_rows opsmith_rows1 = opsmith_rows_of(call, 1);
+    opsmith_rows opsmith_rows2 = opsmith_rows_of(call, 2);
+    for (int64_t left = call->count; left > 0; left--) {
+        OPSMITH_TRY(_take_uint64_loop_row(
+            opsmith_next(&opsmith_rows0),
+            opsmith_next(&opsmith_rows1),
+            opsmith_next(&opsmith_rows2),
+            n, count, call));
     }
-    return status;
+    return OPSMITH_OK;
 }
 
 static inline opsmith_status _take_complex64_loop_row(
@@ -147,17 +215,32 @@ static inline opsmith_status _take_complex64_loop_row(
     float _Complex *restrict taken,
     int64_t n,
     int64_t count,
-    opsmith_call *call
+    OPSMITH_MAYBE_UNUSED opsmith_call *call
 ) {
-    (void)call;
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t t = opsmith_wrap(indices[i], n);
-        const bool t2 = opsmith_within(t, n);
-        if (!t2) {
-            return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
-                "index out of range", "%lld, for a length of %lld", indices[i], n);
+    if ((uint64_t)count <= UINT64_C(256)) {
+        for (int64_t i = 0; i < count; i++) {
+            const int64_t t = opsmith_wrap(indices[i], n);
+            const bool t2 = opsmith_within(t, n);
+            if (!t2) {
+                return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                    "index out of range", "%lld, for a length of %lld", indices[i], n);
+            }
+            taken[i] = t2 ? x[t] : opsmith_make_complex64(0.0f, 0.0f);
         }
-        taken[i] = t2 ? x[t] : opsmith_make_complex64(0.0f, 0.0f);
+    } else {
+        for (int64_t begin = 0; begin < count; begin += 4096) {
+            const int64_t end = opsmith_minimum_int64(begin + 4096, count);
+            for (int64_t i = begin; i < end; i++) {
+                const int64_t t = opsmith_wrap(indices[i], n);
+                const bool t2 = opsmith_within(t, n);
+                if (!t2) {
+                    return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                        "index out of range", "%lld, for a length of %lld", indices[i], n);
+                }
+                taken[i] = t2 ? x[t] : opsmith_make_complex64(0.0f, 0.0f);
+            }
+            if (opsmith_spend(call, (end - begin) * 5)) return OPSMITH_INTERRUPTED;
+        }
     }
     return OPSMITH_OK;
 }
@@ -165,15 +248,17 @@ static inline opsmith_status _take_complex64_loop_row(
 static opsmith_status _take_complex64_loop(opsmith_call *call) {
     const int64_t n = call->sizes[0];
     const int64_t count = call->sizes[1];
-    opsmith_status status = OPSMITH_OK;
-    for (int64_t done = 0; done < call->count && status == OPSMITH_OK; done++) {
-        status = _take_complex64_loop_row(
-            opsmith_row(call, 0, done),
-            opsmith_row(call, 1, done),
-            opsmith_row(call, 2, done),
-            n, count, call);
+    opsmith_rows opsmith_rows0 = opsmith_rows_of(call, 0);
+    opsmith_rows opsmith_rows1 = opsmith_rows_of(call, 1);
+    opsmith_rows opsmith_rows2 = opsmith_rows_of(call, 2);
+    for (int64_t left = call->count; left > 0; left--) {
+        OPSMITH_TRY(_take_complex64_loop_row(
+            opsmith_next(&opsmith_rows0),
+            opsmith_next(&opsmith_rows1),
+            opsmith_next(&opsmith_rows2),
+            n, count, call));
     }
-    return status;
+    return OPSMITH_OK;
 }
 
 static inline opsmith_status _take_complex128_loop_row(
@@ -182,17 +267,32 @@ static inline opsmith_status _take_complex128_loop_row(
     double _Complex *restrict taken,
     int64_t n,
     int64_t count,
-    opsmith_call *call
+    OPSMITH_MAYBE_UNUSED opsmith_call *call
 ) {
-    (void)call;
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t t = opsmith_wrap(indices[i], n);
-        const bool t2 = opsmith_within(t, n);
-        if (!t2) {
-            return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
-                "index out of range", "%lld, for a length of %lld", indices[i], n);
+    if ((uint64_t)count <= UINT64_C(256)) {
+        for (int64_t i = 0; i < count; i++) {
+            const int64_t t = opsmith_wrap(indices[i], n);
+            const bool t2 = opsmith_within(t, n);
+            if (!t2) {
+                return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                    "index out of range", "%lld, for a length of %lld", indices[i], n);
+            }
+            taken[i] = t2 ? x[t] : opsmith_make_complex128(0.0, 0.0);
         }
-        taken[i] = t2 ? x[t] : opsmith_make_complex128(0.0, 0.0);
+    } else {
+        for (int64_t begin = 0; begin < count; begin += 4096) {
+            const int64_t end = opsmith_minimum_int64(begin + 4096, count);
+            for (int64_t i = begin; i < end; i++) {
+                const int64_t t = opsmith_wrap(indices[i], n);
+                const bool t2 = opsmith_within(t, n);
+                if (!t2) {
+                    return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                        "index out of range", "%lld, for a length of %lld", indices[i], n);
+                }
+                taken[i] = t2 ? x[t] : opsmith_make_complex128(0.0, 0.0);
+            }
+            if (opsmith_spend(call, (end - begin) * 5)) return OPSMITH_INTERRUPTED;
+        }
     }
     return OPSMITH_OK;
 }
@@ -200,15 +300,17 @@ static inline opsmith_status _take_complex128_loop_row(
 static opsmith_status _take_complex128_loop(opsmith_call *call) {
     const int64_t n = call->sizes[0];
     const int64_t count = call->sizes[1];
-    opsmith_status status = OPSMITH_OK;
-    for (int64_t done = 0; done < call->count && status == OPSMITH_OK; done++) {
-        status = _take_complex128_loop_row(
-            opsmith_row(call, 0, done),
-            opsmith_row(call, 1, done),
-            opsmith_row(call, 2, done),
-            n, count, call);
+    opsmith_rows opsmith_rows0 = opsmith_rows_of(call, 0);
+    opsmith_rows opsmith_rows1 = opsmith_rows_of(call, 1);
+    opsmith_rows opsmith_rows2 = opsmith_rows_of(call, 2);
+    for (int64_t left = call->count; left > 0; left--) {
+        OPSMITH_TRY(_take_complex128_loop_row(
+            opsmith_next(&opsmith_rows0),
+            opsmith_next(&opsmith_rows1),
+            opsmith_next(&opsmith_rows2),
+            n, count, call));
     }
-    return status;
+    return OPSMITH_OK;
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(opsmith_opsmith__take_loops)[] = {

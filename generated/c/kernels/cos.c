@@ -2,30 +2,19 @@
 #include "opsmith/kernel.h"
 #include "opsmith/math/complex_functions.h"
 #include "opsmith/math/sin.h"
-#include "opsmith/widened.h"
+#include "opsmith/vector.h"
 
 static opsmith_status cos_float32_loop(opsmith_call *call) {
     const float *x = call->data[0];
     float *result = call->data[1];
     const int64_t count = call->count;
-    for (int64_t begin = 0; begin < count; begin += OPSMITH_BLOCK) {
-        const int64_t end = opsmith_minimum_int64(begin + OPSMITH_BLOCK, count);
-        float result_block[OPSMITH_BLOCK];
-        float *result_to = (const void *)result == x ? result_block : result + begin;
-        opsmith_flag32 redo = 0;
-        OPSMITH_INDEPENDENT
-        for (int64_t i = begin; i < end; i++) {
-            redo = opsmith_raise32(redo, opsmith_cos_is_hard_float32(x[i]));
-            result_to[i - begin] = opsmith_cos_fast_float32(x[i]);
-        }
-        if (OPSMITH_RARELY(redo != 0)) {
-            for (int64_t i = begin; i < end; i++) {
-                result_to[i - begin] = opsmith_cos_float32(x[i]);
-            }
-        }
-        if (result_to == result_block) {
-            opsmith_copy(result + begin, result_block, end - begin, sizeof *result_block);
-        }
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        store_f32xN(result + i, cos_f32xN(load_f32xN(x + i)));
+    }
+    if (0 < rest) {
+        store_first_f32xN(result + whole, cos_f32xN(load_first_f32xN(x + whole, rest)), rest);
     }
     return OPSMITH_OK;
 }
@@ -34,24 +23,13 @@ static opsmith_status cos_float64_loop(opsmith_call *call) {
     const double *x = call->data[0];
     double *result = call->data[1];
     const int64_t count = call->count;
-    for (int64_t begin = 0; begin < count; begin += OPSMITH_BLOCK) {
-        const int64_t end = opsmith_minimum_int64(begin + OPSMITH_BLOCK, count);
-        double result_block[OPSMITH_BLOCK];
-        double *result_to = (const void *)result == x ? result_block : result + begin;
-        opsmith_flag64 redo = 0;
-        OPSMITH_INDEPENDENT
-        for (int64_t i = begin; i < end; i++) {
-            redo = opsmith_raise64(redo, opsmith_cos_is_hard_float64(x[i]));
-            result_to[i - begin] = opsmith_cos_fast_float64(x[i]);
-        }
-        if (OPSMITH_RARELY(redo != 0)) {
-            for (int64_t i = begin; i < end; i++) {
-                result_to[i - begin] = opsmith_cos_float64(x[i]);
-            }
-        }
-        if (result_to == result_block) {
-            opsmith_copy(result + begin, result_block, end - begin, sizeof *result_block);
-        }
+    const int64_t rest = count & (OPSMITH_LANES64 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
+        store_f64xN(result + i, cos_f64xN(load_f64xN(x + i)));
+    }
+    if (0 < rest) {
+        store_first_f64xN(result + whole, cos_f64xN(load_first_f64xN(x + whole, rest)), rest);
     }
     return OPSMITH_OK;
 }
@@ -60,7 +38,6 @@ static opsmith_status cos_complex64_loop(opsmith_call *call) {
     const float _Complex *x = call->data[0];
     float _Complex *result = call->data[1];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
     for (int64_t i = 0; i < count; i++) {
         result[i] = opsmith_cos_complex64(x[i]);
     }
@@ -71,7 +48,6 @@ static opsmith_status cos_complex128_loop(opsmith_call *call) {
     const double _Complex *x = call->data[0];
     double _Complex *result = call->data[1];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
     for (int64_t i = 0; i < count; i++) {
         result[i] = opsmith_cos_complex128(x[i]);
     }
@@ -79,15 +55,50 @@ static opsmith_status cos_complex128_loop(opsmith_call *call) {
 }
 
 static opsmith_status cos_float16_loop(opsmith_call *call) {
-    static const uint8_t opsmith_dtypes[] = {OPSMITH_FLOAT16, OPSMITH_FLOAT16};
-    int64_t done = 0;
-    return opsmith_run_widened(call, done, cos_float32_loop, opsmith_dtypes, 1, 2);
+    const uint16_t *x = call->data[0];
+    uint16_t *result = call->data[1];
+    const int64_t count = call->count;
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        store_float16_f32xN(result + i, cos_f32xN(load_float16_f32xN(x + i)));
+    }
+    if (0 < rest) {
+        store_first_float16_f32xN(result + whole, cos_f32xN(load_first_float16_f32xN(x + whole, rest)), rest);
+    }
+    return OPSMITH_OK;
 }
 
 static opsmith_status cos_bfloat16_loop(opsmith_call *call) {
-    static const uint8_t opsmith_dtypes[] = {OPSMITH_BFLOAT16, OPSMITH_BFLOAT16};
-    int64_t done = 0;
-    return opsmith_run_widened(call, done, cos_float32_loop, opsmith_dtypes, 1, 2);
+    const uint16_t *x = call->data[0];
+    uint16_t *result = call->data[1];
+    const int64_t count = call->count;
+    _Alignas(64) float unrounded[256];
+    const int64_t t = (count + 255) / 256;
+    for (int64_t begin = 0; begin < t; begin += 512) {
+        const int64_t end = opsmith_minimum_int64(begin + 512, t);
+        for (int64_t block = begin; block < end; block++) {
+            const int64_t first = block * 256;
+            const int64_t size = opsmith_minimum_int64(count - first, 256);
+            const int64_t rest = size & (OPSMITH_LANES32 - 1);
+            const int64_t whole = size - rest;
+            for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+                store_f32xN(unrounded + i, cos_f32xN(load_bfloat16_f32xN(x + (first + i))));
+            }
+            const bool t2 = 0 < rest;
+            if (t2) {
+                store_first_f32xN(unrounded + whole, cos_f32xN(load_first_bfloat16_f32xN(x + (first + whole), rest)), rest);
+            }
+            for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+                store_bfloat16_f32xN(result + (first + i), load_f32xN(unrounded + i));
+            }
+            if (t2) {
+                store_first_bfloat16_f32xN(result + (first + whole), load_first_f32xN(unrounded + whole, rest), rest);
+            }
+        }
+        if (opsmith_spend(call, (end - begin) * 1968)) return OPSMITH_INTERRUPTED;
+    }
+    return OPSMITH_OK;
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(opsmith_opsmith_cos_loops)[] = {

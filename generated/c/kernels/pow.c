@@ -2,81 +2,101 @@
 #include "opsmith/kernel.h"
 #include "opsmith/math/complex_functions.h"
 #include "opsmith/math/pow.h"
-#include "opsmith/widened.h"
+#include "opsmith/vector.h"
 
 static opsmith_status pow_int8_loop(opsmith_call *call) {
     const int8_t *x1 = call->data[0];
     const int8_t *x2 = call->data[1];
     int8_t *result = call->data[2];
     const int64_t count = call->count;
-    int8_t power[32];
-    int8_t square[32];
-    int8_t rest[32];
-    int32_t running[32];
-    const int64_t t = (count + 31) / 32;
-    for (int64_t block = 0; block < t; block++) {
-        const int64_t first = block * 32;
-        const int64_t lanes = opsmith_minimum_int64(count - first, 32);
-        for (int64_t begin = 0; begin < lanes; begin += OPSMITH_BLOCK) {
-            const int64_t end = opsmith_minimum_int64(begin + OPSMITH_BLOCK, lanes);
-            opsmith_flag32 redo = 0;
-            OPSMITH_INDEPENDENT
-            for (int64_t i = begin; i < end; i++) {
-                const int64_t t2 = first + i;
-                redo = opsmith_raise32(redo, !(0 <= x2[t2]));
-                const int8_t t3 = x1[t2];
-                const int8_t t4 = x2[t2];
-                power[i] = 1;
-                square[i] = t3;
-                rest[i] = t4;
-                running[i] = 1;
+    if (opsmith_spend(call, 8380)) return OPSMITH_INTERRUPTED;
+    const int64_t t = OPSMITH_LANES8 * 2;
+    const int64_t rest = count & (t - 1);
+    const int64_t whole = count - rest;
+    for (int64_t begin = 0; begin < whole; begin += t * 512) {
+        const int64_t end = opsmith_minimum_int64(begin + t * 512, whole);
+        for (int64_t i = begin; i < end; i += t) {
+            const i8xN t2 = load_i8xN(x2 + i);
+            const int64_t t3 = i + OPSMITH_LANES8;
+            const i8xN t4 = load_i8xN(x2 + t3);
+            const m8xN t5 = or_m8xN(not_m8xN(less_equal_i8xN(splat_i8xN(0), t2)), not_m8xN(less_equal_i8xN(splat_i8xN(0), t4)));
+            if (any_m8xN(t5)) {
+                return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                    "integers cannot be raised to negative integer powers", NULL, 0, 0);
             }
-            if (OPSMITH_RARELY(redo != 0)) {
-                for (int64_t i = begin; i < end; i++) {
-                    const int64_t t2 = first + i;
-                    if (!(0 <= x2[t2])) {
-                        return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
-                            "integers cannot be raised to negative integer powers", NULL, 0, 0);
-                    }
-                    const int8_t t3 = x1[t2];
-                    const int8_t t4 = x2[t2];
-                    power[i] = 1;
-                    square[i] = t3;
-                    rest[i] = t4;
-                    running[i] = 1;
-                }
+            const m8xN entering = splat_m8xN(true);
+            const bool t6 = any_m8xN(or_m8xN(entering, entering));
+            const int64_t t7 = opsmith_select_int64(t6, 64, 0);
+            i8xN power = splat_i8xN(1);
+            i8xN power2 = splat_i8xN(1);
+            i8xN square = load_i8xN(x1 + i);
+            i8xN square2 = load_i8xN(x1 + t3);
+            i8xN rest2 = t2;
+            i8xN rest3 = t4;
+            m8xN running = entering;
+            m8xN running2 = entering;
+            for (int64_t v_ = 0; v_ < t7; v_++) {
+                const i8xN power3 = select_i8xN(not_equal_i8xN(rest2 & 1, splat_i8xN(0)), power * square, power);
+                const i8xN t8 = select_i8xN(running, power3, power);
+                const i8xN power4 = select_i8xN(not_equal_i8xN(rest3 & 1, splat_i8xN(0)), power2 * square2, power2);
+                const i8xN t9 = select_i8xN(running2, power4, power2);
+                const i8xN square3 = square * square;
+                const i8xN t10 = select_i8xN(running, square3, square);
+                const i8xN square4 = square2 * square2;
+                const i8xN t11 = select_i8xN(running2, square4, square2);
+                const i8xN rest4 = rest2 >> 1;
+                const i8xN t12 = select_i8xN(running, rest4, rest2);
+                const i8xN rest5 = rest3 >> 1;
+                const i8xN t13 = select_i8xN(running2, rest5, rest3);
+                const m8xN goes_on = and_m8xN(running, not_m8xN(less_equal_i8xN(rest4, splat_i8xN(0))));
+                const m8xN goes_on2 = and_m8xN(running2, not_m8xN(less_equal_i8xN(rest5, splat_i8xN(0))));
+                const bool leave = !any_m8xN(or_m8xN(goes_on, goes_on2));
+                power = t8;
+                power2 = t9;
+                square = t10;
+                square2 = t11;
+                rest2 = t12;
+                rest3 = t13;
+                running = goes_on;
+                running2 = goes_on2;
+                if (leave) break;
             }
+            store_i8xN(result + i, power);
+            store_i8xN(result + t3, power2);
         }
-        for (int64_t v_ = 0; v_ < 64; v_++) {
-            int32_t running_count = 0;
-            for (int64_t i = 0; i < lanes; i++) {
-                const bool t2 = running[i] != 0;
-                const int8_t t3 = rest[i];
-                const int8_t rest2 = (int8_t)(t3 >> 1);
-                const int32_t t4 = (int32_t)(t2 & !(rest2 <= 0));
-                const int32_t t5 = t4 + running_count;
-                const int8_t t6 = power[i];
-                const int8_t t7 = square[i];
-                const int8_t power2 = opsmith_select_int8((int8_t)(t3 & 1) != 0, (int8_t)(t6 * t7), t6);
-                const int8_t t8 = opsmith_select_int8(t2, power2, t6);
-                const int8_t square2 = (int8_t)(t7 * t7);
-                const int8_t t9 = opsmith_select_int8(t2, square2, t7);
-                const int8_t t10 = opsmith_select_int8(t2, rest2, t3);
-                power[i] = t8;
-                square[i] = t9;
-                rest[i] = t10;
-                running[i] = t4;
-                running_count = t5;
-            }
-            const bool leave = running_count == 0;
-            if (leave) {
-                break;
-            }
+        if (opsmith_spend(call, (end - begin) * 470)) return OPSMITH_INTERRUPTED;
+    }
+    for (int64_t j = 0; j < rest; j += OPSMITH_LANES8) {
+        const int64_t t2 = rest - j;
+        const m8xN t3 = first_m8xN(t2);
+        const int64_t t4 = whole + j;
+        const i8xN t5 = load_first_i8xN(x2 + t4, t2);
+        if (any_m8xN(and_m8xN(t3, not_m8xN(less_equal_i8xN(splat_i8xN(0), t5))))) {
+            return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                "integers cannot be raised to negative integer powers", NULL, 0, 0);
         }
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < lanes; i++) {
-            result[first + i] = power[i];
+        const bool t6 = any_m8xN(t3);
+        const int64_t t7 = opsmith_select_int64(t6, 64, 0);
+        i8xN power = splat_i8xN(1);
+        i8xN square = load_first_i8xN(x1 + t4, t2);
+        i8xN rest2 = t5;
+        m8xN running = t3;
+        for (int64_t v_ = 0; v_ < t7; v_++) {
+            const i8xN power2 = select_i8xN(not_equal_i8xN(rest2 & 1, splat_i8xN(0)), power * square, power);
+            const i8xN t8 = select_i8xN(running, power2, power);
+            const i8xN square2 = square * square;
+            const i8xN t9 = select_i8xN(running, square2, square);
+            const i8xN rest3 = rest2 >> 1;
+            const i8xN t10 = select_i8xN(running, rest3, rest2);
+            const m8xN goes_on = and_m8xN(running, not_m8xN(less_equal_i8xN(rest3, splat_i8xN(0))));
+            const bool leave = !any_m8xN(goes_on);
+            power = t8;
+            square = t9;
+            rest2 = t10;
+            running = goes_on;
+            if (leave) break;
         }
+        store_first_i8xN(result + t4, power, t2);
     }
     return OPSMITH_OK;
 }
@@ -86,74 +106,94 @@ static opsmith_status pow_int16_loop(opsmith_call *call) {
     const int16_t *x2 = call->data[1];
     int16_t *result = call->data[2];
     const int64_t count = call->count;
-    int16_t power[32];
-    int16_t square[32];
-    int16_t rest[32];
-    int32_t running[32];
-    const int64_t t = (count + 31) / 32;
-    for (int64_t block = 0; block < t; block++) {
-        const int64_t first = block * 32;
-        const int64_t lanes = opsmith_minimum_int64(count - first, 32);
-        for (int64_t begin = 0; begin < lanes; begin += OPSMITH_BLOCK) {
-            const int64_t end = opsmith_minimum_int64(begin + OPSMITH_BLOCK, lanes);
-            opsmith_flag32 redo = 0;
-            OPSMITH_INDEPENDENT
-            for (int64_t i = begin; i < end; i++) {
-                const int64_t t2 = first + i;
-                redo = opsmith_raise32(redo, !(0 <= x2[t2]));
-                const int16_t t3 = x1[t2];
-                const int16_t t4 = x2[t2];
-                power[i] = 1;
-                square[i] = t3;
-                rest[i] = t4;
-                running[i] = 1;
+    if (opsmith_spend(call, 8380)) return OPSMITH_INTERRUPTED;
+    const int64_t t = OPSMITH_LANES16 * 2;
+    const int64_t rest = count & (t - 1);
+    const int64_t whole = count - rest;
+    for (int64_t begin = 0; begin < whole; begin += t * 512) {
+        const int64_t end = opsmith_minimum_int64(begin + t * 512, whole);
+        for (int64_t i = begin; i < end; i += t) {
+            const i16xN t2 = load_i16xN(x2 + i);
+            const int64_t t3 = i + OPSMITH_LANES16;
+            const i16xN t4 = load_i16xN(x2 + t3);
+            const m16xN t5 = or_m16xN(not_m16xN(less_equal_i16xN(splat_i16xN(0), t2)), not_m16xN(less_equal_i16xN(splat_i16xN(0), t4)));
+            if (any_m16xN(t5)) {
+                return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                    "integers cannot be raised to negative integer powers", NULL, 0, 0);
             }
-            if (OPSMITH_RARELY(redo != 0)) {
-                for (int64_t i = begin; i < end; i++) {
-                    const int64_t t2 = first + i;
-                    if (!(0 <= x2[t2])) {
-                        return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
-                            "integers cannot be raised to negative integer powers", NULL, 0, 0);
-                    }
-                    const int16_t t3 = x1[t2];
-                    const int16_t t4 = x2[t2];
-                    power[i] = 1;
-                    square[i] = t3;
-                    rest[i] = t4;
-                    running[i] = 1;
-                }
+            const m16xN entering = splat_m16xN(true);
+            const bool t6 = any_m16xN(or_m16xN(entering, entering));
+            const int64_t t7 = opsmith_select_int64(t6, 64, 0);
+            i16xN power = splat_i16xN(1);
+            i16xN power2 = splat_i16xN(1);
+            i16xN square = load_i16xN(x1 + i);
+            i16xN square2 = load_i16xN(x1 + t3);
+            i16xN rest2 = t2;
+            i16xN rest3 = t4;
+            m16xN running = entering;
+            m16xN running2 = entering;
+            for (int64_t v_ = 0; v_ < t7; v_++) {
+                const i16xN power3 = select_i16xN(not_equal_i16xN(rest2 & 1, splat_i16xN(0)), power * square, power);
+                const i16xN t8 = select_i16xN(running, power3, power);
+                const i16xN power4 = select_i16xN(not_equal_i16xN(rest3 & 1, splat_i16xN(0)), power2 * square2, power2);
+                const i16xN t9 = select_i16xN(running2, power4, power2);
+                const i16xN square3 = square * square;
+                const i16xN t10 = select_i16xN(running, square3, square);
+                const i16xN square4 = square2 * square2;
+                const i16xN t11 = select_i16xN(running2, square4, square2);
+                const i16xN rest4 = rest2 >> 1;
+                const i16xN t12 = select_i16xN(running, rest4, rest2);
+                const i16xN rest5 = rest3 >> 1;
+                const i16xN t13 = select_i16xN(running2, rest5, rest3);
+                const m16xN goes_on = and_m16xN(running, not_m16xN(less_equal_i16xN(rest4, splat_i16xN(0))));
+                const m16xN goes_on2 = and_m16xN(running2, not_m16xN(less_equal_i16xN(rest5, splat_i16xN(0))));
+                const bool leave = !any_m16xN(or_m16xN(goes_on, goes_on2));
+                power = t8;
+                power2 = t9;
+                square = t10;
+                square2 = t11;
+                rest2 = t12;
+                rest3 = t13;
+                running = goes_on;
+                running2 = goes_on2;
+                if (leave) break;
             }
+            store_i16xN(result + i, power);
+            store_i16xN(result + t3, power2);
         }
-        for (int64_t v_ = 0; v_ < 64; v_++) {
-            int32_t running_count = 0;
-            for (int64_t i = 0; i < lanes; i++) {
-                const bool t2 = running[i] != 0;
-                const int16_t t3 = rest[i];
-                const int16_t rest2 = (int16_t)(t3 >> 1);
-                const int32_t t4 = (int32_t)(t2 & !(rest2 <= 0));
-                const int32_t t5 = t4 + running_count;
-                const int16_t t6 = power[i];
-                const int16_t t7 = square[i];
-                const int16_t power2 = opsmith_select_int16((int16_t)(t3 & 1) != 0, (int16_t)(t6 * t7), t6);
-                const int16_t t8 = opsmith_select_int16(t2, power2, t6);
-                const int16_t square2 = (int16_t)(t7 * t7);
-                const int16_t t9 = opsmith_select_int16(t2, square2, t7);
-                const int16_t t10 = opsmith_select_int16(t2, rest2, t3);
-                power[i] = t8;
-                square[i] = t9;
-                rest[i] = t10;
-                running[i] = t4;
-                running_count = t5;
-            }
-            const bool leave = running_count == 0;
-            if (leave) {
-                break;
-            }
+        if (opsmith_spend(call, (end - begin) * 470)) return OPSMITH_INTERRUPTED;
+    }
+    for (int64_t j = 0; j < rest; j += OPSMITH_LANES16) {
+        const int64_t t2 = rest - j;
+        const m16xN t3 = first_m16xN(t2);
+        const int64_t t4 = whole + j;
+        const i16xN t5 = load_first_i16xN(x2 + t4, t2);
+        if (any_m16xN(and_m16xN(t3, not_m16xN(less_equal_i16xN(splat_i16xN(0), t5))))) {
+            return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                "integers cannot be raised to negative integer powers", NULL, 0, 0);
         }
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < lanes; i++) {
-            result[first + i] = power[i];
+        const bool t6 = any_m16xN(t3);
+        const int64_t t7 = opsmith_select_int64(t6, 64, 0);
+        i16xN power = splat_i16xN(1);
+        i16xN square = load_first_i16xN(x1 + t4, t2);
+        i16xN rest2 = t5;
+        m16xN running = t3;
+        for (int64_t v_ = 0; v_ < t7; v_++) {
+            const i16xN power2 = select_i16xN(not_equal_i16xN(rest2 & 1, splat_i16xN(0)), power * square, power);
+            const i16xN t8 = select_i16xN(running, power2, power);
+            const i16xN square2 = square * square;
+            const i16xN t9 = select_i16xN(running, square2, square);
+            const i16xN rest3 = rest2 >> 1;
+            const i16xN t10 = select_i16xN(running, rest3, rest2);
+            const m16xN goes_on = and_m16xN(running, not_m16xN(less_equal_i16xN(rest3, splat_i16xN(0))));
+            const bool leave = !any_m16xN(goes_on);
+            power = t8;
+            square = t9;
+            rest2 = t10;
+            running = goes_on;
+            if (leave) break;
         }
+        store_first_i16xN(result + t4, power, t2);
     }
     return OPSMITH_OK;
 }
@@ -163,74 +203,94 @@ static opsmith_status pow_int32_loop(opsmith_call *call) {
     const int32_t *x2 = call->data[1];
     int32_t *result = call->data[2];
     const int64_t count = call->count;
-    int32_t power[32];
-    int32_t square[32];
-    int32_t rest[32];
-    int32_t running[32];
-    const int64_t t = (count + 31) / 32;
-    for (int64_t block = 0; block < t; block++) {
-        const int64_t first = block * 32;
-        const int64_t lanes = opsmith_minimum_int64(count - first, 32);
-        for (int64_t begin = 0; begin < lanes; begin += OPSMITH_BLOCK) {
-            const int64_t end = opsmith_minimum_int64(begin + OPSMITH_BLOCK, lanes);
-            opsmith_flag32 redo = 0;
-            OPSMITH_INDEPENDENT
-            for (int64_t i = begin; i < end; i++) {
-                const int64_t t2 = first + i;
-                redo = opsmith_raise32(redo, !(0 <= x2[t2]));
-                const int32_t t3 = x1[t2];
-                const int32_t t4 = x2[t2];
-                power[i] = 1;
-                square[i] = t3;
-                rest[i] = t4;
-                running[i] = 1;
+    if (opsmith_spend(call, 8380)) return OPSMITH_INTERRUPTED;
+    const int64_t t = OPSMITH_LANES32 * 2;
+    const int64_t rest = count & (t - 1);
+    const int64_t whole = count - rest;
+    for (int64_t begin = 0; begin < whole; begin += t * 512) {
+        const int64_t end = opsmith_minimum_int64(begin + t * 512, whole);
+        for (int64_t i = begin; i < end; i += t) {
+            const i32xN t2 = load_i32xN(x2 + i);
+            const int64_t t3 = i + OPSMITH_LANES32;
+            const i32xN t4 = load_i32xN(x2 + t3);
+            const m32xN t5 = or_m32xN(not_m32xN(less_equal_i32xN(splat_i32xN(0), t2)), not_m32xN(less_equal_i32xN(splat_i32xN(0), t4)));
+            if (any_m32xN(t5)) {
+                return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                    "integers cannot be raised to negative integer powers", NULL, 0, 0);
             }
-            if (OPSMITH_RARELY(redo != 0)) {
-                for (int64_t i = begin; i < end; i++) {
-                    const int64_t t2 = first + i;
-                    if (!(0 <= x2[t2])) {
-                        return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
-                            "integers cannot be raised to negative integer powers", NULL, 0, 0);
-                    }
-                    const int32_t t3 = x1[t2];
-                    const int32_t t4 = x2[t2];
-                    power[i] = 1;
-                    square[i] = t3;
-                    rest[i] = t4;
-                    running[i] = 1;
-                }
+            const m32xN entering = splat_m32xN(true);
+            const bool t6 = any_m32xN(or_m32xN(entering, entering));
+            const int64_t t7 = opsmith_select_int64(t6, 64, 0);
+            i32xN power = splat_i32xN(1);
+            i32xN power2 = splat_i32xN(1);
+            i32xN square = load_i32xN(x1 + i);
+            i32xN square2 = load_i32xN(x1 + t3);
+            i32xN rest2 = t2;
+            i32xN rest3 = t4;
+            m32xN running = entering;
+            m32xN running2 = entering;
+            for (int64_t v_ = 0; v_ < t7; v_++) {
+                const i32xN power3 = select_i32xN(not_equal_i32xN(rest2 & 1, splat_i32xN(0)), power * square, power);
+                const i32xN t8 = select_i32xN(running, power3, power);
+                const i32xN power4 = select_i32xN(not_equal_i32xN(rest3 & 1, splat_i32xN(0)), power2 * square2, power2);
+                const i32xN t9 = select_i32xN(running2, power4, power2);
+                const i32xN square3 = square * square;
+                const i32xN t10 = select_i32xN(running, square3, square);
+                const i32xN square4 = square2 * square2;
+                const i32xN t11 = select_i32xN(running2, square4, square2);
+                const i32xN rest4 = rest2 >> 1;
+                const i32xN t12 = select_i32xN(running, rest4, rest2);
+                const i32xN rest5 = rest3 >> 1;
+                const i32xN t13 = select_i32xN(running2, rest5, rest3);
+                const m32xN goes_on = and_m32xN(running, not_m32xN(less_equal_i32xN(rest4, splat_i32xN(0))));
+                const m32xN goes_on2 = and_m32xN(running2, not_m32xN(less_equal_i32xN(rest5, splat_i32xN(0))));
+                const bool leave = !any_m32xN(or_m32xN(goes_on, goes_on2));
+                power = t8;
+                power2 = t9;
+                square = t10;
+                square2 = t11;
+                rest2 = t12;
+                rest3 = t13;
+                running = goes_on;
+                running2 = goes_on2;
+                if (leave) break;
             }
+            store_i32xN(result + i, power);
+            store_i32xN(result + t3, power2);
         }
-        for (int64_t v_ = 0; v_ < 64; v_++) {
-            int32_t running_count = 0;
-            for (int64_t i = 0; i < lanes; i++) {
-                const bool t2 = running[i] != 0;
-                const int32_t t3 = rest[i];
-                const int32_t rest2 = t3 >> 1;
-                const int32_t t4 = (int32_t)(t2 & !(rest2 <= 0));
-                const int32_t t5 = t4 + running_count;
-                const int32_t t6 = power[i];
-                const int32_t t7 = square[i];
-                const int32_t power2 = opsmith_select_int32((t3 & 1) != 0, t6 * t7, t6);
-                const int32_t t8 = opsmith_select_int32(t2, power2, t6);
-                const int32_t square2 = t7 * t7;
-                const int32_t t9 = opsmith_select_int32(t2, square2, t7);
-                const int32_t t10 = opsmith_select_int32(t2, rest2, t3);
-                power[i] = t8;
-                square[i] = t9;
-                rest[i] = t10;
-                running[i] = t4;
-                running_count = t5;
-            }
-            const bool leave = running_count == 0;
-            if (leave) {
-                break;
-            }
+        if (opsmith_spend(call, (end - begin) * 470)) return OPSMITH_INTERRUPTED;
+    }
+    for (int64_t j = 0; j < rest; j += OPSMITH_LANES32) {
+        const int64_t t2 = rest - j;
+        const m32xN t3 = first_m32xN(t2);
+        const int64_t t4 = whole + j;
+        const i32xN t5 = load_first_i32xN(x2 + t4, t2);
+        if (any_m32xN(and_m32xN(t3, not_m32xN(less_equal_i32xN(splat_i32xN(0), t5))))) {
+            return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                "integers cannot be raised to negative integer powers", NULL, 0, 0);
         }
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < lanes; i++) {
-            result[first + i] = power[i];
+        const bool t6 = any_m32xN(t3);
+        const int64_t t7 = opsmith_select_int64(t6, 64, 0);
+        i32xN power = splat_i32xN(1);
+        i32xN square = load_first_i32xN(x1 + t4, t2);
+        i32xN rest2 = t5;
+        m32xN running = t3;
+        for (int64_t v_ = 0; v_ < t7; v_++) {
+            const i32xN power2 = select_i32xN(not_equal_i32xN(rest2 & 1, splat_i32xN(0)), power * square, power);
+            const i32xN t8 = select_i32xN(running, power2, power);
+            const i32xN square2 = square * square;
+            const i32xN t9 = select_i32xN(running, square2, square);
+            const i32xN rest3 = rest2 >> 1;
+            const i32xN t10 = select_i32xN(running, rest3, rest2);
+            const m32xN goes_on = and_m32xN(running, not_m32xN(less_equal_i32xN(rest3, splat_i32xN(0))));
+            const bool leave = !any_m32xN(goes_on);
+            power = t8;
+            square = t9;
+            rest2 = t10;
+            running = goes_on;
+            if (leave) break;
         }
+        store_first_i32xN(result + t4, power, t2);
     }
     return OPSMITH_OK;
 }
@@ -240,74 +300,94 @@ static opsmith_status pow_int64_loop(opsmith_call *call) {
     const int64_t *x2 = call->data[1];
     int64_t *result = call->data[2];
     const int64_t count = call->count;
-    int64_t power[32];
-    int64_t square[32];
-    int64_t rest[32];
-    int32_t running[32];
-    const int64_t t = (count + 31) / 32;
-    for (int64_t block = 0; block < t; block++) {
-        const int64_t first = block * 32;
-        const int64_t lanes = opsmith_minimum_int64(count - first, 32);
-        for (int64_t begin = 0; begin < lanes; begin += OPSMITH_BLOCK) {
-            const int64_t end = opsmith_minimum_int64(begin + OPSMITH_BLOCK, lanes);
-            opsmith_flag32 redo = 0;
-            OPSMITH_INDEPENDENT
-            for (int64_t i = begin; i < end; i++) {
-                const int64_t t2 = first + i;
-                redo = opsmith_raise32(redo, !(0 <= x2[t2]));
-                const int64_t t3 = x1[t2];
-                const int64_t t4 = x2[t2];
-                power[i] = 1;
-                square[i] = t3;
-                rest[i] = t4;
-                running[i] = 1;
+    if (opsmith_spend(call, 8380)) return OPSMITH_INTERRUPTED;
+    const int64_t t = OPSMITH_LANES64 * 2;
+    const int64_t rest = count & (t - 1);
+    const int64_t whole = count - rest;
+    for (int64_t begin = 0; begin < whole; begin += t * 512) {
+        const int64_t end = opsmith_minimum_int64(begin + t * 512, whole);
+        for (int64_t i = begin; i < end; i += t) {
+            const i64xN t2 = load_i64xN(x2 + i);
+            const int64_t t3 = i + OPSMITH_LANES64;
+            const i64xN t4 = load_i64xN(x2 + t3);
+            const m64xN t5 = or_m64xN(not_m64xN(less_equal_i64xN(splat_i64xN(0), t2)), not_m64xN(less_equal_i64xN(splat_i64xN(0), t4)));
+            if (any_m64xN(t5)) {
+                return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                    "integers cannot be raised to negative integer powers", NULL, 0, 0);
             }
-            if (OPSMITH_RARELY(redo != 0)) {
-                for (int64_t i = begin; i < end; i++) {
-                    const int64_t t2 = first + i;
-                    if (!(0 <= x2[t2])) {
-                        return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
-                            "integers cannot be raised to negative integer powers", NULL, 0, 0);
-                    }
-                    const int64_t t3 = x1[t2];
-                    const int64_t t4 = x2[t2];
-                    power[i] = 1;
-                    square[i] = t3;
-                    rest[i] = t4;
-                    running[i] = 1;
-                }
+            const m64xN entering = splat_m64xN(true);
+            const bool t6 = any_m64xN(or_m64xN(entering, entering));
+            const int64_t t7 = opsmith_select_int64(t6, 64, 0);
+            i64xN power = splat_i64xN(1);
+            i64xN power2 = splat_i64xN(1);
+            i64xN square = load_i64xN(x1 + i);
+            i64xN square2 = load_i64xN(x1 + t3);
+            i64xN rest2 = t2;
+            i64xN rest3 = t4;
+            m64xN running = entering;
+            m64xN running2 = entering;
+            for (int64_t v_ = 0; v_ < t7; v_++) {
+                const i64xN power3 = select_i64xN(less_i64xN(splat_i64xN(0), rest2 & 1), power * square, power);
+                const i64xN t8 = select_i64xN(running, power3, power);
+                const i64xN power4 = select_i64xN(less_i64xN(splat_i64xN(0), rest3 & 1), power2 * square2, power2);
+                const i64xN t9 = select_i64xN(running2, power4, power2);
+                const i64xN square3 = square * square;
+                const i64xN t10 = select_i64xN(running, square3, square);
+                const i64xN square4 = square2 * square2;
+                const i64xN t11 = select_i64xN(running2, square4, square2);
+                const i64xN rest4 = rest2 >> 1;
+                const i64xN t12 = select_i64xN(running, rest4, rest2);
+                const i64xN rest5 = rest3 >> 1;
+                const i64xN t13 = select_i64xN(running2, rest5, rest3);
+                const m64xN goes_on = and_m64xN(running, not_m64xN(less_equal_i64xN(rest4, splat_i64xN(0))));
+                const m64xN goes_on2 = and_m64xN(running2, not_m64xN(less_equal_i64xN(rest5, splat_i64xN(0))));
+                const bool leave = !any_m64xN(or_m64xN(goes_on, goes_on2));
+                power = t8;
+                power2 = t9;
+                square = t10;
+                square2 = t11;
+                rest2 = t12;
+                rest3 = t13;
+                running = goes_on;
+                running2 = goes_on2;
+                if (leave) break;
             }
+            store_i64xN(result + i, power);
+            store_i64xN(result + t3, power2);
         }
-        for (int64_t v_ = 0; v_ < 64; v_++) {
-            int32_t running_count = 0;
-            for (int64_t i = 0; i < lanes; i++) {
-                const bool t2 = running[i] != 0;
-                const int64_t t3 = rest[i];
-                const int64_t rest2 = t3 >> 1;
-                const int32_t t4 = (int32_t)(t2 & !(rest2 <= 0));
-                const int32_t t5 = t4 + running_count;
-                const int64_t t6 = power[i];
-                const int64_t t7 = square[i];
-                const int64_t power2 = opsmith_select_int64((t3 & 1) != 0, t6 * t7, t6);
-                const int64_t t8 = opsmith_select_int64(t2, power2, t6);
-                const int64_t square2 = t7 * t7;
-                const int64_t t9 = opsmith_select_int64(t2, square2, t7);
-                const int64_t t10 = opsmith_select_int64(t2, rest2, t3);
-                power[i] = t8;
-                square[i] = t9;
-                rest[i] = t10;
-                running[i] = t4;
-                running_count = t5;
-            }
-            const bool leave = running_count == 0;
-            if (leave) {
-                break;
-            }
+        if (opsmith_spend(call, (end - begin) * 470)) return OPSMITH_INTERRUPTED;
+    }
+    for (int64_t j = 0; j < rest; j += OPSMITH_LANES64) {
+        const int64_t t2 = rest - j;
+        const m64xN t3 = first_m64xN(t2);
+        const int64_t t4 = whole + j;
+        const i64xN t5 = load_first_i64xN(x2 + t4, t2);
+        if (any_m64xN(and_m64xN(t3, not_m64xN(less_equal_i64xN(splat_i64xN(0), t5))))) {
+            return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                "integers cannot be raised to negative integer powers", NULL, 0, 0);
         }
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < lanes; i++) {
-            result[first + i] = power[i];
+        const bool t6 = any_m64xN(t3);
+        const int64_t t7 = opsmith_select_int64(t6, 64, 0);
+        i64xN power = splat_i64xN(1);
+        i64xN square = load_first_i64xN(x1 + t4, t2);
+        i64xN rest2 = t5;
+        m64xN running = t3;
+        for (int64_t v_ = 0; v_ < t7; v_++) {
+            const i64xN power2 = select_i64xN(less_i64xN(splat_i64xN(0), rest2 & 1), power * square, power);
+            const i64xN t8 = select_i64xN(running, power2, power);
+            const i64xN square2 = square * square;
+            const i64xN t9 = select_i64xN(running, square2, square);
+            const i64xN rest3 = rest2 >> 1;
+            const i64xN t10 = select_i64xN(running, rest3, rest2);
+            const m64xN goes_on = and_m64xN(running, not_m64xN(less_equal_i64xN(rest3, splat_i64xN(0))));
+            const bool leave = !any_m64xN(goes_on);
+            power = t8;
+            square = t9;
+            rest2 = t10;
+            running = goes_on;
+            if (leave) break;
         }
+        store_first_i64xN(result + t4, power, t2);
     }
     return OPSMITH_OK;
 }
@@ -317,54 +397,82 @@ static opsmith_status pow_uint8_loop(opsmith_call *call) {
     const uint8_t *x2 = call->data[1];
     uint8_t *result = call->data[2];
     const int64_t count = call->count;
-    uint8_t power[32];
-    uint8_t square[32];
-    uint8_t rest[32];
-    int32_t running[32];
-    const int64_t t = (count + 31) / 32;
-    for (int64_t block = 0; block < t; block++) {
-        const int64_t first = block * 32;
-        const int64_t lanes = opsmith_minimum_int64(count - first, 32);
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < lanes; i++) {
-            const int64_t t2 = first + i;
-            const uint8_t t3 = x1[t2];
-            const uint8_t t4 = x2[t2];
-            power[i] = 1;
-            square[i] = t3;
-            rest[i] = t4;
-            running[i] = 1;
-        }
-        for (int64_t v_ = 0; v_ < 64; v_++) {
-            int32_t running_count = 0;
-            for (int64_t i = 0; i < lanes; i++) {
-                const bool t2 = running[i] != 0;
-                const uint8_t t3 = rest[i];
-                const uint8_t rest2 = (uint8_t)(t3 >> 1);
-                const int32_t t4 = (int32_t)(t2 & !(rest2 <= 0));
-                const int32_t t5 = t4 + running_count;
-                const uint8_t t6 = power[i];
-                const uint8_t t7 = square[i];
-                const uint8_t power2 = opsmith_select_uint8((uint8_t)(t3 & 1) != 0, (uint8_t)(t6 * t7), t6);
-                const uint8_t t8 = opsmith_select_uint8(t2, power2, t6);
-                const uint8_t square2 = (uint8_t)(t7 * t7);
-                const uint8_t t9 = opsmith_select_uint8(t2, square2, t7);
-                const uint8_t t10 = opsmith_select_uint8(t2, rest2, t3);
-                power[i] = t8;
-                square[i] = t9;
-                rest[i] = t10;
-                running[i] = t4;
-                running_count = t5;
+    if (opsmith_spend(call, 8332)) return OPSMITH_INTERRUPTED;
+    const int64_t t = OPSMITH_LANES8 * 2;
+    const int64_t rest = count & (t - 1);
+    const int64_t whole = count - rest;
+    for (int64_t begin = 0; begin < whole; begin += t * 512) {
+        const int64_t end = opsmith_minimum_int64(begin + t * 512, whole);
+        for (int64_t i = begin; i < end; i += t) {
+            const m8xN entering = splat_m8xN(true);
+            const bool t2 = any_m8xN(or_m8xN(entering, entering));
+            const int64_t t3 = opsmith_select_int64(t2, 64, 0);
+            const int64_t t4 = i + OPSMITH_LANES8;
+            u8xN power = splat_u8xN(1);
+            u8xN power2 = splat_u8xN(1);
+            u8xN square = load_u8xN(x1 + i);
+            u8xN square2 = load_u8xN(x1 + t4);
+            u8xN rest2 = load_u8xN(x2 + i);
+            u8xN rest3 = load_u8xN(x2 + t4);
+            m8xN running = entering;
+            m8xN running2 = entering;
+            for (int64_t v_ = 0; v_ < t3; v_++) {
+                const u8xN power3 = select_u8xN(not_equal_u8xN(rest2 & 1, splat_u8xN(0)), power * square, power);
+                const u8xN t5 = select_u8xN(running, power3, power);
+                const u8xN power4 = select_u8xN(not_equal_u8xN(rest3 & 1, splat_u8xN(0)), power2 * square2, power2);
+                const u8xN t6 = select_u8xN(running2, power4, power2);
+                const u8xN square3 = square * square;
+                const u8xN t7 = select_u8xN(running, square3, square);
+                const u8xN square4 = square2 * square2;
+                const u8xN t8 = select_u8xN(running2, square4, square2);
+                const u8xN rest4 = rest2 >> 1;
+                const u8xN t9 = select_u8xN(running, rest4, rest2);
+                const u8xN rest5 = rest3 >> 1;
+                const u8xN t10 = select_u8xN(running2, rest5, rest3);
+                const m8xN goes_on = and_m8xN(running, not_m8xN(less_equal_u8xN(rest4, splat_u8xN(0))));
+                const m8xN goes_on2 = and_m8xN(running2, not_m8xN(less_equal_u8xN(rest5, splat_u8xN(0))));
+                const bool leave = !any_m8xN(or_m8xN(goes_on, goes_on2));
+                power = t5;
+                power2 = t6;
+                square = t7;
+                square2 = t8;
+                rest2 = t9;
+                rest3 = t10;
+                running = goes_on;
+                running2 = goes_on2;
+                if (leave) break;
             }
-            const bool leave = running_count == 0;
-            if (leave) {
-                break;
-            }
+            store_u8xN(result + i, power);
+            store_u8xN(result + t4, power2);
         }
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < lanes; i++) {
-            result[first + i] = power[i];
+        if (opsmith_spend(call, (end - begin) * 468)) return OPSMITH_INTERRUPTED;
+    }
+    for (int64_t j = 0; j < rest; j += OPSMITH_LANES8) {
+        const int64_t t2 = rest - j;
+        const m8xN entering = first_m8xN(t2);
+        const bool t3 = any_m8xN(entering);
+        const int64_t t4 = opsmith_select_int64(t3, 64, 0);
+        const int64_t t5 = whole + j;
+        u8xN power = splat_u8xN(1);
+        u8xN square = load_first_u8xN(x1 + t5, t2);
+        u8xN rest2 = load_first_u8xN(x2 + t5, t2);
+        m8xN running = entering;
+        for (int64_t v_ = 0; v_ < t4; v_++) {
+            const u8xN power2 = select_u8xN(not_equal_u8xN(rest2 & 1, splat_u8xN(0)), power * square, power);
+            const u8xN t6 = select_u8xN(running, power2, power);
+            const u8xN square2 = square * square;
+            const u8xN t7 = select_u8xN(running, square2, square);
+            const u8xN rest3 = rest2 >> 1;
+            const u8xN t8 = select_u8xN(running, rest3, rest2);
+            const m8xN goes_on = and_m8xN(running, not_m8xN(less_equal_u8xN(rest3, splat_u8xN(0))));
+            const bool leave = !any_m8xN(goes_on);
+            power = t6;
+            square = t7;
+            rest2 = t8;
+            running = goes_on;
+            if (leave) break;
         }
+        store_first_u8xN(result + t5, power, t2);
     }
     return OPSMITH_OK;
 }
@@ -374,54 +482,82 @@ static opsmith_status pow_uint16_loop(opsmith_call *call) {
     const uint16_t *x2 = call->data[1];
     uint16_t *result = call->data[2];
     const int64_t count = call->count;
-    uint16_t power[32];
-    uint16_t square[32];
-    uint16_t rest[32];
-    int32_t running[32];
-    const int64_t t = (count + 31) / 32;
-    for (int64_t block = 0; block < t; block++) {
-        const int64_t first = block * 32;
-        const int64_t lanes = opsmith_minimum_int64(count - first, 32);
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < lanes; i++) {
-            const int64_t t2 = first + i;
-            const uint16_t t3 = x1[t2];
-            const uint16_t t4 = x2[t2];
-            power[i] = 1;
-            square[i] = t3;
-            rest[i] = t4;
-            running[i] = 1;
-        }
-        for (int64_t v_ = 0; v_ < 64; v_++) {
-            int32_t running_count = 0;
-            for (int64_t i = 0; i < lanes; i++) {
-                const bool t2 = running[i] != 0;
-                const uint16_t t3 = rest[i];
-                const uint16_t rest2 = (uint16_t)(t3 >> 1);
-                const int32_t t4 = (int32_t)(t2 & !(rest2 <= 0));
-                const int32_t t5 = t4 + running_count;
-                const uint16_t t6 = power[i];
-                const uint16_t t7 = square[i];
-                const uint16_t power2 = opsmith_select_uint16((uint16_t)(t3 & 1) != 0, (uint16_t)(t6 * t7), t6);
-                const uint16_t t8 = opsmith_select_uint16(t2, power2, t6);
-                const uint16_t square2 = (uint16_t)(t7 * t7);
-                const uint16_t t9 = opsmith_select_uint16(t2, square2, t7);
-                const uint16_t t10 = opsmith_select_uint16(t2, rest2, t3);
-                power[i] = t8;
-                square[i] = t9;
-                rest[i] = t10;
-                running[i] = t4;
-                running_count = t5;
+    if (opsmith_spend(call, 8332)) return OPSMITH_INTERRUPTED;
+    const int64_t t = OPSMITH_LANES16 * 2;
+    const int64_t rest = count & (t - 1);
+    const int64_t whole = count - rest;
+    for (int64_t begin = 0; begin < whole; begin += t * 512) {
+        const int64_t end = opsmith_minimum_int64(begin + t * 512, whole);
+        for (int64_t i = begin; i < end; i += t) {
+            const m16xN entering = splat_m16xN(true);
+            const bool t2 = any_m16xN(or_m16xN(entering, entering));
+            const int64_t t3 = opsmith_select_int64(t2, 64, 0);
+            const int64_t t4 = i + OPSMITH_LANES16;
+            u16xN power = splat_u16xN(1);
+            u16xN power2 = splat_u16xN(1);
+            u16xN square = load_u16xN(x1 + i);
+            u16xN square2 = load_u16xN(x1 + t4);
+            u16xN rest2 = load_u16xN(x2 + i);
+            u16xN rest3 = load_u16xN(x2 + t4);
+            m16xN running = entering;
+            m16xN running2 = entering;
+            for (int64_t v_ = 0; v_ < t3; v_++) {
+                const u16xN power3 = select_u16xN(not_equal_u16xN(rest2 & 1, splat_u16xN(0)), power * square, power);
+                const u16xN t5 = select_u16xN(running, power3, power);
+                const u16xN power4 = select_u16xN(not_equal_u16xN(rest3 & 1, splat_u16xN(0)), power2 * square2, power2);
+                const u16xN t6 = select_u16xN(running2, power4, power2);
+                const u16xN square3 = square * square;
+                const u16xN t7 = select_u16xN(running, square3, square);
+                const u16xN square4 = square2 * square2;
+                const u16xN t8 = select_u16xN(running2, square4, square2);
+                const u16xN rest4 = rest2 >> 1;
+                const u16xN t9 = select_u16xN(running, rest4, rest2);
+                const u16xN rest5 = rest3 >> 1;
+                const u16xN t10 = select_u16xN(running2, rest5, rest3);
+                const m16xN goes_on = and_m16xN(running, not_m16xN(less_equal_u16xN(rest4, splat_u16xN(0))));
+                const m16xN goes_on2 = and_m16xN(running2, not_m16xN(less_equal_u16xN(rest5, splat_u16xN(0))));
+                const bool leave = !any_m16xN(or_m16xN(goes_on, goes_on2));
+                power = t5;
+                power2 = t6;
+                square = t7;
+                square2 = t8;
+                rest2 = t9;
+                rest3 = t10;
+                running = goes_on;
+                running2 = goes_on2;
+                if (leave) break;
             }
-            const bool leave = running_count == 0;
-            if (leave) {
-                break;
-            }
+            store_u16xN(result + i, power);
+            store_u16xN(result + t4, power2);
         }
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < lanes; i++) {
-            result[first + i] = power[i];
+        if (opsmith_spend(call, (end - begin) * 468)) return OPSMITH_INTERRUPTED;
+    }
+    for (int64_t j = 0; j < rest; j += OPSMITH_LANES16) {
+        const int64_t t2 = rest - j;
+        const m16xN entering = first_m16xN(t2);
+        const bool t3 = any_m16xN(entering);
+        const int64_t t4 = opsmith_select_int64(t3, 64, 0);
+        const int64_t t5 = whole + j;
+        u16xN power = splat_u16xN(1);
+        u16xN square = load_first_u16xN(x1 + t5, t2);
+        u16xN rest2 = load_first_u16xN(x2 + t5, t2);
+        m16xN running = entering;
+        for (int64_t v_ = 0; v_ < t4; v_++) {
+            const u16xN power2 = select_u16xN(not_equal_u16xN(rest2 & 1, splat_u16xN(0)), power * square, power);
+            const u16xN t6 = select_u16xN(running, power2, power);
+            const u16xN square2 = square * square;
+            const u16xN t7 = select_u16xN(running, square2, square);
+            const u16xN rest3 = rest2 >> 1;
+            const u16xN t8 = select_u16xN(running, rest3, rest2);
+            const m16xN goes_on = and_m16xN(running, not_m16xN(less_equal_u16xN(rest3, splat_u16xN(0))));
+            const bool leave = !any_m16xN(goes_on);
+            power = t6;
+            square = t7;
+            rest2 = t8;
+            running = goes_on;
+            if (leave) break;
         }
+        store_first_u16xN(result + t5, power, t2);
     }
     return OPSMITH_OK;
 }
@@ -431,54 +567,82 @@ static opsmith_status pow_uint32_loop(opsmith_call *call) {
     const uint32_t *x2 = call->data[1];
     uint32_t *result = call->data[2];
     const int64_t count = call->count;
-    uint32_t power[32];
-    uint32_t square[32];
-    uint32_t rest[32];
-    int32_t running[32];
-    const int64_t t = (count + 31) / 32;
-    for (int64_t block = 0; block < t; block++) {
-        const int64_t first = block * 32;
-        const int64_t lanes = opsmith_minimum_int64(count - first, 32);
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < lanes; i++) {
-            const int64_t t2 = first + i;
-            const uint32_t t3 = x1[t2];
-            const uint32_t t4 = x2[t2];
-            power[i] = 1u;
-            square[i] = t3;
-            rest[i] = t4;
-            running[i] = 1;
-        }
-        for (int64_t v_ = 0; v_ < 64; v_++) {
-            int32_t running_count = 0;
-            for (int64_t i = 0; i < lanes; i++) {
-                const bool t2 = running[i] != 0;
-                const uint32_t t3 = rest[i];
-                const uint32_t rest2 = t3 >> 1u;
-                const int32_t t4 = (int32_t)(t2 & !(rest2 <= 0u));
-                const int32_t t5 = t4 + running_count;
-                const uint32_t t6 = power[i];
-                const uint32_t t7 = square[i];
-                const uint32_t power2 = opsmith_select_uint32((t3 & 1u) != 0u, t6 * t7, t6);
-                const uint32_t t8 = opsmith_select_uint32(t2, power2, t6);
-                const uint32_t square2 = t7 * t7;
-                const uint32_t t9 = opsmith_select_uint32(t2, square2, t7);
-                const uint32_t t10 = opsmith_select_uint32(t2, rest2, t3);
-                power[i] = t8;
-                square[i] = t9;
-                rest[i] = t10;
-                running[i] = t4;
-                running_count = t5;
+    if (opsmith_spend(call, 8332)) return OPSMITH_INTERRUPTED;
+    const int64_t t = OPSMITH_LANES32 * 2;
+    const int64_t rest = count & (t - 1);
+    const int64_t whole = count - rest;
+    for (int64_t begin = 0; begin < whole; begin += t * 512) {
+        const int64_t end = opsmith_minimum_int64(begin + t * 512, whole);
+        for (int64_t i = begin; i < end; i += t) {
+            const m32xN entering = splat_m32xN(true);
+            const bool t2 = any_m32xN(or_m32xN(entering, entering));
+            const int64_t t3 = opsmith_select_int64(t2, 64, 0);
+            const int64_t t4 = i + OPSMITH_LANES32;
+            u32xN power = splat_u32xN(1u);
+            u32xN power2 = splat_u32xN(1u);
+            u32xN square = load_u32xN(x1 + i);
+            u32xN square2 = load_u32xN(x1 + t4);
+            u32xN rest2 = load_u32xN(x2 + i);
+            u32xN rest3 = load_u32xN(x2 + t4);
+            m32xN running = entering;
+            m32xN running2 = entering;
+            for (int64_t v_ = 0; v_ < t3; v_++) {
+                const u32xN power3 = select_u32xN(not_equal_u32xN(rest2 & 1u, splat_u32xN(0u)), power * square, power);
+                const u32xN t5 = select_u32xN(running, power3, power);
+                const u32xN power4 = select_u32xN(not_equal_u32xN(rest3 & 1u, splat_u32xN(0u)), power2 * square2, power2);
+                const u32xN t6 = select_u32xN(running2, power4, power2);
+                const u32xN square3 = square * square;
+                const u32xN t7 = select_u32xN(running, square3, square);
+                const u32xN square4 = square2 * square2;
+                const u32xN t8 = select_u32xN(running2, square4, square2);
+                const u32xN rest4 = rest2 >> 1u;
+                const u32xN t9 = select_u32xN(running, rest4, rest2);
+                const u32xN rest5 = rest3 >> 1u;
+                const u32xN t10 = select_u32xN(running2, rest5, rest3);
+                const m32xN goes_on = and_m32xN(running, not_m32xN(less_equal_u32xN(rest4, splat_u32xN(0u))));
+                const m32xN goes_on2 = and_m32xN(running2, not_m32xN(less_equal_u32xN(rest5, splat_u32xN(0u))));
+                const bool leave = !any_m32xN(or_m32xN(goes_on, goes_on2));
+                power = t5;
+                power2 = t6;
+                square = t7;
+                square2 = t8;
+                rest2 = t9;
+                rest3 = t10;
+                running = goes_on;
+                running2 = goes_on2;
+                if (leave) break;
             }
-            const bool leave = running_count == 0;
-            if (leave) {
-                break;
-            }
+            store_u32xN(result + i, power);
+            store_u32xN(result + t4, power2);
         }
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < lanes; i++) {
-            result[first + i] = power[i];
+        if (opsmith_spend(call, (end - begin) * 468)) return OPSMITH_INTERRUPTED;
+    }
+    for (int64_t j = 0; j < rest; j += OPSMITH_LANES32) {
+        const int64_t t2 = rest - j;
+        const m32xN entering = first_m32xN(t2);
+        const bool t3 = any_m32xN(entering);
+        const int64_t t4 = opsmith_select_int64(t3, 64, 0);
+        const int64_t t5 = whole + j;
+        u32xN power = splat_u32xN(1u);
+        u32xN square = load_first_u32xN(x1 + t5, t2);
+        u32xN rest2 = load_first_u32xN(x2 + t5, t2);
+        m32xN running = entering;
+        for (int64_t v_ = 0; v_ < t4; v_++) {
+            const u32xN power2 = select_u32xN(not_equal_u32xN(rest2 & 1u, splat_u32xN(0u)), power * square, power);
+            const u32xN t6 = select_u32xN(running, power2, power);
+            const u32xN square2 = square * square;
+            const u32xN t7 = select_u32xN(running, square2, square);
+            const u32xN rest3 = rest2 >> 1u;
+            const u32xN t8 = select_u32xN(running, rest3, rest2);
+            const m32xN goes_on = and_m32xN(running, not_m32xN(less_equal_u32xN(rest3, splat_u32xN(0u))));
+            const bool leave = !any_m32xN(goes_on);
+            power = t6;
+            square = t7;
+            rest2 = t8;
+            running = goes_on;
+            if (leave) break;
         }
+        store_first_u32xN(result + t5, power, t2);
     }
     return OPSMITH_OK;
 }
@@ -488,54 +652,82 @@ static opsmith_status pow_uint64_loop(opsmith_call *call) {
     const uint64_t *x2 = call->data[1];
     uint64_t *result = call->data[2];
     const int64_t count = call->count;
-    uint64_t power[32];
-    uint64_t square[32];
-    uint64_t rest[32];
-    int32_t running[32];
-    const int64_t t = (count + 31) / 32;
-    for (int64_t block = 0; block < t; block++) {
-        const int64_t first = block * 32;
-        const int64_t lanes = opsmith_minimum_int64(count - first, 32);
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < lanes; i++) {
-            const int64_t t2 = first + i;
-            const uint64_t t3 = x1[t2];
-            const uint64_t t4 = x2[t2];
-            power[i] = UINT64_C(1);
-            square[i] = t3;
-            rest[i] = t4;
-            running[i] = 1;
-        }
-        for (int64_t v_ = 0; v_ < 64; v_++) {
-            int32_t running_count = 0;
-            for (int64_t i = 0; i < lanes; i++) {
-                const bool t2 = running[i] != 0;
-                const uint64_t t3 = rest[i];
-                const uint64_t rest2 = t3 >> UINT64_C(1);
-                const int32_t t4 = (int32_t)(t2 & !(rest2 <= UINT64_C(0)));
-                const int32_t t5 = t4 + running_count;
-                const uint64_t t6 = power[i];
-                const uint64_t t7 = square[i];
-                const uint64_t power2 = opsmith_select_uint64((t3 & UINT64_C(1)) != UINT64_C(0), t6 * t7, t6);
-                const uint64_t t8 = opsmith_select_uint64(t2, power2, t6);
-                const uint64_t square2 = t7 * t7;
-                const uint64_t t9 = opsmith_select_uint64(t2, square2, t7);
-                const uint64_t t10 = opsmith_select_uint64(t2, rest2, t3);
-                power[i] = t8;
-                square[i] = t9;
-                rest[i] = t10;
-                running[i] = t4;
-                running_count = t5;
+    if (opsmith_spend(call, 8332)) return OPSMITH_INTERRUPTED;
+    const int64_t t = OPSMITH_LANES64 * 2;
+    const int64_t rest = count & (t - 1);
+    const int64_t whole = count - rest;
+    for (int64_t begin = 0; begin < whole; begin += t * 512) {
+        const int64_t end = opsmith_minimum_int64(begin + t * 512, whole);
+        for (int64_t i = begin; i < end; i += t) {
+            const m64xN entering = splat_m64xN(true);
+            const bool t2 = any_m64xN(or_m64xN(entering, entering));
+            const int64_t t3 = opsmith_select_int64(t2, 64, 0);
+            const int64_t t4 = i + OPSMITH_LANES64;
+            u64xN power = splat_u64xN(UINT64_C(1));
+            u64xN power2 = splat_u64xN(UINT64_C(1));
+            u64xN square = load_u64xN(x1 + i);
+            u64xN square2 = load_u64xN(x1 + t4);
+            u64xN rest2 = load_u64xN(x2 + i);
+            u64xN rest3 = load_u64xN(x2 + t4);
+            m64xN running = entering;
+            m64xN running2 = entering;
+            for (int64_t v_ = 0; v_ < t3; v_++) {
+                const u64xN power3 = select_u64xN(not_equal_u64xN(rest2 & UINT64_C(1), splat_u64xN(UINT64_C(0))), power * square, power);
+                const u64xN t5 = select_u64xN(running, power3, power);
+                const u64xN power4 = select_u64xN(not_equal_u64xN(rest3 & UINT64_C(1), splat_u64xN(UINT64_C(0))), power2 * square2, power2);
+                const u64xN t6 = select_u64xN(running2, power4, power2);
+                const u64xN square3 = square * square;
+                const u64xN t7 = select_u64xN(running, square3, square);
+                const u64xN square4 = square2 * square2;
+                const u64xN t8 = select_u64xN(running2, square4, square2);
+                const u64xN rest4 = rest2 >> UINT64_C(1);
+                const u64xN t9 = select_u64xN(running, rest4, rest2);
+                const u64xN rest5 = rest3 >> UINT64_C(1);
+                const u64xN t10 = select_u64xN(running2, rest5, rest3);
+                const m64xN goes_on = and_m64xN(running, not_m64xN(less_equal_u64xN(rest4, splat_u64xN(UINT64_C(0)))));
+                const m64xN goes_on2 = and_m64xN(running2, not_m64xN(less_equal_u64xN(rest5, splat_u64xN(UINT64_C(0)))));
+                const bool leave = !any_m64xN(or_m64xN(goes_on, goes_on2));
+                power = t5;
+                power2 = t6;
+                square = t7;
+                square2 = t8;
+                rest2 = t9;
+                rest3 = t10;
+                running = goes_on;
+                running2 = goes_on2;
+                if (leave) break;
             }
-            const bool leave = running_count == 0;
-            if (leave) {
-                break;
-            }
+            store_u64xN(result + i, power);
+            store_u64xN(result + t4, power2);
         }
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < lanes; i++) {
-            result[first + i] = power[i];
+        if (opsmith_spend(call, (end - begin) * 468)) return OPSMITH_INTERRUPTED;
+    }
+    for (int64_t j = 0; j < rest; j += OPSMITH_LANES64) {
+        const int64_t t2 = rest - j;
+        const m64xN entering = first_m64xN(t2);
+        const bool t3 = any_m64xN(entering);
+        const int64_t t4 = opsmith_select_int64(t3, 64, 0);
+        const int64_t t5 = whole + j;
+        u64xN power = splat_u64xN(UINT64_C(1));
+        u64xN square = load_first_u64xN(x1 + t5, t2);
+        u64xN rest2 = load_first_u64xN(x2 + t5, t2);
+        m64xN running = entering;
+        for (int64_t v_ = 0; v_ < t4; v_++) {
+            const u64xN power2 = select_u64xN(not_equal_u64xN(rest2 & UINT64_C(1), splat_u64xN(UINT64_C(0))), power * square, power);
+            const u64xN t6 = select_u64xN(running, power2, power);
+            const u64xN square2 = square * square;
+            const u64xN t7 = select_u64xN(running, square2, square);
+            const u64xN rest3 = rest2 >> UINT64_C(1);
+            const u64xN t8 = select_u64xN(running, rest3, rest2);
+            const m64xN goes_on = and_m64xN(running, not_m64xN(less_equal_u64xN(rest3, splat_u64xN(UINT64_C(0)))));
+            const bool leave = !any_m64xN(goes_on);
+            power = t6;
+            square = t7;
+            rest2 = t8;
+            running = goes_on;
+            if (leave) break;
         }
+        store_first_u64xN(result + t5, power, t2);
     }
     return OPSMITH_OK;
 }
@@ -545,9 +737,10 @@ static opsmith_status pow_float32_loop(opsmith_call *call) {
     const float *x2 = call->data[1];
     float *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = opsmith_pow_float32(x1[i], x2[i]);
+    for (int64_t i = 0; i < count; i += OPSMITH_LANES32) {
+        const int64_t t = count - i;
+        const f32xN t2 = pow_f32xN(load_first_f32xN(x1 + i, t), load_first_f32xN(x2 + i, t));
+        store_first_f32xN(result + i, t2, t);
     }
     return OPSMITH_OK;
 }
@@ -557,9 +750,10 @@ static opsmith_status pow_float64_loop(opsmith_call *call) {
     const double *x2 = call->data[1];
     double *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = opsmith_pow_float64(x1[i], x2[i]);
+    for (int64_t i = 0; i < count; i += OPSMITH_LANES64) {
+        const int64_t t = count - i;
+        const f64xN t2 = pow_f64xN(load_first_f64xN(x1 + i, t), load_first_f64xN(x2 + i, t));
+        store_first_f64xN(result + i, t2, t);
     }
     return OPSMITH_OK;
 }
@@ -569,7 +763,6 @@ static opsmith_status pow_complex64_loop(opsmith_call *call) {
     const float _Complex *x2 = call->data[1];
     float _Complex *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
     for (int64_t i = 0; i < count; i++) {
         result[i] = opsmith_pow_complex64(x1[i], x2[i]);
     }
@@ -581,7 +774,6 @@ static opsmith_status pow_complex128_loop(opsmith_call *call) {
     const double _Complex *x2 = call->data[1];
     double _Complex *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
     for (int64_t i = 0; i < count; i++) {
         result[i] = opsmith_pow_complex128(x1[i], x2[i]);
     }
@@ -589,15 +781,48 @@ static opsmith_status pow_complex128_loop(opsmith_call *call) {
 }
 
 static opsmith_status pow_float16_loop(opsmith_call *call) {
-    static const uint8_t opsmith_dtypes[] = {OPSMITH_FLOAT16, OPSMITH_FLOAT16, OPSMITH_FLOAT16};
-    int64_t done = 0;
-    return opsmith_run_widened(call, done, pow_float32_loop, opsmith_dtypes, 2, 3);
+    const uint16_t *x1 = call->data[0];
+    const uint16_t *x2 = call->data[1];
+    uint16_t *result = call->data[2];
+    const int64_t count = call->count;
+    for (int64_t i = 0; i < count; i += OPSMITH_LANES32) {
+        const int64_t t = count - i;
+        const f32xN t2 = pow_f32xN(load_first_float16_f32xN(x1 + i, t), load_first_float16_f32xN(x2 + i, t));
+        store_first_float16_f32xN(result + i, t2, t);
+    }
+    return OPSMITH_OK;
 }
 
 static opsmith_status pow_bfloat16_loop(opsmith_call *call) {
-    static const uint8_t opsmith_dtypes[] = {OPSMITH_BFLOAT16, OPSMITH_BFLOAT16, OPSMITH_BFLOAT16};
-    int64_t done = 0;
-    return opsmith_run_widened(call, done, pow_float32_loop, opsmith_dtypes, 2, 3);
+    const uint16_t *x1 = call->data[0];
+    const uint16_t *x2 = call->data[1];
+    uint16_t *result = call->data[2];
+    const int64_t count = call->count;
+    _Alignas(64) float unrounded[256];
+    const int64_t t = (count + 255) / 256;
+    for (int64_t begin = 0; begin < t; begin += 256) {
+        const int64_t end = opsmith_minimum_int64(begin + 256, t);
+        for (int64_t block = begin; block < end; block++) {
+            const int64_t first = block * 256;
+            const int64_t size = opsmith_minimum_int64(count - first, 256);
+            for (int64_t i = 0; i < size; i += OPSMITH_LANES32) {
+                const int64_t t2 = first + i;
+                const int64_t t3 = size - i;
+                const f32xN t4 = pow_f32xN(load_first_bfloat16_f32xN(x1 + t2, t3), load_first_bfloat16_f32xN(x2 + t2, t3));
+                store_first_f32xN(unrounded + i, t4, t3);
+            }
+            const int64_t rest = size & (OPSMITH_LANES32 - 1);
+            const int64_t whole = size - rest;
+            for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+                store_bfloat16_f32xN(result + (first + i), load_f32xN(unrounded + i));
+            }
+            if (0 < rest) {
+                store_first_bfloat16_f32xN(result + (first + whole), load_first_f32xN(unrounded + whole, rest), rest);
+            }
+        }
+        if (opsmith_spend(call, (end - begin) * 2260)) return OPSMITH_INTERRUPTED;
+    }
+    return OPSMITH_OK;
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(opsmith_opsmith_pow_loops)[] = {
@@ -618,18 +843,23 @@ const opsmith_loops OPSMITH_FOR_TARGET(opsmith_opsmith_pow_loops)[] = {
 };
 
 /* Generated by opsmith from ops.yaml with kernels.c.j2. Do not edit. */
-#include "opsmith/convert.h"
 #include "opsmith/kernel.h"
 #include "opsmith/math/complex_arithmetic.h"
-#include "opsmith/widened.h"
+#include "opsmith/vector.h"
 
 static opsmith_status pow_shortcut1_int8_loop(opsmith_call *call) {
     const int8_t *x1 = call->data[0];
     int8_t *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = (int8_t)(x1[i] * x1[i]);
+    const int64_t rest = count & (OPSMITH_LANES8 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES8) {
+        const i8xN t = load_i8xN(x1 + i);
+        store_i8xN(result + i, t * t);
+    }
+    if (0 < rest) {
+        const i8xN t = load_first_i8xN(x1 + whole, rest);
+        store_first_i8xN(result + whole, t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -638,9 +868,15 @@ static opsmith_status pow_shortcut1_int16_loop(opsmith_call *call) {
     const int16_t *x1 = call->data[0];
     int16_t *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = (int16_t)(x1[i] * x1[i]);
+    const int64_t rest = count & (OPSMITH_LANES16 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES16) {
+        const i16xN t = load_i16xN(x1 + i);
+        store_i16xN(result + i, t * t);
+    }
+    if (0 < rest) {
+        const i16xN t = load_first_i16xN(x1 + whole, rest);
+        store_first_i16xN(result + whole, t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -649,9 +885,15 @@ static opsmith_status pow_shortcut1_int32_loop(opsmith_call *call) {
     const int32_t *x1 = call->data[0];
     int32_t *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = x1[i] * x1[i];
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        const i32xN t = load_i32xN(x1 + i);
+        store_i32xN(result + i, t * t);
+    }
+    if (0 < rest) {
+        const i32xN t = load_first_i32xN(x1 + whole, rest);
+        store_first_i32xN(result + whole, t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -660,9 +902,15 @@ static opsmith_status pow_shortcut1_int64_loop(opsmith_call *call) {
     const int64_t *x1 = call->data[0];
     int64_t *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = x1[i] * x1[i];
+    const int64_t rest = count & (OPSMITH_LANES64 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
+        const i64xN t = load_i64xN(x1 + i);
+        store_i64xN(result + i, t * t);
+    }
+    if (0 < rest) {
+        const i64xN t = load_first_i64xN(x1 + whole, rest);
+        store_first_i64xN(result + whole, t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -671,9 +919,15 @@ static opsmith_status pow_shortcut1_uint8_loop(opsmith_call *call) {
     const uint8_t *x1 = call->data[0];
     uint8_t *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = (uint8_t)(x1[i] * x1[i]);
+    const int64_t rest = count & (OPSMITH_LANES8 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES8) {
+        const u8xN t = load_u8xN(x1 + i);
+        store_u8xN(result + i, t * t);
+    }
+    if (0 < rest) {
+        const u8xN t = load_first_u8xN(x1 + whole, rest);
+        store_first_u8xN(result + whole, t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -682,9 +936,15 @@ static opsmith_status pow_shortcut1_uint16_loop(opsmith_call *call) {
     const uint16_t *x1 = call->data[0];
     uint16_t *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = (uint16_t)(x1[i] * x1[i]);
+    const int64_t rest = count & (OPSMITH_LANES16 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES16) {
+        const u16xN t = load_u16xN(x1 + i);
+        store_u16xN(result + i, t * t);
+    }
+    if (0 < rest) {
+        const u16xN t = load_first_u16xN(x1 + whole, rest);
+        store_first_u16xN(result + whole, t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -693,9 +953,15 @@ static opsmith_status pow_shortcut1_uint32_loop(opsmith_call *call) {
     const uint32_t *x1 = call->data[0];
     uint32_t *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = x1[i] * x1[i];
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        const u32xN t = load_u32xN(x1 + i);
+        store_u32xN(result + i, t * t);
+    }
+    if (0 < rest) {
+        const u32xN t = load_first_u32xN(x1 + whole, rest);
+        store_first_u32xN(result + whole, t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -704,9 +970,15 @@ static opsmith_status pow_shortcut1_uint64_loop(opsmith_call *call) {
     const uint64_t *x1 = call->data[0];
     uint64_t *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = x1[i] * x1[i];
+    const int64_t rest = count & (OPSMITH_LANES64 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
+        const u64xN t = load_u64xN(x1 + i);
+        store_u64xN(result + i, t * t);
+    }
+    if (0 < rest) {
+        const u64xN t = load_first_u64xN(x1 + whole, rest);
+        store_first_u64xN(result + whole, t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -715,9 +987,15 @@ static opsmith_status pow_shortcut1_float32_loop(opsmith_call *call) {
     const float *x1 = call->data[0];
     float *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = x1[i] * x1[i];
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        const f32xN t = load_f32xN(x1 + i);
+        store_f32xN(result + i, t * t);
+    }
+    if (0 < rest) {
+        const f32xN t = load_first_f32xN(x1 + whole, rest);
+        store_first_f32xN(result + whole, t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -726,9 +1004,15 @@ static opsmith_status pow_shortcut1_float64_loop(opsmith_call *call) {
     const double *x1 = call->data[0];
     double *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = x1[i] * x1[i];
+    const int64_t rest = count & (OPSMITH_LANES64 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
+        const f64xN t = load_f64xN(x1 + i);
+        store_f64xN(result + i, t * t);
+    }
+    if (0 < rest) {
+        const f64xN t = load_first_f64xN(x1 + whole, rest);
+        store_first_f64xN(result + whole, t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -737,24 +1021,17 @@ static opsmith_status pow_shortcut1_complex64_loop(opsmith_call *call) {
     const float _Complex *x1 = call->data[0];
     float _Complex *result = call->data[2];
     const int64_t count = call->count;
-    for (int64_t begin = 0; begin < count; begin += OPSMITH_BLOCK) {
-        const int64_t end = opsmith_minimum_int64(begin + OPSMITH_BLOCK, count);
-        float _Complex result_block[OPSMITH_BLOCK];
-        float _Complex *result_to = (const void *)result == x1 ? result_block : result + begin;
-        opsmith_flag32 redo = 0;
-        OPSMITH_INDEPENDENT
-        for (int64_t i = begin; i < end; i++) {
-            redo = opsmith_raise32(redo, opsmith_multiply_is_hard_complex64(x1[i], x1[i]));
-            result_to[i - begin] = opsmith_multiply_fast_complex64(x1[i], x1[i]);
-        }
-        if (OPSMITH_RARELY(redo != 0)) {
-            for (int64_t i = begin; i < end; i++) {
-                result_to[i - begin] = opsmith_multiply_complex64(x1[i], x1[i]);
-            }
-        }
-        if (result_to == result_block) {
-            opsmith_copy(result + begin, result_block, end - begin, sizeof *result_block);
-        }
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        const f32xN t = load_real_f32xN(x1 + i);
+        const f32xN t2 = load_imag_f32xN(x1 + i);
+        store_complex_f32xN(result + i, multiply_complex_real_f32xN(t, t2, t, t2), multiply_complex_imag_f32xN(t, t2, t, t2));
+    }
+    if (0 < rest) {
+        const f32xN t = load_first_real_f32xN(x1 + whole, rest);
+        const f32xN t2 = load_first_imag_f32xN(x1 + whole, rest);
+        store_first_complex_f32xN(result + whole, multiply_complex_real_f32xN(t, t2, t, t2), multiply_complex_imag_f32xN(t, t2, t, t2), rest);
     }
     return OPSMITH_OK;
 }
@@ -763,69 +1040,56 @@ static opsmith_status pow_shortcut1_complex128_loop(opsmith_call *call) {
     const double _Complex *x1 = call->data[0];
     double _Complex *result = call->data[2];
     const int64_t count = call->count;
-    for (int64_t begin = 0; begin < count; begin += OPSMITH_BLOCK) {
-        const int64_t end = opsmith_minimum_int64(begin + OPSMITH_BLOCK, count);
-        double _Complex result_block[OPSMITH_BLOCK];
-        double _Complex *result_to = (const void *)result == x1 ? result_block : result + begin;
-        opsmith_flag64 redo = 0;
-        OPSMITH_INDEPENDENT
-        for (int64_t i = begin; i < end; i++) {
-            redo = opsmith_raise64(redo, opsmith_multiply_is_hard_complex128(x1[i], x1[i]));
-            result_to[i - begin] = opsmith_multiply_fast_complex128(x1[i], x1[i]);
-        }
-        if (OPSMITH_RARELY(redo != 0)) {
-            for (int64_t i = begin; i < end; i++) {
-                result_to[i - begin] = opsmith_multiply_complex128(x1[i], x1[i]);
-            }
-        }
-        if (result_to == result_block) {
-            opsmith_copy(result + begin, result_block, end - begin, sizeof *result_block);
-        }
+    const int64_t rest = count & (OPSMITH_LANES64 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
+        const f64xN t = load_real_f64xN(x1 + i);
+        const f64xN t2 = load_imag_f64xN(x1 + i);
+        store_complex_f64xN(result + i, multiply_complex_real_f64xN(t, t2, t, t2), multiply_complex_imag_f64xN(t, t2, t, t2));
+    }
+    if (0 < rest) {
+        const f64xN t = load_first_real_f64xN(x1 + whole, rest);
+        const f64xN t2 = load_first_imag_f64xN(x1 + whole, rest);
+        store_first_complex_f64xN(result + whole, multiply_complex_real_f64xN(t, t2, t, t2), multiply_complex_imag_f64xN(t, t2, t, t2), rest);
     }
     return OPSMITH_OK;
 }
 
 static opsmith_status pow_shortcut1_float16_loop(opsmith_call *call) {
-    static const uint8_t opsmith_dtypes[] = {OPSMITH_FLOAT16, OPSMITH_FLOAT16, OPSMITH_FLOAT16};
-    int64_t done = 0;
-    const int64_t total = call->count;
-    void *const opsmith_data0 = call->data[0];
-    void *const opsmith_data2 = call->data[2];
-    const int64_t count = OPSMITH_HALF_CHUNK;
-    for (; done + OPSMITH_HALF_CHUNK <= total; done += OPSMITH_HALF_CHUNK) {
-        float x1[OPSMITH_HALF_CHUNK];
-        opsmith_widen_block_float16((uint16_t *)opsmith_data0 + done, x1, OPSMITH_HALF_CHUNK);
-        float result[OPSMITH_HALF_CHUNK];
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < count; i++) {
-            result[i] = x1[i] * x1[i];
-        }
-        opsmith_narrow_block_float16(result, (uint16_t *)opsmith_data2 + done, OPSMITH_HALF_CHUNK);
+    const uint16_t *x1 = call->data[0];
+    uint16_t *result = call->data[2];
+    const int64_t count = call->count;
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        const f32xN t = load_float16_f32xN(x1 + i);
+        store_float16_f32xN(result + i, t * t);
     }
-    return opsmith_run_widened(call, done, pow_shortcut1_float32_loop, opsmith_dtypes, 2, 3);
+    if (0 < rest) {
+        const f32xN t = load_first_float16_f32xN(x1 + whole, rest);
+        store_first_float16_f32xN(result + whole, t * t, rest);
+    }
+    return OPSMITH_OK;
 }
 
 static opsmith_status pow_shortcut1_bfloat16_loop(opsmith_call *call) {
-    static const uint8_t opsmith_dtypes[] = {OPSMITH_BFLOAT16, OPSMITH_BFLOAT16, OPSMITH_BFLOAT16};
-    int64_t done = 0;
-    const int64_t total = call->count;
-    void *const opsmith_data0 = call->data[0];
-    void *const opsmith_data2 = call->data[2];
-    const int64_t count = OPSMITH_HALF_CHUNK;
-    for (; done + OPSMITH_HALF_CHUNK <= total; done += OPSMITH_HALF_CHUNK) {
-        float x1[OPSMITH_HALF_CHUNK];
-        opsmith_widen_block_bfloat16((uint16_t *)opsmith_data0 + done, x1, OPSMITH_HALF_CHUNK);
-        float result[OPSMITH_HALF_CHUNK];
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < count; i++) {
-            result[i] = x1[i] * x1[i];
-        }
-        opsmith_narrow_block_bfloat16(result, (uint16_t *)opsmith_data2 + done, OPSMITH_HALF_CHUNK);
+    const uint16_t *x1 = call->data[0];
+    uint16_t *result = call->data[2];
+    const int64_t count = call->count;
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        const f32xN t = load_bfloat16_f32xN(x1 + i);
+        store_bfloat16_f32xN(result + i, t * t);
     }
-    return opsmith_run_widened(call, done, pow_shortcut1_float32_loop, opsmith_dtypes, 2, 3);
+    if (0 < rest) {
+        const f32xN t = load_first_bfloat16_f32xN(x1 + whole, rest);
+        store_first_bfloat16_f32xN(result + whole, t * t, rest);
+    }
+    return OPSMITH_OK;
 }
 
-const opsmith_loops OPSMITH_FOR_TARGET(opsmith_opsmith_pow_shortcut1_loops)[] = {
+const opsmith_loops OPSMITH_FOR_TARGET(opsmith_shortcut1_opsmith_pow_loops)[] = {
     {pow_shortcut1_int8_loop, NULL},
     {pow_shortcut1_int16_loop, NULL},
     {pow_shortcut1_int32_loop, NULL},
@@ -843,18 +1107,23 @@ const opsmith_loops OPSMITH_FOR_TARGET(opsmith_opsmith_pow_shortcut1_loops)[] = 
 };
 
 /* Generated by opsmith from ops.yaml with kernels.c.j2. Do not edit. */
-#include "opsmith/convert.h"
 #include "opsmith/kernel.h"
 #include "opsmith/math/complex_arithmetic.h"
-#include "opsmith/widened.h"
+#include "opsmith/vector.h"
 
 static opsmith_status pow_shortcut2_int8_loop(opsmith_call *call) {
     const int8_t *x1 = call->data[0];
     int8_t *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = (int8_t)((int8_t)(x1[i] * x1[i]) * x1[i]);
+    const int64_t rest = count & (OPSMITH_LANES8 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES8) {
+        const i8xN t = load_i8xN(x1 + i);
+        store_i8xN(result + i, t * t * t);
+    }
+    if (0 < rest) {
+        const i8xN t = load_first_i8xN(x1 + whole, rest);
+        store_first_i8xN(result + whole, t * t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -863,9 +1132,15 @@ static opsmith_status pow_shortcut2_int16_loop(opsmith_call *call) {
     const int16_t *x1 = call->data[0];
     int16_t *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = (int16_t)((int16_t)(x1[i] * x1[i]) * x1[i]);
+    const int64_t rest = count & (OPSMITH_LANES16 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES16) {
+        const i16xN t = load_i16xN(x1 + i);
+        store_i16xN(result + i, t * t * t);
+    }
+    if (0 < rest) {
+        const i16xN t = load_first_i16xN(x1 + whole, rest);
+        store_first_i16xN(result + whole, t * t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -874,9 +1149,15 @@ static opsmith_status pow_shortcut2_int32_loop(opsmith_call *call) {
     const int32_t *x1 = call->data[0];
     int32_t *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = x1[i] * x1[i] * x1[i];
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        const i32xN t = load_i32xN(x1 + i);
+        store_i32xN(result + i, t * t * t);
+    }
+    if (0 < rest) {
+        const i32xN t = load_first_i32xN(x1 + whole, rest);
+        store_first_i32xN(result + whole, t * t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -885,9 +1166,15 @@ static opsmith_status pow_shortcut2_int64_loop(opsmith_call *call) {
     const int64_t *x1 = call->data[0];
     int64_t *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = x1[i] * x1[i] * x1[i];
+    const int64_t rest = count & (OPSMITH_LANES64 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
+        const i64xN t = load_i64xN(x1 + i);
+        store_i64xN(result + i, t * t * t);
+    }
+    if (0 < rest) {
+        const i64xN t = load_first_i64xN(x1 + whole, rest);
+        store_first_i64xN(result + whole, t * t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -896,9 +1183,15 @@ static opsmith_status pow_shortcut2_uint8_loop(opsmith_call *call) {
     const uint8_t *x1 = call->data[0];
     uint8_t *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = (uint8_t)((uint8_t)(x1[i] * x1[i]) * x1[i]);
+    const int64_t rest = count & (OPSMITH_LANES8 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES8) {
+        const u8xN t = load_u8xN(x1 + i);
+        store_u8xN(result + i, t * t * t);
+    }
+    if (0 < rest) {
+        const u8xN t = load_first_u8xN(x1 + whole, rest);
+        store_first_u8xN(result + whole, t * t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -907,9 +1200,15 @@ static opsmith_status pow_shortcut2_uint16_loop(opsmith_call *call) {
     const uint16_t *x1 = call->data[0];
     uint16_t *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = (uint16_t)((uint16_t)(x1[i] * x1[i]) * x1[i]);
+    const int64_t rest = count & (OPSMITH_LANES16 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES16) {
+        const u16xN t = load_u16xN(x1 + i);
+        store_u16xN(result + i, t * t * t);
+    }
+    if (0 < rest) {
+        const u16xN t = load_first_u16xN(x1 + whole, rest);
+        store_first_u16xN(result + whole, t * t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -918,9 +1217,15 @@ static opsmith_status pow_shortcut2_uint32_loop(opsmith_call *call) {
     const uint32_t *x1 = call->data[0];
     uint32_t *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = x1[i] * x1[i] * x1[i];
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        const u32xN t = load_u32xN(x1 + i);
+        store_u32xN(result + i, t * t * t);
+    }
+    if (0 < rest) {
+        const u32xN t = load_first_u32xN(x1 + whole, rest);
+        store_first_u32xN(result + whole, t * t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -929,9 +1234,15 @@ static opsmith_status pow_shortcut2_uint64_loop(opsmith_call *call) {
     const uint64_t *x1 = call->data[0];
     uint64_t *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = x1[i] * x1[i] * x1[i];
+    const int64_t rest = count & (OPSMITH_LANES64 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
+        const u64xN t = load_u64xN(x1 + i);
+        store_u64xN(result + i, t * t * t);
+    }
+    if (0 < rest) {
+        const u64xN t = load_first_u64xN(x1 + whole, rest);
+        store_first_u64xN(result + whole, t * t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -940,9 +1251,15 @@ static opsmith_status pow_shortcut2_float32_loop(opsmith_call *call) {
     const float *x1 = call->data[0];
     float *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = x1[i] * x1[i] * x1[i];
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        const f32xN t = load_f32xN(x1 + i);
+        store_f32xN(result + i, t * t * t);
+    }
+    if (0 < rest) {
+        const f32xN t = load_first_f32xN(x1 + whole, rest);
+        store_first_f32xN(result + whole, t * t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -951,9 +1268,15 @@ static opsmith_status pow_shortcut2_float64_loop(opsmith_call *call) {
     const double *x1 = call->data[0];
     double *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = x1[i] * x1[i] * x1[i];
+    const int64_t rest = count & (OPSMITH_LANES64 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
+        const f64xN t = load_f64xN(x1 + i);
+        store_f64xN(result + i, t * t * t);
+    }
+    if (0 < rest) {
+        const f64xN t = load_first_f64xN(x1 + whole, rest);
+        store_first_f64xN(result + whole, t * t * t, rest);
     }
     return OPSMITH_OK;
 }
@@ -962,26 +1285,21 @@ static opsmith_status pow_shortcut2_complex64_loop(opsmith_call *call) {
     const float _Complex *x1 = call->data[0];
     float _Complex *result = call->data[2];
     const int64_t count = call->count;
-    for (int64_t begin = 0; begin < count; begin += OPSMITH_BLOCK) {
-        const int64_t end = opsmith_minimum_int64(begin + OPSMITH_BLOCK, count);
-        float _Complex result_block[OPSMITH_BLOCK];
-        float _Complex *result_to = (const void *)result == x1 ? result_block : result + begin;
-        opsmith_flag32 redo = 0;
-        OPSMITH_INDEPENDENT
-        for (int64_t i = begin; i < end; i++) {
-            redo = opsmith_raise32(redo, opsmith_multiply_is_hard_complex64(x1[i], x1[i]));
-            const float _Complex t = opsmith_multiply_fast_complex64(x1[i], x1[i]);
-            redo = opsmith_raise32(redo, opsmith_multiply_is_hard_complex64(t, x1[i]));
-            result_to[i - begin] = opsmith_multiply_fast_complex64(t, x1[i]);
-        }
-        if (OPSMITH_RARELY(redo != 0)) {
-            for (int64_t i = begin; i < end; i++) {
-                result_to[i - begin] = opsmith_multiply_complex64(opsmith_multiply_complex64(x1[i], x1[i]), x1[i]);
-            }
-        }
-        if (result_to == result_block) {
-            opsmith_copy(result + begin, result_block, end - begin, sizeof *result_block);
-        }
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        const f32xN t = load_real_f32xN(x1 + i);
+        const f32xN t2 = load_imag_f32xN(x1 + i);
+        const f32xN t3 = multiply_complex_real_f32xN(t, t2, t, t2);
+        const f32xN t4 = multiply_complex_imag_f32xN(t, t2, t, t2);
+        store_complex_f32xN(result + i, multiply_complex_real_f32xN(t3, t4, t, t2), multiply_complex_imag_f32xN(t3, t4, t, t2));
+    }
+    if (0 < rest) {
+        const f32xN t = load_first_real_f32xN(x1 + whole, rest);
+        const f32xN t2 = load_first_imag_f32xN(x1 + whole, rest);
+        const f32xN t3 = multiply_complex_real_f32xN(t, t2, t, t2);
+        const f32xN t4 = multiply_complex_imag_f32xN(t, t2, t, t2);
+        store_first_complex_f32xN(result + whole, multiply_complex_real_f32xN(t3, t4, t, t2), multiply_complex_imag_f32xN(t3, t4, t, t2), rest);
     }
     return OPSMITH_OK;
 }
@@ -990,71 +1308,60 @@ static opsmith_status pow_shortcut2_complex128_loop(opsmith_call *call) {
     const double _Complex *x1 = call->data[0];
     double _Complex *result = call->data[2];
     const int64_t count = call->count;
-    for (int64_t begin = 0; begin < count; begin += OPSMITH_BLOCK) {
-        const int64_t end = opsmith_minimum_int64(begin + OPSMITH_BLOCK, count);
-        double _Complex result_block[OPSMITH_BLOCK];
-        double _Complex *result_to = (const void *)result == x1 ? result_block : result + begin;
-        opsmith_flag64 redo = 0;
-        OPSMITH_INDEPENDENT
-        for (int64_t i = begin; i < end; i++) {
-            redo = opsmith_raise64(redo, opsmith_multiply_is_hard_complex128(x1[i], x1[i]));
-            const double _Complex t = opsmith_multiply_fast_complex128(x1[i], x1[i]);
-            redo = opsmith_raise64(redo, opsmith_multiply_is_hard_complex128(t, x1[i]));
-            result_to[i - begin] = opsmith_multiply_fast_complex128(t, x1[i]);
-        }
-        if (OPSMITH_RARELY(redo != 0)) {
-            for (int64_t i = begin; i < end; i++) {
-                result_to[i - begin] = opsmith_multiply_complex128(opsmith_multiply_complex128(x1[i], x1[i]), x1[i]);
-            }
-        }
-        if (result_to == result_block) {
-            opsmith_copy(result + begin, result_block, end - begin, sizeof *result_block);
-        }
+    const int64_t rest = count & (OPSMITH_LANES64 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
+        const f64xN t = load_real_f64xN(x1 + i);
+        const f64xN t2 = load_imag_f64xN(x1 + i);
+        const f64xN t3 = multiply_complex_real_f64xN(t, t2, t, t2);
+        const f64xN t4 = multiply_complex_imag_f64xN(t, t2, t, t2);
+        store_complex_f64xN(result + i, multiply_complex_real_f64xN(t3, t4, t, t2), multiply_complex_imag_f64xN(t3, t4, t, t2));
+    }
+    if (0 < rest) {
+        const f64xN t = load_first_real_f64xN(x1 + whole, rest);
+        const f64xN t2 = load_first_imag_f64xN(x1 + whole, rest);
+        const f64xN t3 = multiply_complex_real_f64xN(t, t2, t, t2);
+        const f64xN t4 = multiply_complex_imag_f64xN(t, t2, t, t2);
+        store_first_complex_f64xN(result + whole, multiply_complex_real_f64xN(t3, t4, t, t2), multiply_complex_imag_f64xN(t3, t4, t, t2), rest);
     }
     return OPSMITH_OK;
 }
 
 static opsmith_status pow_shortcut2_float16_loop(opsmith_call *call) {
-    static const uint8_t opsmith_dtypes[] = {OPSMITH_FLOAT16, OPSMITH_FLOAT16, OPSMITH_FLOAT16};
-    int64_t done = 0;
-    const int64_t total = call->count;
-    void *const opsmith_data0 = call->data[0];
-    void *const opsmith_data2 = call->data[2];
-    const int64_t count = OPSMITH_HALF_CHUNK;
-    for (; done + OPSMITH_HALF_CHUNK <= total; done += OPSMITH_HALF_CHUNK) {
-        float x1[OPSMITH_HALF_CHUNK];
-        opsmith_widen_block_float16((uint16_t *)opsmith_data0 + done, x1, OPSMITH_HALF_CHUNK);
-        float result[OPSMITH_HALF_CHUNK];
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < count; i++) {
-            result[i] = x1[i] * x1[i] * x1[i];
-        }
-        opsmith_narrow_block_float16(result, (uint16_t *)opsmith_data2 + done, OPSMITH_HALF_CHUNK);
+    const uint16_t *x1 = call->data[0];
+    uint16_t *result = call->data[2];
+    const int64_t count = call->count;
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        const f32xN t = load_float16_f32xN(x1 + i);
+        store_float16_f32xN(result + i, t * t * t);
     }
-    return opsmith_run_widened(call, done, pow_shortcut2_float32_loop, opsmith_dtypes, 2, 3);
+    if (0 < rest) {
+        const f32xN t = load_first_float16_f32xN(x1 + whole, rest);
+        store_first_float16_f32xN(result + whole, t * t * t, rest);
+    }
+    return OPSMITH_OK;
 }
 
 static opsmith_status pow_shortcut2_bfloat16_loop(opsmith_call *call) {
-    static const uint8_t opsmith_dtypes[] = {OPSMITH_BFLOAT16, OPSMITH_BFLOAT16, OPSMITH_BFLOAT16};
-    int64_t done = 0;
-    const int64_t total = call->count;
-    void *const opsmith_data0 = call->data[0];
-    void *const opsmith_data2 = call->data[2];
-    const int64_t count = OPSMITH_HALF_CHUNK;
-    for (; done + OPSMITH_HALF_CHUNK <= total; done += OPSMITH_HALF_CHUNK) {
-        float x1[OPSMITH_HALF_CHUNK];
-        opsmith_widen_block_bfloat16((uint16_t *)opsmith_data0 + done, x1, OPSMITH_HALF_CHUNK);
-        float result[OPSMITH_HALF_CHUNK];
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < count; i++) {
-            result[i] = x1[i] * x1[i] * x1[i];
-        }
-        opsmith_narrow_block_bfloat16(result, (uint16_t *)opsmith_data2 + done, OPSMITH_HALF_CHUNK);
+    const uint16_t *x1 = call->data[0];
+    uint16_t *result = call->data[2];
+    const int64_t count = call->count;
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        const f32xN t = load_bfloat16_f32xN(x1 + i);
+        store_bfloat16_f32xN(result + i, t * t * t);
     }
-    return opsmith_run_widened(call, done, pow_shortcut2_float32_loop, opsmith_dtypes, 2, 3);
+    if (0 < rest) {
+        const f32xN t = load_first_bfloat16_f32xN(x1 + whole, rest);
+        store_first_bfloat16_f32xN(result + whole, t * t * t, rest);
+    }
+    return OPSMITH_OK;
 }
 
-const opsmith_loops OPSMITH_FOR_TARGET(opsmith_opsmith_pow_shortcut2_loops)[] = {
+const opsmith_loops OPSMITH_FOR_TARGET(opsmith_shortcut2_opsmith_pow_loops)[] = {
     {pow_shortcut2_int8_loop, NULL},
     {pow_shortcut2_int16_loop, NULL},
     {pow_shortcut2_int32_loop, NULL},
@@ -1072,18 +1379,25 @@ const opsmith_loops OPSMITH_FOR_TARGET(opsmith_opsmith_pow_shortcut2_loops)[] = 
 };
 
 /* Generated by opsmith from ops.yaml with kernels.c.j2. Do not edit. */
-#include "opsmith/convert.h"
 #include "opsmith/kernel.h"
 #include "opsmith/math/complex_functions.h"
-#include "opsmith/widened.h"
+#include "opsmith/vector.h"
 
 static opsmith_status pow_shortcut3_float32_loop(opsmith_call *call) {
     const float *x1 = call->data[0];
     float *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = opsmith_select_float32(x1[i] == -__builtin_inff(), __builtin_inff(), opsmith_sqrt_float32(x1[i]) + 0.0f);
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        const f32xN t = load_f32xN(x1 + i);
+        const f32xN t2 = select_f32xN(equal_f32xN(t, splat_f32xN(-__builtin_inff())), splat_f32xN(__builtin_inff()), sqrt_f32xN(t) + 0.0f);
+        store_f32xN(result + i, t2);
+    }
+    if (0 < rest) {
+        const f32xN t = load_first_f32xN(x1 + whole, rest);
+        const f32xN t2 = select_f32xN(equal_f32xN(t, splat_f32xN(-__builtin_inff())), splat_f32xN(__builtin_inff()), sqrt_f32xN(t) + 0.0f);
+        store_first_f32xN(result + whole, t2, rest);
     }
     return OPSMITH_OK;
 }
@@ -1092,9 +1406,17 @@ static opsmith_status pow_shortcut3_float64_loop(opsmith_call *call) {
     const double *x1 = call->data[0];
     double *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = opsmith_select_float64(x1[i] == -__builtin_inf(), __builtin_inf(), opsmith_sqrt_float64(x1[i]) + 0.0);
+    const int64_t rest = count & (OPSMITH_LANES64 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
+        const f64xN t = load_f64xN(x1 + i);
+        const f64xN t2 = select_f64xN(equal_f64xN(t, splat_f64xN(-__builtin_inf())), splat_f64xN(__builtin_inf()), sqrt_f64xN(t) + 0.0);
+        store_f64xN(result + i, t2);
+    }
+    if (0 < rest) {
+        const f64xN t = load_first_f64xN(x1 + whole, rest);
+        const f64xN t2 = select_f64xN(equal_f64xN(t, splat_f64xN(-__builtin_inf())), splat_f64xN(__builtin_inf()), sqrt_f64xN(t) + 0.0);
+        store_first_f64xN(result + whole, t2, rest);
     }
     return OPSMITH_OK;
 }
@@ -1103,7 +1425,6 @@ static opsmith_status pow_shortcut3_complex64_loop(opsmith_call *call) {
     const float _Complex *x1 = call->data[0];
     float _Complex *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
     for (int64_t i = 0; i < count; i++) {
         result[i] = opsmith_pow_complex64(x1[i], opsmith_make_complex64(0.5f, 0.0f));
     }
@@ -1114,7 +1435,6 @@ static opsmith_status pow_shortcut3_complex128_loop(opsmith_call *call) {
     const double _Complex *x1 = call->data[0];
     double _Complex *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
     for (int64_t i = 0; i < count; i++) {
         result[i] = opsmith_pow_complex128(x1[i], opsmith_make_complex128(0.5, 0.0));
     }
@@ -1122,46 +1442,44 @@ static opsmith_status pow_shortcut3_complex128_loop(opsmith_call *call) {
 }
 
 static opsmith_status pow_shortcut3_float16_loop(opsmith_call *call) {
-    static const uint8_t opsmith_dtypes[] = {OPSMITH_FLOAT16, OPSMITH_FLOAT16, OPSMITH_FLOAT16};
-    int64_t done = 0;
-    const int64_t total = call->count;
-    void *const opsmith_data0 = call->data[0];
-    void *const opsmith_data2 = call->data[2];
-    const int64_t count = OPSMITH_HALF_CHUNK;
-    for (; done + OPSMITH_HALF_CHUNK <= total; done += OPSMITH_HALF_CHUNK) {
-        float x1[OPSMITH_HALF_CHUNK];
-        opsmith_widen_block_float16((uint16_t *)opsmith_data0 + done, x1, OPSMITH_HALF_CHUNK);
-        float result[OPSMITH_HALF_CHUNK];
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < count; i++) {
-            result[i] = opsmith_select_float32(x1[i] == -__builtin_inff(), __builtin_inff(), opsmith_sqrt_float32(x1[i]) + 0.0f);
-        }
-        opsmith_narrow_block_float16(result, (uint16_t *)opsmith_data2 + done, OPSMITH_HALF_CHUNK);
+    const uint16_t *x1 = call->data[0];
+    uint16_t *result = call->data[2];
+    const int64_t count = call->count;
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        const f32xN t = load_float16_f32xN(x1 + i);
+        const f32xN t2 = select_f32xN(equal_f32xN(t, splat_f32xN(-__builtin_inff())), splat_f32xN(__builtin_inff()), sqrt_f32xN(t) + 0.0f);
+        store_float16_f32xN(result + i, t2);
     }
-    return opsmith_run_widened(call, done, pow_shortcut3_float32_loop, opsmith_dtypes, 2, 3);
+    if (0 < rest) {
+        const f32xN t = load_first_float16_f32xN(x1 + whole, rest);
+        const f32xN t2 = select_f32xN(equal_f32xN(t, splat_f32xN(-__builtin_inff())), splat_f32xN(__builtin_inff()), sqrt_f32xN(t) + 0.0f);
+        store_first_float16_f32xN(result + whole, t2, rest);
+    }
+    return OPSMITH_OK;
 }
 
 static opsmith_status pow_shortcut3_bfloat16_loop(opsmith_call *call) {
-    static const uint8_t opsmith_dtypes[] = {OPSMITH_BFLOAT16, OPSMITH_BFLOAT16, OPSMITH_BFLOAT16};
-    int64_t done = 0;
-    const int64_t total = call->count;
-    void *const opsmith_data0 = call->data[0];
-    void *const opsmith_data2 = call->data[2];
-    const int64_t count = OPSMITH_HALF_CHUNK;
-    for (; done + OPSMITH_HALF_CHUNK <= total; done += OPSMITH_HALF_CHUNK) {
-        float x1[OPSMITH_HALF_CHUNK];
-        opsmith_widen_block_bfloat16((uint16_t *)opsmith_data0 + done, x1, OPSMITH_HALF_CHUNK);
-        float result[OPSMITH_HALF_CHUNK];
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < count; i++) {
-            result[i] = opsmith_select_float32(x1[i] == -__builtin_inff(), __builtin_inff(), opsmith_sqrt_float32(x1[i]) + 0.0f);
-        }
-        opsmith_narrow_block_bfloat16(result, (uint16_t *)opsmith_data2 + done, OPSMITH_HALF_CHUNK);
+    const uint16_t *x1 = call->data[0];
+    uint16_t *result = call->data[2];
+    const int64_t count = call->count;
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        const f32xN t = load_bfloat16_f32xN(x1 + i);
+        const f32xN t2 = select_f32xN(equal_f32xN(t, splat_f32xN(-__builtin_inff())), splat_f32xN(__builtin_inff()), sqrt_f32xN(t) + 0.0f);
+        store_bfloat16_f32xN(result + i, t2);
     }
-    return opsmith_run_widened(call, done, pow_shortcut3_float32_loop, opsmith_dtypes, 2, 3);
+    if (0 < rest) {
+        const f32xN t = load_first_bfloat16_f32xN(x1 + whole, rest);
+        const f32xN t2 = select_f32xN(equal_f32xN(t, splat_f32xN(-__builtin_inff())), splat_f32xN(__builtin_inff()), sqrt_f32xN(t) + 0.0f);
+        store_first_bfloat16_f32xN(result + whole, t2, rest);
+    }
+    return OPSMITH_OK;
 }
 
-const opsmith_loops OPSMITH_FOR_TARGET(opsmith_opsmith_pow_shortcut3_loops)[] = {
+const opsmith_loops OPSMITH_FOR_TARGET(opsmith_shortcut3_opsmith_pow_loops)[] = {
     {pow_int8_loop, NULL},
     {pow_int16_loop, NULL},
     {pow_int32_loop, NULL},
@@ -1179,18 +1497,21 @@ const opsmith_loops OPSMITH_FOR_TARGET(opsmith_opsmith_pow_shortcut3_loops)[] = 
 };
 
 /* Generated by opsmith from ops.yaml with kernels.c.j2. Do not edit. */
-#include "opsmith/convert.h"
 #include "opsmith/kernel.h"
 #include "opsmith/math/complex_functions.h"
-#include "opsmith/widened.h"
+#include "opsmith/vector.h"
 
 static opsmith_status pow_shortcut4_float32_loop(opsmith_call *call) {
     const float *x1 = call->data[0];
     float *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = 1.0f / x1[i];
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        store_f32xN(result + i, 1.0f / load_f32xN(x1 + i));
+    }
+    if (0 < rest) {
+        store_first_f32xN(result + whole, 1.0f / load_first_f32xN(x1 + whole, rest), rest);
     }
     return OPSMITH_OK;
 }
@@ -1199,9 +1520,13 @@ static opsmith_status pow_shortcut4_float64_loop(opsmith_call *call) {
     const double *x1 = call->data[0];
     double *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        result[i] = 1.0 / x1[i];
+    const int64_t rest = count & (OPSMITH_LANES64 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
+        store_f64xN(result + i, 1.0 / load_f64xN(x1 + i));
+    }
+    if (0 < rest) {
+        store_first_f64xN(result + whole, 1.0 / load_first_f64xN(x1 + whole, rest), rest);
     }
     return OPSMITH_OK;
 }
@@ -1210,7 +1535,6 @@ static opsmith_status pow_shortcut4_complex64_loop(opsmith_call *call) {
     const float _Complex *x1 = call->data[0];
     float _Complex *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
     for (int64_t i = 0; i < count; i++) {
         result[i] = opsmith_pow_complex64(x1[i], opsmith_make_complex64(-1.0f, 0.0f));
     }
@@ -1221,7 +1545,6 @@ static opsmith_status pow_shortcut4_complex128_loop(opsmith_call *call) {
     const double _Complex *x1 = call->data[0];
     double _Complex *result = call->data[2];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
     for (int64_t i = 0; i < count; i++) {
         result[i] = opsmith_pow_complex128(x1[i], opsmith_make_complex128(-1.0, 0.0));
     }
@@ -1229,46 +1552,36 @@ static opsmith_status pow_shortcut4_complex128_loop(opsmith_call *call) {
 }
 
 static opsmith_status pow_shortcut4_float16_loop(opsmith_call *call) {
-    static const uint8_t opsmith_dtypes[] = {OPSMITH_FLOAT16, OPSMITH_FLOAT16, OPSMITH_FLOAT16};
-    int64_t done = 0;
-    const int64_t total = call->count;
-    void *const opsmith_data0 = call->data[0];
-    void *const opsmith_data2 = call->data[2];
-    const int64_t count = OPSMITH_HALF_CHUNK;
-    for (; done + OPSMITH_HALF_CHUNK <= total; done += OPSMITH_HALF_CHUNK) {
-        float x1[OPSMITH_HALF_CHUNK];
-        opsmith_widen_block_float16((uint16_t *)opsmith_data0 + done, x1, OPSMITH_HALF_CHUNK);
-        float result[OPSMITH_HALF_CHUNK];
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < count; i++) {
-            result[i] = 1.0f / x1[i];
-        }
-        opsmith_narrow_block_float16(result, (uint16_t *)opsmith_data2 + done, OPSMITH_HALF_CHUNK);
+    const uint16_t *x1 = call->data[0];
+    uint16_t *result = call->data[2];
+    const int64_t count = call->count;
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        store_float16_f32xN(result + i, 1.0f / load_float16_f32xN(x1 + i));
     }
-    return opsmith_run_widened(call, done, pow_shortcut4_float32_loop, opsmith_dtypes, 2, 3);
+    if (0 < rest) {
+        store_first_float16_f32xN(result + whole, 1.0f / load_first_float16_f32xN(x1 + whole, rest), rest);
+    }
+    return OPSMITH_OK;
 }
 
 static opsmith_status pow_shortcut4_bfloat16_loop(opsmith_call *call) {
-    static const uint8_t opsmith_dtypes[] = {OPSMITH_BFLOAT16, OPSMITH_BFLOAT16, OPSMITH_BFLOAT16};
-    int64_t done = 0;
-    const int64_t total = call->count;
-    void *const opsmith_data0 = call->data[0];
-    void *const opsmith_data2 = call->data[2];
-    const int64_t count = OPSMITH_HALF_CHUNK;
-    for (; done + OPSMITH_HALF_CHUNK <= total; done += OPSMITH_HALF_CHUNK) {
-        float x1[OPSMITH_HALF_CHUNK];
-        opsmith_widen_block_bfloat16((uint16_t *)opsmith_data0 + done, x1, OPSMITH_HALF_CHUNK);
-        float result[OPSMITH_HALF_CHUNK];
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < count; i++) {
-            result[i] = 1.0f / x1[i];
-        }
-        opsmith_narrow_block_bfloat16(result, (uint16_t *)opsmith_data2 + done, OPSMITH_HALF_CHUNK);
+    const uint16_t *x1 = call->data[0];
+    uint16_t *result = call->data[2];
+    const int64_t count = call->count;
+    const int64_t rest = count & (OPSMITH_LANES32 - 1);
+    const int64_t whole = count - rest;
+    for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+        store_bfloat16_f32xN(result + i, 1.0f / load_bfloat16_f32xN(x1 + i));
     }
-    return opsmith_run_widened(call, done, pow_shortcut4_float32_loop, opsmith_dtypes, 2, 3);
+    if (0 < rest) {
+        store_first_bfloat16_f32xN(result + whole, 1.0f / load_first_bfloat16_f32xN(x1 + whole, rest), rest);
+    }
+    return OPSMITH_OK;
 }
 
-const opsmith_loops OPSMITH_FOR_TARGET(opsmith_opsmith_pow_shortcut4_loops)[] = {
+const opsmith_loops OPSMITH_FOR_TARGET(opsmith_shortcut4_opsmith_pow_loops)[] = {
     {pow_int8_loop, NULL},
     {pow_int16_loop, NULL},
     {pow_int32_loop, NULL},

@@ -2,6 +2,7 @@
 #include "opsmith/kernel.h"
 #include "opsmith/math/log.h"
 #include "opsmith/math/pow.h"
+#include "opsmith/vector.h"
 
 static opsmith_status pow__vjp_float32_loop(opsmith_call *call) {
     const float *d_result = call->data[0];
@@ -10,13 +11,16 @@ static opsmith_status pow__vjp_float32_loop(opsmith_call *call) {
     float *d_x1 = call->data[3];
     float *d_x2 = call->data[4];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        const float t = opsmith_select_float32(x2[i] == 0.0f, 0.0f, d_result[i] * x2[i] * opsmith_pow_float32(x1[i], x2[i] - 1.0f));
-        const float t2 = d_result[i] * opsmith_pow_float32(x1[i], x2[i]) * opsmith_log_float32(x1[i]);
-        const float t3 = opsmith_select_float32((x1[i] == 0.0f) & (0.0f <= x2[i]), 0.0f, t2);
-        d_x1[i] = t;
-        d_x2[i] = t3;
+    for (int64_t i = 0; i < count; i += OPSMITH_LANES32) {
+        const int64_t t = count - i;
+        const f32xN t2 = load_first_f32xN(x2 + i, t);
+        const f32xN t3 = load_first_f32xN(d_result + i, t);
+        const f32xN t4 = load_first_f32xN(x1 + i, t);
+        const f32xN t5 = select_f32xN(equal_f32xN(t2, splat_f32xN(0.0f)), splat_f32xN(0.0f), t3 * t2 * pow_f32xN(t4, t2 - 1.0f));
+        const m32xN t6 = and_m32xN(equal_f32xN(t4, splat_f32xN(0.0f)), less_equal_f32xN(splat_f32xN(0.0f), t2));
+        const f32xN t7 = select_f32xN(t6, splat_f32xN(0.0f), t3 * pow_f32xN(t4, t2) * log_f32xN(t4));
+        store_first_f32xN(d_x1 + i, t5, t);
+        store_first_f32xN(d_x2 + i, t7, t);
     }
     return OPSMITH_OK;
 }
@@ -28,18 +32,21 @@ static opsmith_status pow__vjp_float64_loop(opsmith_call *call) {
     double *d_x1 = call->data[3];
     double *d_x2 = call->data[4];
     const int64_t count = call->count;
-    OPSMITH_INDEPENDENT
-    for (int64_t i = 0; i < count; i++) {
-        const double t = opsmith_select_float64(x2[i] == 0.0, 0.0, d_result[i] * x2[i] * opsmith_pow_float64(x1[i], x2[i] - 1.0));
-        const double t2 = d_result[i] * opsmith_pow_float64(x1[i], x2[i]) * opsmith_log_float64(x1[i]);
-        const double t3 = opsmith_select_float64((x1[i] == 0.0) & (0.0 <= x2[i]), 0.0, t2);
-        d_x1[i] = t;
-        d_x2[i] = t3;
+    for (int64_t i = 0; i < count; i += OPSMITH_LANES64) {
+        const int64_t t = count - i;
+        const f64xN t2 = load_first_f64xN(x2 + i, t);
+        const f64xN t3 = load_first_f64xN(d_result + i, t);
+        const f64xN t4 = load_first_f64xN(x1 + i, t);
+        const f64xN t5 = select_f64xN(equal_f64xN(t2, splat_f64xN(0.0)), splat_f64xN(0.0), t3 * t2 * pow_f64xN(t4, t2 - 1.0));
+        const m64xN t6 = and_m64xN(equal_f64xN(t4, splat_f64xN(0.0)), less_equal_f64xN(splat_f64xN(0.0), t2));
+        const f64xN t7 = select_f64xN(t6, splat_f64xN(0.0), t3 * pow_f64xN(t4, t2) * log_f64xN(t4));
+        store_first_f64xN(d_x1 + i, t5, t);
+        store_first_f64xN(d_x2 + i, t7, t);
     }
     return OPSMITH_OK;
 }
 
-const opsmith_loops OPSMITH_FOR_TARGET(opsmith_opsmith_pow__vjp_loops)[] = {
+const opsmith_loops OPSMITH_FOR_TARGET(opsmith_vjp_opsmith_pow_loops)[] = {
     {pow__vjp_float32_loop, NULL},
     {pow__vjp_float64_loop, NULL},
 };

@@ -2,193 +2,169 @@
 #include "opsmith/fold.h"
 #include "opsmith/kernel.h"
 #include "opsmith/math/exp.h"
+#include "opsmith/vector.h"
 
-typedef struct {
-    const float *x;
-    int64_t x_start;
-} softmax__vjp_float32_pass1_inputs;
+typedef struct { const float *x; int64_t batch; int64_t t; int64_t row; int64_t x_step; } softmax__vjp_float32_fold1_inputs;
+typedef struct { float max; } softmax__vjp_float32_fold1_totals;
 
-typedef struct {
-    float max;
-} softmax__vjp_float32_pass1_totals;
-
-OPSMITH_OUTLINE void softmax__vjp_float32_pass1(
-    const void *context, int64_t begin, int64_t end, void *into
-) {
-    const softmax__vjp_float32_pass1_inputs *given = context;
+OPSMITH_INLINE softmax__vjp_float32_fold1_totals softmax__vjp_float32_fold1(const softmax__vjp_float32_fold1_inputs *given, int64_t begin, int64_t end) {
     const float *x = given->x;
-    int64_t x_start = given->x_start;
-    float max = -__builtin_inff();
-    int64_t start = begin;
-    if (end - start >= 32) {
-        float max_lanes[32];
-        for (int64_t lane = 0; lane < 32; lane++) {
-            max_lanes[lane] = -__builtin_inff();
-        }
-        for (; start + 32 <= end; start += 32) {
-            opsmith_prefetch(&x[x_start + start], 0);
-            opsmith_prefetch(&x[x_start + start], 64);
-            OPSMITH_INDEPENDENT
-            for (int64_t lane = 0; lane < 32; lane++) {
-                const int64_t i = start + lane;
-                max_lanes[lane] = opsmith_maximum_float32(x[x_start + i], max_lanes[lane]);
-            }
-        }
-        OPSMITH_KEEP_LOOP
-        for (int64_t lane = 0; lane < 8; lane++) {
-            const float t = opsmith_maximum_float32(max_lanes[lane + 24], max_lanes[lane + 8]);
-            max_lanes[lane] = opsmith_maximum_float32(t, opsmith_maximum_float32(max_lanes[lane + 16], max_lanes[lane]));
-        }
-        OPSMITH_KEEP_LOOP
-        for (int64_t lane = 0; lane < 8; lane++) {
-            max = opsmith_maximum_float32(max_lanes[lane], max);
-        }
+    int64_t batch = given->batch;
+    int64_t t = given->t;
+    int64_t row = given->row;
+    int64_t x_step = given->x_step;
+    const int64_t t2 = OPSMITH_LANES32 * 4;
+    const int64_t rest = (end - begin) & (t2 - 1);
+    const int64_t whole = end - rest;
+    f32xN max = splat_f32xN(-__builtin_inff());
+    for (int64_t i = begin; i < whole; i += t2) {
+        const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+        const int64_t first = batch * batch_size;
+        const int64_t x_start = (first + row) * x_step;
+        const int64_t t3 = x_start + i;
+        opsmith_prefetch(x + t3, t2 * 4);
+        const f32xN t4 = load_f32xN(x + (t3 + OPSMITH_LANES32 * 3));
+        const f32xN t5 = select_f32xN(not_equal_f32xN(t4, t4), t4, max_f32xN(t4, load_f32xN(x + (t3 + OPSMITH_LANES32 * 2))));
+        const f32xN t6 = load_f32xN(x + (t3 + OPSMITH_LANES32));
+        const f32xN t7 = select_f32xN(not_equal_f32xN(t6, t6), t6, max_f32xN(t6, load_f32xN(x + t3)));
+        const f32xN t8 = select_f32xN(not_equal_f32xN(t5, t5), t5, max_f32xN(t5, t7));
+        max = select_f32xN(not_equal_f32xN(t8, t8), t8, max_f32xN(t8, max));
     }
-    for (int64_t i = start; i < end; i++) {
-        OPSMITH_STAY_SCALAR;
-        max = opsmith_maximum_float32(x[x_start + i], max);
+    f32xN max2 = max;
+    for (int64_t j = 0; j < rest; j += OPSMITH_LANES32) {
+        const int64_t t3 = rest - j;
+        const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+        const int64_t first = batch * batch_size;
+        const int64_t x_start = (first + row) * x_step;
+        const f32xN t4 = select_f32xN(first_m32xN(t3), load_first_f32xN(x + (x_start + (whole + j)), t3), splat_f32xN(-__builtin_inff()));
+        max2 = select_f32xN(not_equal_f32xN(t4, t4), t4, max_f32xN(t4, max2));
     }
-    softmax__vjp_float32_pass1_totals *total = into;
-    total->max = max;
+    return (softmax__vjp_float32_fold1_totals){greatest_f32xN(max2)};
 }
 
-static void softmax__vjp_float32_pass1_merge(void *into, const void *context) {
-    softmax__vjp_float32_pass1_totals *total = into;
-    const softmax__vjp_float32_pass1_totals *other = context;
+static void softmax__vjp_float32_fold1_merge(softmax__vjp_float32_fold1_totals *total, const softmax__vjp_float32_fold1_totals *other) {
     total->max = opsmith_maximum_float32(other->max, total->max);
 }
 
-typedef struct {
-    const float *x;
-    float *weights;
-    int64_t weights_start;
-    int64_t x_start;
-    float t7;
-} softmax__vjp_float32_pass2_inputs;
+OPSMITH_DEFINE_FOLD(softmax__vjp_float32_fold1, 7, {-1, 0})
 
-typedef struct {
-    double sum;
-} softmax__vjp_float32_pass2_totals;
+typedef struct { const float *x; float *weights; int64_t batch; int64_t t; int64_t row; int64_t x_step; float value_by_row_value; int64_t n; } softmax__vjp_float32_fold2_inputs;
+typedef struct { double sum; } softmax__vjp_float32_fold2_totals;
 
-OPSMITH_OUTLINE void softmax__vjp_float32_pass2(
-    const void *context, int64_t begin, int64_t end, void *into
-) {
-    const softmax__vjp_float32_pass2_inputs *given = context;
+OPSMITH_INLINE softmax__vjp_float32_fold2_totals softmax__vjp_float32_fold2(const softmax__vjp_float32_fold2_inputs *given, int64_t begin, int64_t end) {
     const float *x = given->x;
     float *weights = given->weights;
-    int64_t weights_start = given->weights_start;
-    int64_t x_start = given->x_start;
-    float t7 = given->t7;
-    double sum = 0.0;
-    int64_t start = begin;
-    {
-        double sum_lanes[8];
-        for (int64_t lane = 0; lane < 8; lane++) {
-            sum_lanes[lane] = -0.0;
-        }
-        for (; start + 32 <= end; start += 32) {
-            float terms[32];
-            OPSMITH_INDEPENDENT
-            for (int64_t lane = 0; lane < 32; lane++) {
-                const int64_t i = start + lane;
-                const float weights2 = opsmith_exp_float32(x[x_start + i] - t7);
-                weights[weights_start + i] = weights2;
-                terms[lane] = weights2;
-            }
-            OPSMITH_KEEP_LOOP
-            for (int64_t lane = 0; lane < 8; lane++) {
-                sum_lanes[lane] += (terms[lane] + terms[lane + 8]) + (terms[lane + 16] + terms[lane + 24]);
-            }
-        }
-        if (start < end) {
-            float terms[32] = {0};
-            OPSMITH_INDEPENDENT
-            for (int64_t lane = 0; lane < end - start; lane++) {
-                const int64_t i = start + lane;
-                const float weights2 = opsmith_exp_float32(x[x_start + i] - t7);
-                weights[weights_start + i] = weights2;
-                terms[lane] = weights2;
-            }
-            OPSMITH_KEEP_LOOP
-            for (int64_t lane = 0; lane < 8; lane++) {
-                sum_lanes[lane] += (terms[lane] + terms[lane + 8]) + (terms[lane + 16] + terms[lane + 24]);
-            }
-        }
-        const double t = sum_lanes[7] + sum_lanes[3] + (sum_lanes[5] + sum_lanes[1]) + (sum_lanes[6] + sum_lanes[2] + (sum_lanes[4] + sum_lanes[0]));
-        sum = t + sum;
+    int64_t batch = given->batch;
+    int64_t t = given->t;
+    int64_t row = given->row;
+    int64_t x_step = given->x_step;
+    float value_by_row_value = given->value_by_row_value;
+    int64_t n = given->n;
+    const int64_t rest = (end - begin) & (OPSMITH_LANES32 - 1);
+    const int64_t whole = end - rest;
+    f64xN sum = splat_f64xN(0.0);
+    f64xN sum2 = splat_f64xN(0.0);
+    for (int64_t i = begin; i < whole; i += OPSMITH_LANES32) {
+        const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+        const int64_t first = batch * batch_size;
+        const int64_t x_start = (first + row) * x_step;
+        const f32xN weights2 = exp_f32xN(load_f32xN(x + (x_start + i)) - splat_f32xN(value_by_row_value));
+        const int64_t weights_start = row * n;
+        store_f32xN(weights + (weights_start + i), weights2);
+        sum = f64xN_from_low_f32xN(weights2) + sum;
+        sum2 = f64xN_from_high_f32xN(weights2) + sum2;
     }
-    softmax__vjp_float32_pass2_totals *total = into;
-    total->sum = sum;
+    f64xN sum3;
+    f64xN sum4;
+    if (0 < rest) {
+        const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+        const int64_t first = batch * batch_size;
+        const int64_t x_start = (first + row) * x_step;
+        const f32xN t2 = load_first_f32xN(x + (x_start + whole), rest) - splat_f32xN(value_by_row_value);
+        const f32xN weights2 = exp_f32xN(t2);
+        const int64_t weights_start = row * n;
+        store_first_f32xN(weights + (weights_start + whole), weights2, rest);
+        const f32xN t3 = select_f32xN(first_m32xN(rest), weights2, splat_f32xN(0.0f));
+        sum3 = f64xN_from_low_f32xN(t3) + sum;
+        sum4 = f64xN_from_high_f32xN(t3) + sum2;
+    } else {
+        sum3 = sum;
+        sum4 = sum2;
+    }
+    return (softmax__vjp_float32_fold2_totals){total_f64xN(sum3 + sum4)};
 }
 
-static void softmax__vjp_float32_pass2_merge(void *into, const void *context) {
-    softmax__vjp_float32_pass2_totals *total = into;
-    const softmax__vjp_float32_pass2_totals *other = context;
+static void softmax__vjp_float32_fold2_merge(softmax__vjp_float32_fold2_totals *total, const softmax__vjp_float32_fold2_totals *other) {
     total->sum = other->sum + total->sum;
 }
 
-typedef struct {
-    const float *d_result;
-    float *weights;
-    int64_t d_result_start;
-    int64_t weights_start;
-    float t7;
-} softmax__vjp_float32_pass3_inputs;
+OPSMITH_DEFINE_FOLD(softmax__vjp_float32_fold2, 27, {-1, 0})
 
-typedef struct {
-    double sum;
-} softmax__vjp_float32_pass3_totals;
+typedef struct { const float *d_result; float *weights; int64_t batch; int64_t t; int64_t row; int64_t d_result_step; int64_t n; float value_by_row_value; } softmax__vjp_float32_fold3_inputs;
+typedef struct { double sum; } softmax__vjp_float32_fold3_totals;
 
-OPSMITH_OUTLINE void softmax__vjp_float32_pass3(
-    const void *context, int64_t begin, int64_t end, void *into
-) {
-    const softmax__vjp_float32_pass3_inputs *given = context;
+OPSMITH_INLINE softmax__vjp_float32_fold3_totals softmax__vjp_float32_fold3(const softmax__vjp_float32_fold3_inputs *given, int64_t begin, int64_t end) {
     const float *d_result = given->d_result;
     float *weights = given->weights;
-    int64_t d_result_start = given->d_result_start;
-    int64_t weights_start = given->weights_start;
-    float t7 = given->t7;
-    double sum = 0.0;
-    int64_t start = begin;
-    if (end - start >= 32) {
-        double sum_lanes[8];
-        for (int64_t lane = 0; lane < 8; lane++) {
-            sum_lanes[lane] = -0.0;
-        }
-        for (; start + 32 <= end; start += 32) {
-            opsmith_prefetch(&d_result[d_result_start + start], 0);
-            opsmith_prefetch(&d_result[d_result_start + start], 64);
-            float terms[32];
-            OPSMITH_INDEPENDENT
-            for (int64_t lane = 0; lane < 32; lane++) {
-                const int64_t i = start + lane;
-                const float weights2 = weights[weights_start + i];
-                const float shares = weights2 * t7;
-                terms[lane] = d_result[d_result_start + i] * shares;
-            }
-            OPSMITH_KEEP_LOOP
-            for (int64_t lane = 0; lane < 8; lane++) {
-                sum_lanes[lane] += (terms[lane] + terms[lane + 8]) + (terms[lane + 16] + terms[lane + 24]);
-            }
-        }
-        const double t = sum_lanes[7] + sum_lanes[3] + (sum_lanes[5] + sum_lanes[1]) + (sum_lanes[6] + sum_lanes[2] + (sum_lanes[4] + sum_lanes[0]));
-        sum = t + sum;
+    int64_t batch = given->batch;
+    int64_t t = given->t;
+    int64_t row = given->row;
+    int64_t d_result_step = given->d_result_step;
+    int64_t n = given->n;
+    float value_by_row_value = given->value_by_row_value;
+    const int64_t t2 = OPSMITH_LANES32 * 4;
+    const int64_t rest = (end - begin) & (t2 - 1);
+    const int64_t whole = end - rest;
+    f64xN sum = splat_f64xN(0.0);
+    f64xN sum2 = splat_f64xN(0.0);
+    for (int64_t i = begin; i < whole; i += t2) {
+        const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+        const int64_t first = batch * batch_size;
+        const int64_t d_result_start = (first + row) * d_result_step;
+        const int64_t t3 = d_result_start + i;
+        opsmith_prefetch(d_result + t3, t2 * 4);
+        const int64_t t4 = OPSMITH_LANES32 * 3;
+        const int64_t weights_start = row * n;
+        const int64_t t5 = weights_start + i;
+        const f32xN weights2 = load_f32xN(weights + (t5 + t4));
+        const f32xN t6 = splat_f32xN(value_by_row_value);
+        const f32xN shares = weights2 * t6;
+        const int64_t t7 = OPSMITH_LANES32 * 2;
+        const f32xN weights3 = load_f32xN(weights + (t5 + t7));
+        const f32xN shares2 = weights3 * t6;
+        const f32xN t8 = load_f32xN(d_result + (t3 + t4)) * shares + load_f32xN(d_result + (t3 + t7)) * shares2;
+        const f32xN weights4 = load_f32xN(weights + (t5 + OPSMITH_LANES32));
+        const f32xN shares3 = weights4 * t6;
+        const f32xN weights5 = load_f32xN(weights + t5);
+        const f32xN shares4 = weights5 * t6;
+        const f32xN t9 = load_f32xN(d_result + (t3 + OPSMITH_LANES32)) * shares3 + load_f32xN(d_result + t3) * shares4;
+        const f32xN t10 = t8 + t9;
+        sum = f64xN_from_low_f32xN(t10) + sum;
+        sum2 = f64xN_from_high_f32xN(t10) + sum2;
     }
-    for (int64_t i = start; i < end; i++) {
-        OPSMITH_STAY_SCALAR;
-        const float weights2 = weights[weights_start + i];
-        const float shares = weights2 * t7;
-        sum = (double)(d_result[d_result_start + i] * shares) + sum;
+    f64xN sum3 = sum;
+    f64xN sum4 = sum2;
+    for (int64_t j = 0; j < rest; j += OPSMITH_LANES32) {
+        const int64_t t3 = rest - j;
+        const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+        const int64_t first = batch * batch_size;
+        const int64_t d_result_start = (first + row) * d_result_step;
+        const int64_t t4 = whole + j;
+        const int64_t weights_start = row * n;
+        const f32xN weights2 = load_first_f32xN(weights + (weights_start + t4), t3);
+        const f32xN shares = weights2 * splat_f32xN(value_by_row_value);
+        const f32xN t5 = select_f32xN(first_m32xN(t3), load_first_f32xN(d_result + (d_result_start + t4), t3) * shares, splat_f32xN(0.0f));
+        sum3 = f64xN_from_low_f32xN(t5) + sum3;
+        sum4 = f64xN_from_high_f32xN(t5) + sum4;
     }
-    softmax__vjp_float32_pass3_totals *total = into;
-    total->sum = sum;
+    return (softmax__vjp_float32_fold3_totals){total_f64xN(sum3 + sum4)};
 }
 
-static void softmax__vjp_float32_pass3_merge(void *into, const void *context) {
-    softmax__vjp_float32_pass3_totals *total = into;
-    const softmax__vjp_float32_pass3_totals *other = context;
+static void softmax__vjp_float32_fold3_merge(softmax__vjp_float32_fold3_totals *total, const softmax__vjp_float32_fold3_totals *other) {
     total->sum = other->sum + total->sum;
 }
+
+OPSMITH_DEFINE_FOLD(softmax__vjp_float32_fold3, 13, {-1, 0})
 
 static opsmith_status softmax__vjp_float32_loop(opsmith_call *call) {
     const float *d_result = call->data[0];
@@ -202,277 +178,259 @@ static opsmith_status softmax__vjp_float32_loop(opsmith_call *call) {
     OPSMITH_SCRATCH(weights_memory);
     float *weights = NULL;
     float max_by_row[16];
+    _Alignas(64) double sum_by_row[16];
+    _Alignas(64) double sum_by_row2[16];
     float value_by_row[16];
-    double sum_by_row[16];
     float value_by_row2[16];
-    double sum_by_row2[16];
     float value_by_row3[16];
-    const bool t = n != 0;
-    const int64_t t2 = opsmith_select_int64(t, n, 0);
-    const int64_t t3 = opsmith_maximum_int64(2048 / opsmith_maximum_int64(opsmith_maximum_int64(1, t2), n), 1);
-    const int64_t batch_size = opsmith_minimum_int64(t3, 16);
-    weights = opsmith_reserve(weights_memory, n * batch_size, sizeof *weights);
-    if (weights == NULL) {
-        return opsmith_out_of_memory(&call->failure);
-    }
-    const int64_t t4 = (count + (batch_size - 1)) / batch_size;
-    const bool t5 = (!t) | (0 < n);
-    for (int64_t batch = 0; batch < t4; batch++) {
-        if (!t5) {
-            return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
-                "an empty row has no max", NULL, 0, 0);
-        }
-        const int64_t first = batch * batch_size;
-        const int64_t rows = opsmith_minimum_int64(count - first, batch_size);
-        for (int64_t row = 0; row < rows; row++) {
-            const int64_t t6 = first + row;
-            const int64_t x_start = t6 * x_step;
-            const softmax__vjp_float32_pass1_inputs inputs = {x, x_start};
-            softmax__vjp_float32_pass1_totals found;
-            opsmith_fold(call, softmax__vjp_float32_pass1, softmax__vjp_float32_pass1_merge,
-                &inputs, t2, &found, sizeof found);
-            const float max = found.max;
-            max_by_row[row] = max;
-        }
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < rows; i++) {
-            value_by_row[i] = opsmith_select_float32(t, max_by_row[i], 0.0f);
-        }
-        for (int64_t row = 0; row < rows; row++) {
-            const int64_t weights_start = row * n;
-            const int64_t t6 = first + row;
-            const int64_t x_start = t6 * x_step;
-            const float t7 = value_by_row[row];
-            const softmax__vjp_float32_pass2_inputs inputs = {x, weights, weights_start, x_start, t7};
-            softmax__vjp_float32_pass2_totals found;
-            opsmith_fold(call, softmax__vjp_float32_pass2, softmax__vjp_float32_pass2_merge,
-                &inputs, n, &found, sizeof found);
-            const double sum = found.sum;
-            sum_by_row[row] = sum;
-        }
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < rows; i++) {
-            value_by_row2[i] = 1.0f / (float)sum_by_row[i];
-        }
-        for (int64_t row = 0; row < rows; row++) {
-            const int64_t t6 = first + row;
-            const int64_t d_result_start = t6 * d_result_step;
-            const int64_t weights_start = row * n;
-            const float t7 = value_by_row2[row];
-            const softmax__vjp_float32_pass3_inputs inputs = {d_result, weights, d_result_start, weights_start, t7};
-            softmax__vjp_float32_pass3_totals found;
-            opsmith_fold(call, softmax__vjp_float32_pass3, softmax__vjp_float32_pass3_merge,
-                &inputs, n, &found, sizeof found);
-            const double sum = found.sum;
-            sum_by_row2[row] = sum;
-        }
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < rows; i++) {
-            value_by_row3[i] = (float)sum_by_row2[i];
-        }
-        for (int64_t row = 0; row < rows; row++) {
-            const int64_t t6 = first + row;
-            const int64_t d_x_start = t6 * d_x_step;
-            const int64_t weights_start = row * n;
-            const float t7 = value_by_row2[row];
-            const int64_t d_result_start = t6 * d_result_step;
-            const float t8 = value_by_row3[row];
-            OPSMITH_INDEPENDENT
-            for (int64_t i = 0; i < n; i++) {
-                const float weights2 = weights[weights_start + i];
-                const float shares = weights2 * t7;
-                d_x[d_x_start + i] = shares * (d_result[d_result_start + i] - t8);
+    const int64_t t = 2048 / opsmith_maximum_int64(1, n);
+    const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+    const int64_t t2 = (count + (batch_size - 1)) / batch_size;
+    for (int64_t begin = 0; begin < t2; begin += 4) {
+        const int64_t end = opsmith_minimum_int64(begin + 4, t2);
+        for (int64_t batch = begin; batch < end; batch++) {
+            const int64_t batch_size2 = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+            weights = opsmith_reserve(weights_memory, n * batch_size2, sizeof *weights);
+            if (weights == NULL) return opsmith_out_of_memory(&call->failure);
+            const int64_t first = batch * batch_size2;
+            const int64_t rows = opsmith_minimum_int64(opsmith_maximum_int64(count - first, 0), batch_size2);
+            for (int64_t row = 0; row < rows; row++) {
+                softmax__vjp_float32_fold1_totals found;
+                OPSMITH_TRY(softmax__vjp_float32_fold1_run(call, (softmax__vjp_float32_fold1_inputs){x, batch, t, row, x_step}, n, &found));
+                max_by_row[row] = found.max;
+            }
+            const int64_t rest = rows & (OPSMITH_LANES32 - 1);
+            const int64_t whole = rows - rest;
+            for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+                const f32xN t3 = select_f32xN(splat_m32xN(0 < n), load_f32xN(max_by_row + i), splat_f32xN(0.0f));
+                store_f32xN(value_by_row + i, t3);
+            }
+            const bool t3 = 0 < rest;
+            if (t3) {
+                const f32xN t4 = select_f32xN(splat_m32xN(0 < n), load_first_f32xN(max_by_row + whole, rest), splat_f32xN(0.0f));
+                store_first_f32xN(value_by_row + whole, t4, rest);
+            }
+            for (int64_t row = 0; row < rows; row++) {
+                const float value_by_row_value = 0 < n ? value_by_row[row] : 0.0f;
+                softmax__vjp_float32_fold2_totals found;
+                OPSMITH_TRY(softmax__vjp_float32_fold2_run(call, (softmax__vjp_float32_fold2_inputs){x, weights, batch, t, row, x_step, value_by_row_value, n}, n, &found));
+                sum_by_row[row] = found.sum;
+            }
+            for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+                const f32xN t4 = f32xN_from_f64xN(load_f64xN(sum_by_row + i), load_f64xN(sum_by_row + (i + OPSMITH_LANES64)));
+                store_f32xN(value_by_row2 + i, 1.0f / t4);
+            }
+            if (t3) {
+                const f64xN t4 = load_first_f64xN(sum_by_row + (whole + OPSMITH_LANES64), rest - OPSMITH_LANES64);
+                const f32xN t5 = 1.0f / f32xN_from_f64xN(load_first_f64xN(sum_by_row + whole, rest), t4);
+                store_first_f32xN(value_by_row2 + whole, t5, rest);
+            }
+            for (int64_t row = 0; row < rows; row++) {
+                const float value_by_row_value = 0 < n ? value_by_row2[row] : 0.0f;
+                softmax__vjp_float32_fold3_totals found;
+                OPSMITH_TRY(softmax__vjp_float32_fold3_run(call, (softmax__vjp_float32_fold3_inputs){d_result, weights, batch, t, row, d_result_step, n, value_by_row_value}, n, &found));
+                sum_by_row2[row] = found.sum;
+            }
+            for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
+                const f32xN t4 = f32xN_from_f64xN(load_f64xN(sum_by_row2 + i), load_f64xN(sum_by_row2 + (i + OPSMITH_LANES64)));
+                store_f32xN(value_by_row3 + i, t4);
+            }
+            if (t3) {
+                const f64xN t4 = load_first_f64xN(sum_by_row2 + (whole + OPSMITH_LANES64), rest - OPSMITH_LANES64);
+                const f32xN t5 = f32xN_from_f64xN(load_first_f64xN(sum_by_row2 + whole, rest), t4);
+                store_first_f32xN(value_by_row3 + whole, t5, rest);
+            }
+            for (int64_t row = 0; row < rows; row++) {
+                const bool t4 = 0 < n;
+                const float value_by_row_value = t4 ? value_by_row2[row] : 0.0f;
+                const float value_by_row_value2 = t4 ? value_by_row3[row] : 0.0f;
+                const int64_t rest2 = n & (OPSMITH_LANES32 - 1);
+                const int64_t whole2 = n - rest2;
+                for (int64_t begin2 = 0; begin2 < whole2; begin2 += OPSMITH_LANES32 * 4096) {
+                    const int64_t end2 = opsmith_minimum_int64(begin2 + OPSMITH_LANES32 * 4096, whole2);
+                    for (int64_t i = begin2; i < end2; i += OPSMITH_LANES32) {
+                        const int64_t batch_size3 = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+                        const int64_t first2 = batch * batch_size3;
+                        const int64_t t5 = first2 + row;
+                        const int64_t d_x_start = t5 * d_x_step;
+                        const int64_t weights_start = row * n;
+                        const f32xN weights2 = load_f32xN(weights + (weights_start + i));
+                        const f32xN shares = weights2 * splat_f32xN(value_by_row_value);
+                        const int64_t d_result_start = t5 * d_result_step;
+                        const f32xN t6 = load_f32xN(d_result + (d_result_start + i)) - splat_f32xN(value_by_row_value2);
+                        store_f32xN(d_x + (d_x_start + i), shares * t6);
+                    }
+                    if (opsmith_spend(call, (end2 - begin2) * 5)) return OPSMITH_INTERRUPTED;
+                }
+                if (0 < rest2) {
+                    const int64_t batch_size3 = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+                    const int64_t first2 = batch * batch_size3;
+                    const int64_t t5 = first2 + row;
+                    const int64_t d_x_start = t5 * d_x_step;
+                    const int64_t weights_start = row * n;
+                    const f32xN weights2 = load_first_f32xN(weights + (weights_start + whole2), rest2);
+                    const f32xN shares = weights2 * splat_f32xN(value_by_row_value);
+                    const int64_t d_result_start = t5 * d_result_step;
+                    const f32xN t6 = load_first_f32xN(d_result + (d_result_start + whole2), rest2) - splat_f32xN(value_by_row_value2);
+                    store_first_f32xN(d_x + (d_x_start + whole2), shares * t6, rest2);
+                }
             }
         }
+        if (opsmith_spend(call, (end - begin) * 193354)) return OPSMITH_INTERRUPTED;
     }
     return OPSMITH_OK;
 }
 
-typedef struct {
-    const double *x;
-    int64_t x_start;
-} softmax__vjp_float64_pass1_inputs;
+typedef struct { const double *x; int64_t batch; int64_t t; int64_t row; int64_t x_step; } softmax__vjp_float64_fold1_inputs;
+typedef struct { double max; } softmax__vjp_float64_fold1_totals;
 
-typedef struct {
-    double max;
-} softmax__vjp_float64_pass1_totals;
-
-OPSMITH_OUTLINE void softmax__vjp_float64_pass1(
-    const void *context, int64_t begin, int64_t end, void *into
-) {
-    const softmax__vjp_float64_pass1_inputs *given = context;
+OPSMITH_INLINE softmax__vjp_float64_fold1_totals softmax__vjp_float64_fold1(const softmax__vjp_float64_fold1_inputs *given, int64_t begin, int64_t end) {
     const double *x = given->x;
-    int64_t x_start = given->x_start;
-    double max = -__builtin_inf();
-    int64_t start = begin;
-    if (end - start >= 32) {
-        double max_lanes[32];
-        for (int64_t lane = 0; lane < 32; lane++) {
-            max_lanes[lane] = -__builtin_inf();
-        }
-        for (; start + 32 <= end; start += 32) {
-            opsmith_prefetch(&x[x_start + start], 0);
-            opsmith_prefetch(&x[x_start + start], 64);
-            opsmith_prefetch(&x[x_start + start], 128);
-            opsmith_prefetch(&x[x_start + start], 192);
-            OPSMITH_INDEPENDENT
-            for (int64_t lane = 0; lane < 32; lane++) {
-                const int64_t i = start + lane;
-                max_lanes[lane] = opsmith_maximum_float64(x[x_start + i], max_lanes[lane]);
-            }
-        }
-        OPSMITH_KEEP_LOOP
-        for (int64_t lane = 0; lane < 8; lane++) {
-            const double t = opsmith_maximum_float64(max_lanes[lane + 24], max_lanes[lane + 8]);
-            max_lanes[lane] = opsmith_maximum_float64(t, opsmith_maximum_float64(max_lanes[lane + 16], max_lanes[lane]));
-        }
-        OPSMITH_KEEP_LOOP
-        for (int64_t lane = 0; lane < 8; lane++) {
-            max = opsmith_maximum_float64(max_lanes[lane], max);
-        }
+    int64_t batch = given->batch;
+    int64_t t = given->t;
+    int64_t row = given->row;
+    int64_t x_step = given->x_step;
+    const int64_t t2 = OPSMITH_LANES64 * 4;
+    const int64_t rest = (end - begin) & (t2 - 1);
+    const int64_t whole = end - rest;
+    f64xN max = splat_f64xN(-__builtin_inf());
+    for (int64_t i = begin; i < whole; i += t2) {
+        const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+        const int64_t first = batch * batch_size;
+        const int64_t x_start = (first + row) * x_step;
+        const int64_t t3 = x_start + i;
+        opsmith_prefetch(x + t3, t2 * 8);
+        const f64xN t4 = load_f64xN(x + (t3 + OPSMITH_LANES64 * 3));
+        const f64xN t5 = select_f64xN(not_equal_f64xN(t4, t4), t4, max_f64xN(t4, load_f64xN(x + (t3 + OPSMITH_LANES64 * 2))));
+        const f64xN t6 = load_f64xN(x + (t3 + OPSMITH_LANES64));
+        const f64xN t7 = select_f64xN(not_equal_f64xN(t6, t6), t6, max_f64xN(t6, load_f64xN(x + t3)));
+        const f64xN t8 = select_f64xN(not_equal_f64xN(t5, t5), t5, max_f64xN(t5, t7));
+        max = select_f64xN(not_equal_f64xN(t8, t8), t8, max_f64xN(t8, max));
     }
-    for (int64_t i = start; i < end; i++) {
-        OPSMITH_STAY_SCALAR;
-        max = opsmith_maximum_float64(x[x_start + i], max);
+    f64xN max2 = max;
+    for (int64_t j = 0; j < rest; j += OPSMITH_LANES64) {
+        const int64_t t3 = rest - j;
+        const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+        const int64_t first = batch * batch_size;
+        const int64_t x_start = (first + row) * x_step;
+        const f64xN t4 = select_f64xN(first_m64xN(t3), load_first_f64xN(x + (x_start + (whole + j)), t3), splat_f64xN(-__builtin_inf()));
+        max2 = select_f64xN(not_equal_f64xN(t4, t4), t4, max_f64xN(t4, max2));
     }
-    softmax__vjp_float64_pass1_totals *total = into;
-    total->max = max;
+    return (softmax__vjp_float64_fold1_totals){greatest_f64xN(max2)};
 }
 
-static void softmax__vjp_float64_pass1_merge(void *into, const void *context) {
-    softmax__vjp_float64_pass1_totals *total = into;
-    const softmax__vjp_float64_pass1_totals *other = context;
+static void softmax__vjp_float64_fold1_merge(softmax__vjp_float64_fold1_totals *total, const softmax__vjp_float64_fold1_totals *other) {
     total->max = opsmith_maximum_float64(other->max, total->max);
 }
 
-typedef struct {
-    const double *x;
-    double *weights;
-    int64_t weights_start;
-    int64_t x_start;
-    double t7;
-} softmax__vjp_float64_pass2_inputs;
+OPSMITH_DEFINE_FOLD(softmax__vjp_float64_fold1, 7, {-1, 0})
 
-typedef struct {
-    double sum;
-} softmax__vjp_float64_pass2_totals;
+typedef struct { const double *x; double *weights; int64_t batch; int64_t t; int64_t row; int64_t x_step; double value_by_row_value; int64_t n; } softmax__vjp_float64_fold2_inputs;
+typedef struct { double sum; } softmax__vjp_float64_fold2_totals;
 
-OPSMITH_OUTLINE void softmax__vjp_float64_pass2(
-    const void *context, int64_t begin, int64_t end, void *into
-) {
-    const softmax__vjp_float64_pass2_inputs *given = context;
+OPSMITH_INLINE softmax__vjp_float64_fold2_totals softmax__vjp_float64_fold2(const softmax__vjp_float64_fold2_inputs *given, int64_t begin, int64_t end) {
     const double *x = given->x;
     double *weights = given->weights;
-    int64_t weights_start = given->weights_start;
-    int64_t x_start = given->x_start;
-    double t7 = given->t7;
-    double sum = 0.0;
-    int64_t start = begin;
-    {
-        double sum_lanes[32];
-        for (int64_t lane = 0; lane < 32; lane++) {
-            sum_lanes[lane] = -0.0;
-        }
-        for (; start + 32 <= end; start += 32) {
-            OPSMITH_INDEPENDENT
-            for (int64_t lane = 0; lane < 32; lane++) {
-                const int64_t i = start + lane;
-                const double weights2 = opsmith_exp_float64(x[x_start + i] - t7);
-                const double t = weights2 + sum_lanes[lane];
-                weights[weights_start + i] = weights2;
-                sum_lanes[lane] = t;
-            }
-        }
-        if (start < end) {
-            OPSMITH_INDEPENDENT
-            for (int64_t lane = 0; lane < end - start; lane++) {
-                const int64_t i = start + lane;
-                const double weights2 = opsmith_exp_float64(x[x_start + i] - t7);
-                const double t = weights2 + sum_lanes[lane];
-                weights[weights_start + i] = weights2;
-                sum_lanes[lane] = t;
-            }
-        }
-        OPSMITH_KEEP_LOOP
-        for (int64_t lane = 0; lane < 8; lane++) {
-            sum_lanes[lane] = sum_lanes[lane + 24] + sum_lanes[lane + 8] + (sum_lanes[lane + 16] + sum_lanes[lane]);
-        }
-        const double t = sum_lanes[7] + sum_lanes[3] + (sum_lanes[5] + sum_lanes[1]) + (sum_lanes[6] + sum_lanes[2] + (sum_lanes[4] + sum_lanes[0]));
-        sum = t + sum;
+    int64_t batch = given->batch;
+    int64_t t = given->t;
+    int64_t row = given->row;
+    int64_t x_step = given->x_step;
+    double value_by_row_value = given->value_by_row_value;
+    int64_t n = given->n;
+    const int64_t rest = (end - begin) & (OPSMITH_LANES64 - 1);
+    const int64_t whole = end - rest;
+    f64xN sum = splat_f64xN(0.0);
+    for (int64_t i = begin; i < whole; i += OPSMITH_LANES64) {
+        const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+        const int64_t first = batch * batch_size;
+        const int64_t x_start = (first + row) * x_step;
+        const f64xN weights2 = exp_f64xN(load_f64xN(x + (x_start + i)) - splat_f64xN(value_by_row_value));
+        const int64_t weights_start = row * n;
+        store_f64xN(weights + (weights_start + i), weights2);
+        sum = weights2 + sum;
     }
-    softmax__vjp_float64_pass2_totals *total = into;
-    total->sum = sum;
+    f64xN sum2;
+    if (0 < rest) {
+        const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+        const int64_t first = batch * batch_size;
+        const int64_t x_start = (first + row) * x_step;
+        const f64xN t2 = load_first_f64xN(x + (x_start + whole), rest) - splat_f64xN(value_by_row_value);
+        const f64xN weights2 = exp_f64xN(t2);
+        const int64_t weights_start = row * n;
+        store_first_f64xN(weights + (weights_start + whole), weights2, rest);
+        sum2 = select_f64xN(first_m64xN(rest), weights2, splat_f64xN(0.0)) + sum;
+    } else {
+        sum2 = sum;
+    }
+    return (softmax__vjp_float64_fold2_totals){total_f64xN(sum2)};
 }
 
-static void softmax__vjp_float64_pass2_merge(void *into, const void *context) {
-    softmax__vjp_float64_pass2_totals *total = into;
-    const softmax__vjp_float64_pass2_totals *other = context;
+static void softmax__vjp_float64_fold2_merge(softmax__vjp_float64_fold2_totals *total, const softmax__vjp_float64_fold2_totals *other) {
     total->sum = other->sum + total->sum;
 }
 
-typedef struct {
-    const double *d_result;
-    double *weights;
-    int64_t d_result_start;
-    int64_t weights_start;
-    double t7;
-} softmax__vjp_float64_pass3_inputs;
+OPSMITH_DEFINE_FOLD(softmax__vjp_float64_fold2, 26, {-1, 0})
 
-typedef struct {
-    double sum;
-} softmax__vjp_float64_pass3_totals;
+typedef struct { const double *d_result; double *weights; int64_t batch; int64_t t; int64_t row; int64_t d_result_step; int64_t n; double value_by_row_value; } softmax__vjp_float64_fold3_inputs;
+typedef struct { double sum; } softmax__vjp_float64_fold3_totals;
 
-OPSMITH_OUTLINE void softmax__vjp_float64_pass3(
-    const void *context, int64_t begin, int64_t end, void *into
-) {
-    const softmax__vjp_float64_pass3_inputs *given = context;
+OPSMITH_INLINE softmax__vjp_float64_fold3_totals softmax__vjp_float64_fold3(const softmax__vjp_float64_fold3_inputs *given, int64_t begin, int64_t end) {
     const double *d_result = given->d_result;
     double *weights = given->weights;
-    int64_t d_result_start = given->d_result_start;
-    int64_t weights_start = given->weights_start;
-    double t7 = given->t7;
-    double sum = 0.0;
-    int64_t start = begin;
-    if (end - start >= 32) {
-        double sum_lanes[32];
-        for (int64_t lane = 0; lane < 32; lane++) {
-            sum_lanes[lane] = -0.0;
-        }
-        for (; start + 32 <= end; start += 32) {
-            opsmith_prefetch(&d_result[d_result_start + start], 0);
-            opsmith_prefetch(&d_result[d_result_start + start], 64);
-            opsmith_prefetch(&d_result[d_result_start + start], 128);
-            opsmith_prefetch(&d_result[d_result_start + start], 192);
-            OPSMITH_INDEPENDENT
-            for (int64_t lane = 0; lane < 32; lane++) {
-                const int64_t i = start + lane;
-                const double weights2 = weights[weights_start + i];
-                const double shares = weights2 * t7;
-                sum_lanes[lane] = d_result[d_result_start + i] * shares + sum_lanes[lane];
-            }
-        }
-        OPSMITH_KEEP_LOOP
-        for (int64_t lane = 0; lane < 8; lane++) {
-            sum_lanes[lane] = sum_lanes[lane + 24] + sum_lanes[lane + 8] + (sum_lanes[lane + 16] + sum_lanes[lane]);
-        }
-        const double t = sum_lanes[7] + sum_lanes[3] + (sum_lanes[5] + sum_lanes[1]) + (sum_lanes[6] + sum_lanes[2] + (sum_lanes[4] + sum_lanes[0]));
-        sum = t + sum;
+    int64_t batch = given->batch;
+    int64_t t = given->t;
+    int64_t row = given->row;
+    int64_t d_result_step = given->d_result_step;
+    int64_t n = given->n;
+    double value_by_row_value = given->value_by_row_value;
+    const int64_t t2 = OPSMITH_LANES64 * 4;
+    const int64_t rest = (end - begin) & (t2 - 1);
+    const int64_t whole = end - rest;
+    f64xN sum = splat_f64xN(0.0);
+    for (int64_t i = begin; i < whole; i += t2) {
+        const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+        const int64_t first = batch * batch_size;
+        const int64_t d_result_start = (first + row) * d_result_step;
+        const int64_t t3 = d_result_start + i;
+        opsmith_prefetch(d_result + t3, t2 * 8);
+        const int64_t t4 = OPSMITH_LANES64 * 3;
+        const int64_t weights_start = row * n;
+        const int64_t t5 = weights_start + i;
+        const f64xN weights2 = load_f64xN(weights + (t5 + t4));
+        const f64xN t6 = splat_f64xN(value_by_row_value);
+        const f64xN shares = weights2 * t6;
+        const int64_t t7 = OPSMITH_LANES64 * 2;
+        const f64xN weights3 = load_f64xN(weights + (t5 + t7));
+        const f64xN shares2 = weights3 * t6;
+        const f64xN t8 = load_f64xN(d_result + (t3 + t4)) * shares + load_f64xN(d_result + (t3 + t7)) * shares2;
+        const f64xN weights4 = load_f64xN(weights + (t5 + OPSMITH_LANES64));
+        const f64xN shares3 = weights4 * t6;
+        const f64xN weights5 = load_f64xN(weights + t5);
+        const f64xN shares4 = weights5 * t6;
+        const f64xN t9 = load_f64xN(d_result + (t3 + OPSMITH_LANES64)) * shares3 + load_f64xN(d_result + t3) * shares4;
+        sum = t8 + t9 + sum;
     }
-    for (int64_t i = start; i < end; i++) {
-        OPSMITH_STAY_SCALAR;
-        const double weights2 = weights[weights_start + i];
-        const double shares = weights2 * t7;
-        sum = d_result[d_result_start + i] * shares + sum;
+    f64xN sum2 = sum;
+    for (int64_t j = 0; j < rest; j += OPSMITH_LANES64) {
+        const int64_t t3 = rest - j;
+        const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+        const int64_t first = batch * batch_size;
+        const int64_t d_result_start = (first + row) * d_result_step;
+        const int64_t t4 = whole + j;
+        const int64_t weights_start = row * n;
+        const f64xN weights2 = load_first_f64xN(weights + (weights_start + t4), t3);
+        const f64xN shares = weights2 * splat_f64xN(value_by_row_value);
+        const f64xN t5 = select_f64xN(first_m64xN(t3), load_first_f64xN(d_result + (d_result_start + t4), t3) * shares, splat_f64xN(0.0));
+        sum2 = t5 + sum2;
     }
-    softmax__vjp_float64_pass3_totals *total = into;
-    total->sum = sum;
+    return (softmax__vjp_float64_fold3_totals){total_f64xN(sum2)};
 }
 
-static void softmax__vjp_float64_pass3_merge(void *into, const void *context) {
-    softmax__vjp_float64_pass3_totals *total = into;
-    const softmax__vjp_float64_pass3_totals *other = context;
+static void softmax__vjp_float64_fold3_merge(softmax__vjp_float64_fold3_totals *total, const softmax__vjp_float64_fold3_totals *other) {
     total->sum = other->sum + total->sum;
 }
+
+OPSMITH_DEFINE_FOLD(softmax__vjp_float64_fold3, 12, {-1, 0})
 
 static opsmith_status softmax__vjp_float64_loop(opsmith_call *call) {
     const double *d_result = call->data[0];
@@ -485,89 +443,98 @@ static opsmith_status softmax__vjp_float64_loop(opsmith_call *call) {
     const int64_t d_x_step = call->steps[2] / 8;
     OPSMITH_SCRATCH(weights_memory);
     double *weights = NULL;
-    double max_by_row[16];
-    double value_by_row[16];
-    double sum_by_row[16];
-    double value_by_row2[16];
-    double sum_by_row2[16];
-    const bool t = n != 0;
-    const int64_t t2 = opsmith_select_int64(t, n, 0);
-    const int64_t t3 = opsmith_maximum_int64(2048 / opsmith_maximum_int64(opsmith_maximum_int64(1, t2), n), 1);
-    const int64_t batch_size = opsmith_minimum_int64(t3, 16);
-    weights = opsmith_reserve(weights_memory, n * batch_size, sizeof *weights);
-    if (weights == NULL) {
-        return opsmith_out_of_memory(&call->failure);
-    }
-    const int64_t t4 = (count + (batch_size - 1)) / batch_size;
-    const bool t5 = (!t) | (0 < n);
-    for (int64_t batch = 0; batch < t4; batch++) {
-        if (!t5) {
-            return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
-                "an empty row has no max", NULL, 0, 0);
-        }
-        const int64_t first = batch * batch_size;
-        const int64_t rows = opsmith_minimum_int64(count - first, batch_size);
-        for (int64_t row = 0; row < rows; row++) {
-            const int64_t t6 = first + row;
-            const int64_t x_start = t6 * x_step;
-            const softmax__vjp_float64_pass1_inputs inputs = {x, x_start};
-            softmax__vjp_float64_pass1_totals found;
-            opsmith_fold(call, softmax__vjp_float64_pass1, softmax__vjp_float64_pass1_merge,
-                &inputs, t2, &found, sizeof found);
-            const double max = found.max;
-            max_by_row[row] = max;
-        }
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < rows; i++) {
-            value_by_row[i] = opsmith_select_float64(t, max_by_row[i], 0.0);
-        }
-        for (int64_t row = 0; row < rows; row++) {
-            const int64_t weights_start = row * n;
-            const int64_t t6 = first + row;
-            const int64_t x_start = t6 * x_step;
-            const double t7 = value_by_row[row];
-            const softmax__vjp_float64_pass2_inputs inputs = {x, weights, weights_start, x_start, t7};
-            softmax__vjp_float64_pass2_totals found;
-            opsmith_fold(call, softmax__vjp_float64_pass2, softmax__vjp_float64_pass2_merge,
-                &inputs, n, &found, sizeof found);
-            const double sum = found.sum;
-            sum_by_row[row] = sum;
-        }
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < rows; i++) {
-            value_by_row2[i] = 1.0 / sum_by_row[i];
-        }
-        for (int64_t row = 0; row < rows; row++) {
-            const int64_t t6 = first + row;
-            const int64_t d_result_start = t6 * d_result_step;
-            const int64_t weights_start = row * n;
-            const double t7 = value_by_row2[row];
-            const softmax__vjp_float64_pass3_inputs inputs = {d_result, weights, d_result_start, weights_start, t7};
-            softmax__vjp_float64_pass3_totals found;
-            opsmith_fold(call, softmax__vjp_float64_pass3, softmax__vjp_float64_pass3_merge,
-                &inputs, n, &found, sizeof found);
-            const double sum = found.sum;
-            sum_by_row2[row] = sum;
-        }
-        for (int64_t row = 0; row < rows; row++) {
-            const int64_t t6 = first + row;
-            const int64_t d_x_start = t6 * d_x_step;
-            const int64_t weights_start = row * n;
-            const double t7 = value_by_row2[row];
-            const int64_t d_result_start = t6 * d_result_step;
-            const double t8 = sum_by_row2[row];
-            OPSMITH_INDEPENDENT
-            for (int64_t i = 0; i < n; i++) {
-                const double weights2 = weights[weights_start + i];
-                const double shares = weights2 * t7;
-                d_x[d_x_start + i] = shares * (d_result[d_result_start + i] - t8);
+    _Alignas(64) double max_by_row[16];
+    _Alignas(64) double sum_by_row[16];
+    _Alignas(64) double sum_by_row2[16];
+    _Alignas(64) double value_by_row[16];
+    _Alignas(64) double value_by_row2[16];
+    const int64_t t = 2048 / opsmith_maximum_int64(1, n);
+    const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+    const int64_t t2 = (count + (batch_size - 1)) / batch_size;
+    for (int64_t begin = 0; begin < t2; begin += 4) {
+        const int64_t end = opsmith_minimum_int64(begin + 4, t2);
+        for (int64_t batch = begin; batch < end; batch++) {
+            const int64_t batch_size2 = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+            weights = opsmith_reserve(weights_memory, n * batch_size2, sizeof *weights);
+            if (weights == NULL) return opsmith_out_of_memory(&call->failure);
+            const int64_t first = batch * batch_size2;
+            const int64_t rows = opsmith_minimum_int64(opsmith_maximum_int64(count - first, 0), batch_size2);
+            for (int64_t row = 0; row < rows; row++) {
+                softmax__vjp_float64_fold1_totals found;
+                OPSMITH_TRY(softmax__vjp_float64_fold1_run(call, (softmax__vjp_float64_fold1_inputs){x, batch, t, row, x_step}, n, &found));
+                max_by_row[row] = found.max;
+            }
+            const int64_t rest = rows & (OPSMITH_LANES64 - 1);
+            const int64_t whole = rows - rest;
+            for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
+                const f64xN t3 = select_f64xN(splat_m64xN(0 < n), load_f64xN(max_by_row + i), splat_f64xN(0.0));
+                store_f64xN(value_by_row + i, t3);
+            }
+            const bool t3 = 0 < rest;
+            if (t3) {
+                const f64xN t4 = select_f64xN(splat_m64xN(0 < n), load_first_f64xN(max_by_row + whole, rest), splat_f64xN(0.0));
+                store_first_f64xN(value_by_row + whole, t4, rest);
+            }
+            for (int64_t row = 0; row < rows; row++) {
+                const double value_by_row_value = 0 < n ? value_by_row[row] : 0.0;
+                softmax__vjp_float64_fold2_totals found;
+                OPSMITH_TRY(softmax__vjp_float64_fold2_run(call, (softmax__vjp_float64_fold2_inputs){x, weights, batch, t, row, x_step, value_by_row_value, n}, n, &found));
+                sum_by_row[row] = found.sum;
+            }
+            for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
+                store_f64xN(value_by_row2 + i, 1.0 / load_f64xN(sum_by_row + i));
+            }
+            if (t3) {
+                store_first_f64xN(value_by_row2 + whole, 1.0 / load_first_f64xN(sum_by_row + whole, rest), rest);
+            }
+            for (int64_t row = 0; row < rows; row++) {
+                const double value_by_row_value = 0 < n ? value_by_row2[row] : 0.0;
+                softmax__vjp_float64_fold3_totals found;
+                OPSMITH_TRY(softmax__vjp_float64_fold3_run(call, (softmax__vjp_float64_fold3_inputs){d_result, weights, batch, t, row, d_result_step, n, value_by_row_value}, n, &found));
+                sum_by_row2[row] = found.sum;
+            }
+            for (int64_t row = 0; row < rows; row++) {
+                const bool t4 = 0 < n;
+                const double value_by_row_value = t4 ? value_by_row2[row] : 0.0;
+                const double sum_by_row_value = t4 ? sum_by_row2[row] : 0.0;
+                const int64_t rest2 = n & (OPSMITH_LANES64 - 1);
+                const int64_t whole2 = n - rest2;
+                for (int64_t begin2 = 0; begin2 < whole2; begin2 += OPSMITH_LANES64 * 4096) {
+                    const int64_t end2 = opsmith_minimum_int64(begin2 + OPSMITH_LANES64 * 4096, whole2);
+                    for (int64_t i = begin2; i < end2; i += OPSMITH_LANES64) {
+                        const int64_t batch_size3 = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+                        const int64_t first2 = batch * batch_size3;
+                        const int64_t t5 = first2 + row;
+                        const int64_t d_x_start = t5 * d_x_step;
+                        const int64_t weights_start = row * n;
+                        const f64xN weights2 = load_f64xN(weights + (weights_start + i));
+                        const f64xN shares = weights2 * splat_f64xN(value_by_row_value);
+                        const int64_t d_result_start = t5 * d_result_step;
+                        const f64xN t6 = load_f64xN(d_result + (d_result_start + i)) - splat_f64xN(sum_by_row_value);
+                        store_f64xN(d_x + (d_x_start + i), shares * t6);
+                    }
+                    if (opsmith_spend(call, (end2 - begin2) * 5)) return OPSMITH_INTERRUPTED;
+                }
+                if (0 < rest2) {
+                    const int64_t batch_size3 = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
+                    const int64_t first2 = batch * batch_size3;
+                    const int64_t t5 = first2 + row;
+                    const int64_t d_x_start = t5 * d_x_step;
+                    const int64_t weights_start = row * n;
+                    const f64xN weights2 = load_first_f64xN(weights + (weights_start + whole2), rest2);
+                    const f64xN shares = weights2 * splat_f64xN(value_by_row_value);
+                    const int64_t d_result_start = t5 * d_result_step;
+                    const f64xN t6 = load_first_f64xN(d_result + (d_result_start + whole2), rest2) - splat_f64xN(sum_by_row_value);
+                    store_first_f64xN(d_x + (d_x_start + whole2), shares * t6, rest2);
+                }
             }
         }
+        if (opsmith_spend(call, (end - begin) * 185150)) return OPSMITH_INTERRUPTED;
     }
     return OPSMITH_OK;
 }
 
-const opsmith_loops OPSMITH_FOR_TARGET(opsmith_opsmith_softmax__vjp_loops)[] = {
+const opsmith_loops OPSMITH_FOR_TARGET(opsmith_vjp_opsmith_softmax_loops)[] = {
     {softmax__vjp_float32_loop, NULL},
     {softmax__vjp_float64_loop, NULL},
 };

@@ -1,7 +1,7 @@
 /* What every kernel and math function is written with.
  *
  * Such code is compiled once per CPU target, with -DOPSMITH_TARGET=<name> and
- * -O3 -fno-math-errno -fno-trapping-math -ffp-contract=off -fwrapv. */
+ * -fno-math-errno -fno-trapping-math -ffp-contract=off -fwrapv. */
 #ifndef OPSMITH_BASE_H
 #define OPSMITH_BASE_H
 
@@ -9,18 +9,26 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Branch-free, so that a loop around it vectorises. */
+/* Without optimisation, each inlined copy would have its own variables on the stack. */
+#if !defined(__OPTIMIZE__) && !defined(OPSMITH_INLINE)
+#define OPSMITH_INLINE static inline __attribute__((unused))
+#elif !defined(OPSMITH_INLINE)
 #define OPSMITH_INLINE static inline __attribute__((always_inline, unused))
+#endif
 /* Branches or calls the C library, so that inlining would only cost build time. */
 #define OPSMITH_OUTLINE static __attribute__((noinline, unused))
 
-/* Unlike `restrict`, this lets a result be the same array as an input. */
+/* For a loop round a C body. Unlike `restrict`, it lets a result be the same array as an input. */
 #if defined(__clang__)
 #define OPSMITH_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #pragma clang diagnostic ignored "-Wpass-failed" /* a loop that calls C is allowed to stay scalar */
 #else
 #define OPSMITH_INDEPENDENT _Pragma("GCC ivdep")
 #endif
+
+/* A plain hint means one time in ten. After many such exits, the compiler would take the rest of a
+ * kernel for cold code. */
+#define OPSMITH_HARDLY_EVER(test) __builtin_expect_with_probability(test, 1, 0.0001)
 
 #define OPSMITH_JOIN_EXPANDED(name, suffix) name##_##suffix
 #define OPSMITH_JOIN(name, suffix) OPSMITH_JOIN_EXPANDED(name, suffix)

@@ -1,7 +1,7 @@
-/* The casts that C lacks or leaves undefined. All are branch-free, so their loops vectorise.
+/* The scalar casts that C lacks or leaves undefined.
  *
  * float16 and bfloat16 are held as their bits. Narrowing rounds once, to nearest even. A NaN keeps
- * its sign and the top of its payload, as it does in the instructions that half.h uses.
+ * its sign and the top of its payload, as it does in the CPUs' own instructions.
  * A float becomes an integer by truncating and saturating, and NaN gives 0. */
 #ifndef OPSMITH_CONVERT_H
 #define OPSMITH_CONVERT_H
@@ -95,37 +95,6 @@ OPSMITH_INLINE double opsmith_stand_in_for_int64(int64_t x) {
 OPSMITH_DEFINE_NARROWING(float16)
 OPSMITH_DEFINE_NARROWING(bfloat16)
 
-/* These stay in 32-bit lanes. An integer that float32 would round has 8 bits to spare. */
-OPSMITH_INLINE uint32_t opsmith_shorten_if(bool large, uint32_t x) {
-    const uint32_t low = large ? 0xff : 0;
-    return (x | ((x & low) + low)) & ~low;
-}
-
-OPSMITH_INLINE uint16_t opsmith_bfloat16_from_int32(int32_t x) {
-    const bool large = (x > 1 << 24) | (x < -(1 << 24));
-    return opsmith_bfloat16_from_float32((float)(int32_t)opsmith_shorten_if(large, (uint32_t)x));
-}
-
-OPSMITH_INLINE uint16_t opsmith_bfloat16_from_uint32(uint32_t x) {
-    return opsmith_bfloat16_from_float32((float)opsmith_shorten_if(x >> 24, x));
-}
-
-/* The whole part of x, for an x that is in the range of the type.
- * AVX2 has no instruction for this, so there each half of the result is found as a double. */
-#if defined(__AVX2__) && !defined(__AVX512DQ__)
-OPSMITH_INLINE uint64_t opsmith_truncate_by_halves(double x) {
-    const double shift = 0x1.8p52; /* adding it leaves a whole number in the low bits */
-    const double whole = __builtin_trunc(x), high = whole * 0x1p-32 + shift;
-    const double low = whole - (high - shift) * 0x1p32 + shift;
-    return (opsmith_bits_float64(high) << 32) +
-           (opsmith_bits_float64(low) - opsmith_bits_float64(shift));
-}
-#define OPSMITH_TRUNCATE(type, x)                                                                  \
-    (sizeof(type) == 8 ? (type)opsmith_truncate_by_halves(x) : (type)(x))
-#else
-#define OPSMITH_TRUNCATE(type, x) (type)(x)
-#endif
-
 /* For an integer type whose limits the float type holds exactly. */
 #define OPSMITH_DEFINE_CLAMPING(name, source, type, least, greatest)                               \
     OPSMITH_INLINE name##_t opsmith_##name##_from_##source(type x) {                               \
@@ -139,7 +108,7 @@ OPSMITH_INLINE uint64_t opsmith_truncate_by_halves(double x) {
     OPSMITH_INLINE name##_t opsmith_##name##_from_##source(type x) {                               \
         const type inside = opsmith_select_##source(x < (type)(greatest), x, 0);                   \
         const type above = opsmith_select_##source(inside > (type)(least), inside, (type)(least)); \
-        return OPSMITH_TRUNCATE(name##_t, above) | (x >= (type)(greatest) ? (greatest) : 0);       \
+        return (name##_t)above | (x >= (type)(greatest) ? (greatest) : 0);                         \
     }
 
 #define OPSMITH_DEFINE_TRUNCATION(source, type, DEFINE_32_BITS)                                    \

@@ -65,7 +65,8 @@ static opsmith_status opsmith_flat_measure(const opsmith_op *op, int kernel, ops
         const size_t itemsize = (size_t)opsmith_facts(dtype)->itemsize;
         size_t nbytes = itemsize * (size_t)call->count;
         for (int d = 0; d < declared->ndim; d++) {
-            if (__builtin_mul_overflow(nbytes, call->sizes[declared->dims[d]], &nbytes)) {
+            const int64_t length = call->sizes[opsmith_size_position(op, k, d)];
+            if (__builtin_mul_overflow(nbytes, length, &nbytes)) {
                 return opsmith_flat_fail(call, OPSMITH_VALUE_ERROR, "a matrix is too large");
             }
         }
@@ -80,6 +81,7 @@ static opsmith_status opsmith_flat_measure(const opsmith_op *op, int kernel, ops
 /* Whether a result overlaps the input in a way that the kernel doesn't allow. */
 static bool opsmith_flat_is_overwritten(const opsmith_op *op, const opsmith_call *call,
                                         const opsmith_flat_operand *operands, int input) {
+    if (opsmith_is_updated(op, input)) return false;
     const uintptr_t start = (uintptr_t)call->data[input], end = start + operands[input].nbytes;
     for (int k = op->input_count; k < op->input_count + op->result_count; k++) {
         const uintptr_t result = (uintptr_t)call->data[k];

@@ -1,9 +1,11 @@
-/* What every generated kernel needs: failing, scratch rows, and blocks that may be redone. */
+/* What every kernel needs: failing, stopping, and scratch rows. */
 #ifndef OPSMITH_KERNEL_H
 #define OPSMITH_KERNEL_H
 
 #include "opsmith/abi.h"
 #include "opsmith/base.h"
+#include "opsmith/convert.h"
+#include "opsmith/poll.h"
 #include "opsmith/scalar.h"
 
 /* Generated code tests `x != x` for NaN, joins tests with `&` so as not to branch, and compares
@@ -17,6 +19,7 @@
 #pragma GCC diagnostic ignored "-Wtype-limits"
 #endif
 
+#define OPSMITH_MAYBE_UNUSED __attribute__((unused))
 #define OPSMITH_RARELY(test) __builtin_expect(test, 0)
 
 static inline __attribute__((cold)) opsmith_status opsmith_refuse(
@@ -30,8 +33,20 @@ static inline opsmith_status opsmith_out_of_memory(opsmith_failure *failure) {
     return opsmith_refuse(failure, OPSMITH_MEMORY_ERROR, "no memory for a scratch row", NULL, 0, 0);
 }
 
-OPSMITH_INLINE void *opsmith_row(const opsmith_call *call, int operand, int64_t row) {
-    return (char *)call->data[operand] + row * call->steps[operand];
+/* Read once: a loop that may call the runtime would otherwise load these again for each row. */
+typedef struct opsmith_rows {
+    uintptr_t next; /* no pointer, since it ends up outside the array */
+    int64_t step;
+} opsmith_rows;
+
+OPSMITH_INLINE opsmith_rows opsmith_rows_of(const opsmith_call *call, int operand) {
+    return (opsmith_rows){(uintptr_t)call->data[operand], call->steps[operand]};
+}
+
+OPSMITH_INLINE void *opsmith_next(opsmith_rows *rows) {
+    const uintptr_t row = rows->next;
+    rows->next += (uintptr_t)rows->step;
+    return (void *)row;
 }
 
 /* Memory for one scratch row. It lasts for a call, so that all its rows reuse it. */
@@ -58,39 +73,21 @@ static inline void *opsmith_reserve(opsmith_scratch *scratch, int64_t length, si
     return scratch->block ? (char *)scratch->block + (-(uintptr_t)scratch->block & 63) : NULL;
 }
 
-/* The elements that are redone together when one is hard, or fails a check. */
-#define OPSMITH_BLOCK 256
+#define OPSMITH_TRY(step)                                                                          \
+    do {                                                                                           \
+        const opsmith_status opsmith_outcome = step;                                               \
+        if (OPSMITH_HARDLY_EVER(opsmith_outcome != OPSMITH_OK)) return opsmith_outcome;            \
+    } while (0)
 
-OPSMITH_INLINE void opsmith_copy(void *to, const void *from, int64_t count, size_t itemsize) {
-    __builtin_memcpy(to, from, (size_t)count * itemsize);
+/* A vector loop finds only that some lane failed a check. The diagnosis finds the first. */
+static inline opsmith_status opsmith_run_diagnosed(opsmith_call *call, opsmith_loop loop,
+                                                   opsmith_loop diagnosis) {
+    const opsmith_status status = loop(call);
+    if (status == OPSMITH_OK || status == OPSMITH_INTERRUPTED || status == OPSMITH_MEMORY_ERROR) {
+        return status;
+    }
+    const opsmith_status first = diagnosis(call);
+    return first == OPSMITH_OK ? status : first;
 }
-
-/* A vector comparison gives -1 for free, but clang then no longer sees a reduction. */
-#if defined(__clang__)
-#define OPSMITH_RAISED 1
-#else
-#define OPSMITH_RAISED (-1)
-#endif
-
-/* A flag as wide as the loop's values, which spares packing the masks. */
-typedef int32_t opsmith_flag32;
-
-OPSMITH_INLINE opsmith_flag32 opsmith_raise32(opsmith_flag32 flag, bool test) {
-    return flag | OPSMITH_RAISED * (int32_t)test;
-}
-
-#if defined(__x86_64__) && !defined(__SSE4_2__) && !defined(__clang__)
-typedef double opsmith_flag64; /* without 64-bit compares, gcc vectorises only this form */
-
-OPSMITH_INLINE opsmith_flag64 opsmith_raise64(opsmith_flag64 flag, bool test) {
-    return test ? 1 : flag;
-}
-#else
-typedef int64_t opsmith_flag64;
-
-OPSMITH_INLINE opsmith_flag64 opsmith_raise64(opsmith_flag64 flag, bool test) {
-    return flag | OPSMITH_RAISED * (int64_t)test;
-}
-#endif
 
 #endif

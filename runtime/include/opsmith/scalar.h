@@ -1,22 +1,27 @@
-/* The operations of formulas that C has no operator for. All are branch-free, and defined for
- * every argument, since a kernel computes both arms of a branch. */
+/* The operations of formulas that C has no operator for. All are defined for every argument,
+ * since a kernel computes both arms of a branch. */
 #ifndef OPSMITH_SCALAR_H
 #define OPSMITH_SCALAR_H
 
 #include "opsmith/base.h"
-#include "opsmith/math/clamp.h"
+
+/* For a test that seldom holds. The empty statement keeps the compiler from making it a select. */
+OPSMITH_INLINE bool opsmith_branch_on(bool test) {
+    if (!OPSMITH_HARDLY_EVER(test)) return false;
+    __asm__ volatile("");
+    return true;
+}
 
 #define OPSMITH_DEFINE_FLOAT_OPERATIONS(name, complex_name, type, suffix)                          \
     OPSMITH_INLINE type opsmith_abs_##name(type x) { return __builtin_fabs##suffix(x); }           \
     OPSMITH_INLINE type opsmith_sqrt_##name(type x) { return __builtin_sqrt##suffix(x); }          \
-    /* The first select is one instruction, which gives `b` if either is NaN. */                   \
+    /* The select is one instruction, which gives `b` if either is NaN. The test is a branch, so   \
+     * that a running maximum doesn't wait for it. */                                              \
     OPSMITH_INLINE type opsmith_maximum_##name(type a, type b) {                                   \
-        const type larger = a > b ? a : b;                                                         \
-        return a != a ? a : larger;                                                                \
+        return opsmith_branch_on(a != a) ? a : a > b ? a : b;                                      \
     }                                                                                              \
     OPSMITH_INLINE type opsmith_minimum_##name(type a, type b) {                                   \
-        const type smaller = a < b ? a : b;                                                        \
-        return a != a ? a : smaller;                                                               \
+        return opsmith_branch_on(a != a) ? a : a < b ? a : b;                                      \
     }                                                                                              \
     OPSMITH_INLINE type _Complex opsmith_make_##complex_name(type real, type imag) {               \
         return __builtin_complex(real, imag);                                                      \
@@ -30,13 +35,7 @@
 OPSMITH_DEFINE_FLOAT_OPERATIONS(float32, complex64, float, f)
 OPSMITH_DEFINE_FLOAT_OPERATIONS(float64, complex128, double, )
 
-/* No target divides integers in vectors. A float with room for both operands truncates to the
- * same quotient, and a constant divisor becomes a multiplication. */
-#define OPSMITH_QUOTIENT(type, through, whole, a, b)                                               \
-    (sizeof(type) == 8 || __builtin_constant_p(b) ? (type)((a) / (b))                              \
-                                                  : (type)(whole)((through)(a) / (through)(b)))
-
-#define OPSMITH_DEFINE_INTEGER_OPERATIONS(name, type, unsigned_type, through, whole)               \
+#define OPSMITH_DEFINE_INTEGER_OPERATIONS(name, type, unsigned_type)                               \
     OPSMITH_INLINE bool opsmith_is_negative_##name(type x) { return (type)(-1) < 1 && x < 1 && x; }\
     OPSMITH_INLINE type opsmith_select_##name(bool test, type chosen, type otherwise) {            \
         return test ? chosen : otherwise;                                                          \
@@ -46,19 +45,22 @@ OPSMITH_DEFINE_FLOAT_OPERATIONS(float64, complex128, double, )
     OPSMITH_INLINE type opsmith_abs_##name(type x) {                                               \
         return opsmith_is_negative_##name(x) ? (type)(0 - (unsigned_type)x) : x;                   \
     }                                                                                              \
+    /* In unsigned numbers, because gcc rewrites the signed -a / b as -(a / b) in spite of         \
+     * -fwrapv, which is wrong for the least integer. Here that also cannot trap. */               \
+    OPSMITH_INLINE type opsmith_divide_magnitudes_##name(type a, type b) {                         \
+        const bool flips = opsmith_is_negative_##name(b);                                          \
+        const bool is_below_zero = flips ? a > 0 : opsmith_is_negative_##name(a);                  \
+        const unsigned_type sign = (unsigned_type)(0 - (unsigned_type)is_below_zero);              \
+        const unsigned_type dividend = flips ? 0 - (unsigned_type)a : (unsigned_type)a;            \
+        const unsigned_type divisor = (unsigned_type)opsmith_abs_##name(b);                        \
+        return (type)(((unsigned_type)(dividend ^ sign) / divisor) ^ sign);                        \
+    }                                                                                              \
     OPSMITH_INLINE type opsmith_floor_divide_##name(type a, type b) {                              \
-        /* The least integer divided by -1 would trap. */                                          \
-        const bool negates = opsmith_is_negative_##name(b) & (b == (type)(-1));                    \
-        const type divisor = (type)(b + (type)(b == 0) + 2 * (type)negates);                       \
-        const type quotient = OPSMITH_QUOTIENT(type, through, whole, a, divisor);                  \
-        const bool rounded_up = opsmith_is_negative_##name((type)(a ^ divisor)) &                  \
-                                ((type)(quotient * divisor) != a);                                 \
-        const type result = negates ? (type)(0 - (unsigned_type)a) : (type)(quotient - rounded_up);\
-        return b == 0 ? 0 : result;                                                                \
+        return b == 0 ? 0 : opsmith_divide_magnitudes_##name(a, b);                                \
     }                                                                                              \
     OPSMITH_INLINE type opsmith_remainder_##name(type a, type b) {                                 \
-        const type rest = (type)(a - opsmith_floor_divide_##name(a, b) * b);                       \
-        return b == 0 ? 0 : rest;                                                                  \
+        const unsigned_type quotient = (unsigned_type)opsmith_floor_divide_##name(a, b);           \
+        return b == 0 ? 0 : (type)((unsigned_type)a - 1u * quotient * (unsigned_type)b);           \
     }                                                                                              \
     OPSMITH_INLINE type opsmith_shift_left_##name(type x, type count) {                            \
         const type shifted = (type)((unsigned_type)x << (count & (8 * (int)sizeof x - 1)));        \
@@ -70,17 +72,21 @@ OPSMITH_DEFINE_FLOAT_OPERATIONS(float64, complex128, double, )
         return (unsigned_type)count < 8 * sizeof x ? shifted : emptied;                            \
     }
 
-OPSMITH_DEFINE_INTEGER_OPERATIONS(int8, int8_t, uint8_t, float, int32_t)
-OPSMITH_DEFINE_INTEGER_OPERATIONS(int16, int16_t, uint16_t, float, int32_t)
-OPSMITH_DEFINE_INTEGER_OPERATIONS(int32, int32_t, uint32_t, double, int32_t)
-OPSMITH_DEFINE_INTEGER_OPERATIONS(int64, int64_t, uint64_t, double, int64_t)
-OPSMITH_DEFINE_INTEGER_OPERATIONS(uint8, uint8_t, uint8_t, float, int32_t)
-OPSMITH_DEFINE_INTEGER_OPERATIONS(uint16, uint16_t, uint16_t, float, int32_t)
-OPSMITH_DEFINE_INTEGER_OPERATIONS(uint32, uint32_t, uint32_t, double, uint32_t)
-OPSMITH_DEFINE_INTEGER_OPERATIONS(uint64, uint64_t, uint64_t, double, uint64_t)
+OPSMITH_DEFINE_INTEGER_OPERATIONS(int8, int8_t, uint8_t)
+OPSMITH_DEFINE_INTEGER_OPERATIONS(int16, int16_t, uint16_t)
+OPSMITH_DEFINE_INTEGER_OPERATIONS(int32, int32_t, uint32_t)
+OPSMITH_DEFINE_INTEGER_OPERATIONS(int64, int64_t, uint64_t)
+OPSMITH_DEFINE_INTEGER_OPERATIONS(uint8, uint8_t, uint8_t)
+OPSMITH_DEFINE_INTEGER_OPERATIONS(uint16, uint16_t, uint16_t)
+OPSMITH_DEFINE_INTEGER_OPERATIONS(uint32, uint32_t, uint32_t)
+OPSMITH_DEFINE_INTEGER_OPERATIONS(uint64, uint64_t, uint64_t)
 
-/* The place that a Python index means: a negative one counts from the end. */
+/* The place that a Python index means: a negative one counts from the end. The first test is also
+ * that of the check which follows, so a usual index costs one branch, and its load doesn't wait. */
 OPSMITH_INLINE int64_t opsmith_wrap(int64_t index, int64_t length) {
+    /* If gcc saw that the index is one of two that were checked, it would branch on which. */
+    __asm__("" : "+r"(index));
+    if (!opsmith_branch_on((uint64_t)index >= (uint64_t)length)) return index;
     return index < 0 ? index + length : index;
 }
 

@@ -15,7 +15,7 @@ __all__ = [
 
 _library = _Library(__name__, __file__, "kinds_opsmith_table")
 lib, ffi = _library.lib, _library.ffi
-_library.refusals["differences"] = {'float64': 'differences has no gradient: none can be derived through a loop whose bounds are not literal, at line 36 (kinds.yaml:36:7)\n  for i in range(n - lag):\n  hint: give the op a `grad`'}
+_library.size_expressions["differences"] = {1: ('maximum', ('subtract', 'n', 'lag'), 0)}
 _library.refusals["bessel_j0"] = {'float64': 'bessel_j0 has no gradient: none can be derived through the C body of bessel_j0, at line 49 (kinds.yaml:49:8)\n  c: result = j0(x);\n  hint: give the op a `grad`'}
 
 

@@ -6,7 +6,13 @@
 #ifndef OPSMITH_MATH_COMPLEX_FUNCTIONS_H
 #define OPSMITH_MATH_COMPLEX_FUNCTIONS_H
 
-#include "opsmith/math/complex_arithmetic.h"
+#include "opsmith/math/complex_scalar.h"
+
+/* The larger part's size, which stands in for the modulus. */
+OPSMITH_INLINE double opsmith_extent(double _Complex z) {
+    const double x = __builtin_fabs(__real__ z), y = __builtin_fabs(__imag__ z);
+    return x > y ? x : y;
+}
 
 OPSMITH_OUTLINE double _Complex opsmith_sqrt_complex128(double _Complex z) {
     return __builtin_csqrt(z);
@@ -81,7 +87,8 @@ OPSMITH_OUTLINE double _Complex opsmith_exp2_complex128(double _Complex z) {
     const long double _Complex first = __builtin_cexp(__builtin_complex(0.0, angle));
     const long double _Complex turned = first * __builtin_cexp(__builtin_complex(0.0, rest));
     const double _Complex unscaled = (double _Complex)(turned * __builtin_exp2(x - whole));
-    return opsmith_times_power_of_two64(unscaled, (int)whole);
+    return __builtin_complex(__builtin_scalbn(__real__ unscaled, (int)whole),
+                             __builtin_scalbn(__imag__ unscaled, (int)whole));
 }
 
 /* e^x cos y - 1 = expm1(x) cos y - 2 sin^2(y / 2), which doesn't cancel against the 1. */
@@ -98,7 +105,7 @@ OPSMITH_OUTLINE double _Complex opsmith_expm1_complex128(double _Complex z) {
 /* |1 + z|^2 = 1 + x (2 + x) + y^2. From x = -1/2 down, 1 + x loses nothing that matters. */
 OPSMITH_OUTLINE double _Complex opsmith_log1p_complex128(double _Complex z) {
     const double x = __real__ z, y = __imag__ z;
-    if (!(x > -0.5 && opsmith_extent64(z) < 4)) {
+    if (!(x > -0.5 && opsmith_extent(z) < 4)) {
         return __builtin_clog(__builtin_complex(1 + x, y));
     }
     if (y == 0) {
@@ -141,7 +148,7 @@ OPSMITH_OUTLINE double _Complex opsmith_pow_complex128(double _Complex z, double
     /* exp magnifies the error of its argument, so that is carried in two parts. */
     const long double _Complex exponent = w * __builtin_clogl(z);
     const double _Complex leading = (double _Complex)exponent, power = __builtin_cexp(leading);
-    if (!opsmith_parts_are_finite64(power) || !(opsmith_extent64(leading) < 0x1p20)) {
+    if (!opsmith_parts_are_finite(power) || !(opsmith_extent(leading) < 0x1p20)) {
         return power;
     }
     return exponent == leading ? power : (double _Complex)(power * (1 + (exponent - leading)));

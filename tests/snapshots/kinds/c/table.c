@@ -7,15 +7,16 @@ extern const opsmith_op kinds_opsmith_rmse_op;
 extern const opsmith_op kinds_opsmith_differences_op;
 extern const opsmith_op kinds_opsmith_rotate_op;
 extern const opsmith_op kinds_opsmith_bessel_j0_op;
-extern const opsmith_op kinds_opsmith_hypot2__vjp_op;
-extern const opsmith_op kinds_opsmith_bounds__vjp_op;
-extern const opsmith_op kinds_opsmith_rmse__vjp_op;
-extern const opsmith_op kinds_opsmith_rotate__vjp_op;
+extern const opsmith_op kinds_vjp_opsmith_hypot2_op;
+extern const opsmith_op kinds_vjp_opsmith_bounds_op;
+extern const opsmith_op kinds_vjp_opsmith_rmse_op;
+extern const opsmith_op kinds_vjp_opsmith_differences_op;
+extern const opsmith_op kinds_vjp_opsmith_rotate_op;
 
 __attribute__((visibility("default"))) const opsmith_table kinds_opsmith_table = {
     .version = OPSMITH_TABLE_VERSION,
     .name = "kinds",
-    .op_count = 10,
+    .op_count = 11,
     .ops = (const opsmith_op *const[]){
         &kinds_opsmith_hypot2_op,
         &kinds_opsmith_bounds_op,
@@ -23,10 +24,11 @@ __attribute__((visibility("default"))) const opsmith_table kinds_opsmith_table =
         &kinds_opsmith_differences_op,
         &kinds_opsmith_rotate_op,
         &kinds_opsmith_bessel_j0_op,
-        &kinds_opsmith_hypot2__vjp_op,
-        &kinds_opsmith_bounds__vjp_op,
-        &kinds_opsmith_rmse__vjp_op,
-        &kinds_opsmith_rotate__vjp_op,
+        &kinds_vjp_opsmith_hypot2_op,
+        &kinds_vjp_opsmith_bounds_op,
+        &kinds_vjp_opsmith_rmse_op,
+        &kinds_vjp_opsmith_differences_op,
+        &kinds_vjp_opsmith_rotate_op,
         NULL,
     },
 };

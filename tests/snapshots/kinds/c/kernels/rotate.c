@@ -5,35 +5,29 @@ static inline opsmith_status rotate_float64_loop_row(
     const double *restrict m,
     const double *restrict v,
     double *restrict result,
-    opsmith_call *call
+    OPSMITH_MAYBE_UNUSED opsmith_call *call
 ) {
-    (void)call;
-    double product[2];
-    for (int64_t row = 0; row < 2; row++) {
-        const int64_t t = row * 2;
-        double sum = 0.0;
-        for (int64_t i = 0; i < 2; i++) {
-            sum = m[t + i] * v[i] + sum;
-        }
-        product[row] = sum;
-    }
-    OPSMITH_INDEPENDENT
+    const double v_value = v[0];
+    const double v_value2 = v[1];
     for (int64_t i = 0; i < 2; i++) {
-        result[i] = product[i];
+        const int64_t t = i * 2;
+        result[i] = m[t] * v_value + m[t + 1] * v_value2;
     }
     return OPSMITH_OK;
 }
 
 static opsmith_status rotate_float64_loop(opsmith_call *call) {
-    opsmith_status status = OPSMITH_OK;
-    for (int64_t done = 0; done < call->count && status == OPSMITH_OK; done++) {
-        status = rotate_float64_loop_row(
-            opsmith_row(call, 0, done),
-            opsmith_row(call, 1, done),
-            opsmith_row(call, 2, done),
-            call);
+    opsmith_rows opsmith_rows0 = opsmith_rows_of(call, 0);
+    opsmith_rows opsmith_rows1 = opsmith_rows_of(call, 1);
+    opsmith_rows opsmith_rows2 = opsmith_rows_of(call, 2);
+    for (int64_t left = call->count; left > 0; left--) {
+        OPSMITH_TRY(rotate_float64_loop_row(
+            opsmith_next(&opsmith_rows0),
+            opsmith_next(&opsmith_rows1),
+            opsmith_next(&opsmith_rows2),
+            call));
     }
-    return status;
+    return OPSMITH_OK;
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(kinds_opsmith_rotate_loops)[] = {

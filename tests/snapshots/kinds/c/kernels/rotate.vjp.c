@@ -7,55 +7,53 @@ static inline opsmith_status rotate__vjp_float64_loop_row(
     const double *restrict v,
     double *restrict d_m,
     double *restrict d_v,
-    opsmith_call *call
+    OPSMITH_MAYBE_UNUSED opsmith_call *call
 ) {
-    (void)call;
-    double d_product[2];
-    for (int64_t row = 0; row < 2; row++) {
-        const int64_t t = row * 2;
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < 2; i++) {
-            d_m[t + i] = 0.0;
-        }
+    for (int64_t i = 0; i < 4; i++) {
+        d_m[i] = 0.0;
     }
-    OPSMITH_INDEPENDENT
+    const double v_value = v[1];
+    double sum = 0.0;
+    double sum2 = 0.0;
     for (int64_t i = 0; i < 2; i++) {
-        const double t = 0.0 + d_result[i];
+        const int64_t t = i * 2;
+        const int64_t t2 = t + 1;
+        const double t3 = d_m[t2] + d_result[i] * v_value;
+        const double t4 = d_result[i] * m[t2];
+        const double t5 = d_result[i] * m[t];
         d_v[i] = 0.0;
-        d_product[i] = t;
+        d_m[t2] = t3;
+        sum = t4 + sum;
+        sum2 = t5 + sum2;
     }
-    for (int64_t step = 0; step < 2; step++) {
-        const int64_t t = 1 - step;
-        const double element = d_product[t];
-        d_product[t] = 0.0;
-        const int64_t t2 = t * 2;
-        const bool t3 = element != 0.0;
-        OPSMITH_INDEPENDENT
-        for (int64_t i = 0; i < 2; i++) {
-            const int64_t t4 = t2 + i;
-            const double t5 = d_v[i] + opsmith_select_float64(t3, element * m[t4], 0.0);
-            const double t6 = d_m[t4] + opsmith_select_float64(t3, element * v[i], 0.0);
-            d_v[i] = t5;
-            d_m[t4] = t6;
-        }
+    d_v[0] = d_v[0] + sum2;
+    d_v[1] = d_v[1] + sum;
+    const double v_value2 = v[0];
+    for (int64_t i = 0; i < 2; i++) {
+        const int64_t t = i * 2;
+        d_m[t] = d_m[t] + d_result[i] * v_value2;
     }
     return OPSMITH_OK;
 }
 
 static opsmith_status rotate__vjp_float64_loop(opsmith_call *call) {
-    opsmith_status status = OPSMITH_OK;
-    for (int64_t done = 0; done < call->count && status == OPSMITH_OK; done++) {
-        status = rotate__vjp_float64_loop_row(
-            opsmith_row(call, 0, done),
-            opsmith_row(call, 1, done),
-            opsmith_row(call, 2, done),
-            opsmith_row(call, 3, done),
-            opsmith_row(call, 4, done),
-            call);
+    opsmith_rows opsmith_rows0 = opsmith_rows_of(call, 0);
+    opsmith_rows opsmith_rows1 = opsmith_rows_of(call, 1);
+    opsmith_rows opsmith_rows2 = opsmith_rows_of(call, 2);
+    opsmith_rows opsmith_rows3 = opsmith_rows_of(call, 3);
+    opsmith_rows opsmith_rows4 = opsmith_rows_of(call, 4);
+    for (int64_t left = call->count; left > 0; left--) {
+        OPSMITH_TRY(rotate__vjp_float64_loop_row(
+            opsmith_next(&opsmith_rows0),
+            opsmith_next(&opsmith_rows1),
+            opsmith_next(&opsmith_rows2),
+            opsmith_next(&opsmith_rows3),
+            opsmith_next(&opsmith_rows4),
+            call));
     }
-    return status;
+    return OPSMITH_OK;
 }
 
-const opsmith_loops OPSMITH_FOR_TARGET(kinds_opsmith_rotate__vjp_loops)[] = {
+const opsmith_loops OPSMITH_FOR_TARGET(kinds_vjp_opsmith_rotate_loops)[] = {
     {rotate__vjp_float64_loop, NULL},
 };

@@ -1,0 +1,20 @@
+"""Writes the files that publish a run: the two pages, the chart and the figures."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import chart, overview, report
+from .model import Section
+from .results import Results
+
+PROVENANCE = "Written by `make bench BENCH=--publish` from benchmarks/results.json. Do not edit."
+
+
+def publish(sections: Sequence[Section], results: Results, root: Path) -> None:
+    sections = [section for section in sections if any(results.measured(section))]
+    results.save(root / "benchmarks/results.json")
+    chart.draw(sections, results, root / "docs/performance.svg")
+    pages = {"docs/performance.md": overview.page, "benchmarks/results.md": report.page}
+    for path, page in pages.items():
+        text = f"<!-- {PROVENANCE} -->\n{page(sections, results)}\n"
+        (root / path).write_text(text, encoding="utf-8")

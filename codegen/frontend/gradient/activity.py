@@ -1,0 +1,73 @@
+"""Finds what a gradient passes through: all that lies between the float inputs and the results."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+
+from ...ir.nodes import Array, Expr
+from ...ir.statements import Block, CallC, If, Let, Loop, Map, Statement, Store
+from ...ir.traversal import descend
+from .rules import MARKS, Call
+
+Item = Expr | Array
+
+
+def holder(expr: Expr) -> Item:
+    """The array that a load reads, or else the expression itself."""
+    item: Item = expr.detail if expr.op == "load" else expr
+    return item
+
+
+def _definitions(statement: Statement) -> Iterator[tuple[Item, Item]]:
+    """Each symbol or array that the statement sets, with something that it is set from."""
+    match statement:
+        case Let(_, value) if value.op == "rule":
+            yield from ((holder(result.expr), value) for result in Call.of(value).results)
+        case Let(name, value):
+            yield name, value
+        case Store(array, _, value):
+            yield array, value
+        case Map():
+            yield from ((r.symbol, r.value) for r in statement.reductions)
+        case Loop():
+            for c in statement.carried:
+                yield from ((c.symbol, c.initial), (c.symbol, c.next), (c.final, c.symbol))
+        case If():
+            for m in statement.merged:
+                yield from ((m.symbol, m.chosen), (m.symbol, m.otherwise))
+        case CallC():
+            for result in statement.select(results=True):
+                yield from ((result, given) for given in statement.select(results=False))
+
+
+def _operands(item: Item) -> Iterable[Item]:
+    if isinstance(item, Array):
+        return ()
+    if item.op == "rule":
+        return [value.expr for value in Call.of(item).inputs]
+    return [item.detail] if item.op == "load" else item.args[item.op in MARKS :]
+
+
+def _reached(starts: Iterable[Item], following: Callable[[Item], Iterable[Item]]) -> set[Item]:
+    found = set(starts)
+    stack = list(found)
+    while stack:
+        new = set(following(stack.pop())) - found
+        found |= new
+        stack += new
+    return found
+
+
+def find_active(block: Block, inputs: Iterable[Expr], results: Iterable[Expr]) -> set[Item]:
+    sources: defaultdict[Item, list[Item]] = defaultdict(list)
+    for statement in descend(block):
+        for target, source in _definitions(statement):
+            sources[target].append(source)
+    users: defaultdict[Item, list[Item]] = defaultdict(list)
+
+    def note_sources(user: Item) -> Iterator[Item]:
+        for item in (*_operands(user), *sources.get(user, ())):
+            if item.dtype.is_inexact or (isinstance(item, Expr) and item.op == "rule"):
+                users[item].append(user)
+                yield item
+
+    return _reached(results, note_sources) & _reached(map(holder, inputs), users.__getitem__)

@@ -1,0 +1,1 @@
+"""Decides how a program runs: what is vectorised along what, and where it can stop."""

@@ -1,0 +1,1 @@
+"""Fits the polynomials of the math functions: `python -m devtools.fit FAMILY`. Needs mpmath."""

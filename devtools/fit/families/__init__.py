@@ -1,0 +1,1 @@
+"""One module per family of stdlib.math. Its `definitions()` yields what it needs fitted."""

@@ -1,0 +1,123 @@
+"""Calls in which an argument belongs to another array library.
+
+No library is imported here: one that the user hasn't imported has made no argument."""
+
+import sys
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from opsmith.runtime._core import DType, Op, asarray
+from opsmith.runtime.interop.libraries import has, types_of
+from opsmith.runtime.library import standard
+
+if TYPE_CHECKING:
+    from opsmith.runtime.interop.calls import Call
+
+# From the outermost in: each may hold those after it, and calls the op again on them.
+_WRAPPERS = ("xarray", "dask.array", "pandas")
+
+
+def call(op: Op, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Called by an op when an input or `out` is not a tensor, plain NumPy array, number or list."""
+    if sys.modules.get("torch") and _torch_calls().has_tensor(op, args, kwargs):
+        return _torch_calls().apply(op, args, kwargs)
+    from opsmith.runtime.interop.calls import Call, as_tuple
+
+    pending, arrays = Call.split(op, args, kwargs)
+    outs = as_tuple(kwargs.get("out"))
+    library = next((name for name in (*_WRAPPERS, "numpy.ma") if has(arrays, name)), None)
+    if library and pending.entry["updates"]:
+        raise TypeError(f"{op.__name__} changes its inputs, so it takes no arrays of {library}")
+    has_plain_out = any(isinstance(out, np.ndarray) for out in outs)
+    if has(outs, *_WRAPPERS) or (library == "dask.array" and has_plain_out):
+        raise TypeError(f"{op.__name__}: out= can't be used with lazy or labelled results")
+    if library is None and not has(outs, "numpy.ma"):
+        return op._call_direct(*args, **kwargs)
+    results = _apply(library, pending, with_shapes(arrays))
+    if kwargs.get("out") is not None:
+        results = tuple(_deliver(op, result, out) for result, out in zip(results, outs))
+    return op._results(results)
+
+
+def with_shapes(arrays: Sequence[Any]) -> list[Any]:
+    """Lists, tensors and buffers as NumPy arrays, which every wrapper can hold."""
+    known = (np.ndarray, *(kind for name in _WRAPPERS for kind in types_of(name)))
+    return [x if isinstance(x, known) else np.asarray(asarray(x)) for x in arrays]
+
+
+def astype(x: Any, dtype: DType, copy: bool, out: Any) -> Any:
+    """Called by `astype` on another library's array, whose kind a kernel op knows how to keep."""
+    name = str(getattr(x, "dtype", "")).removeprefix("torch.")
+    if not copy and out is None and name == dtype.name:
+        return x
+    return standard._astype(x, dtype=dtype, out=out)
+
+
+def resolve_torch(x: Any) -> Any:
+    """Called before the memory of a torch tensor is read, by anything but a kernel op."""
+    if not has([x], "torch"):
+        return x
+    from opsmith.runtime.interop import torch_transforms
+
+    torch_transforms.refuse_followed(x, "a native op, or a conversion to a Tensor,")
+    return x.resolve_neg() if x.is_neg() else x
+
+
+def check_cast(x: Any, dtype: DType) -> None:
+    """Called before an object with `isna` is read as this dtype, by anything but a kernel op."""
+    if has([x], "pandas"):
+        from opsmith.runtime.interop import nullable
+
+        if nullable.has_missing(x):
+            nullable.require_nan_to_show("cast", [dtype])
+
+
+@cache
+def _torch_calls() -> Any:
+    from opsmith.runtime.interop import torch_calls
+
+    return torch_calls
+
+
+def _apply(library: str | None, pending: "Call", arrays: list[Any]) -> tuple[Any, ...]:
+    from opsmith.runtime.interop import calls, masked
+
+    if has(arrays, "numpy.ma"):
+        masked.refuse_rows(pending)
+    if library == "xarray":
+        from opsmith.runtime.interop import xarray_objects
+
+        return xarray_objects.apply(pending, arrays)
+    if has(arrays, "pandas"):
+        from opsmith.runtime.interop import pandas_objects
+
+        if library == "pandas" and pending.is_elementwise:
+            return pandas_objects.apply(pending, arrays)
+        return pandas_objects.apply_without_labels(pending, arrays)
+    if library == "dask.array":
+        from opsmith.runtime.interop import dask_arrays
+
+        return dask_arrays.apply(pending, arrays)
+    return masked.apply(pending, arrays) if library else calls.as_tuple(pending(*arrays))
+
+
+def _deliver(op: Op, result: Any, out: Any) -> Any:
+    if out is None:
+        return result
+    takes_mask = isinstance(out, np.ma.MaskedArray)
+    if has([result], "pandas"):
+        from opsmith.runtime.interop import nullable
+
+        shows_nan = not takes_mask and np.asarray(asarray(out)).dtype.kind in "fc"
+        result = nullable.with_nan(result) if shows_nan else nullable.to_numpy(result)
+    if isinstance(result, np.ma.MaskedArray) and not takes_mask:
+        raise TypeError(f"{op.__name__}: 'out' must be a masked array, or the mask would be lost")
+    if np.shape(out) != result.shape:
+        raise ValueError(f"{op.__name__}: 'out' has shape {np.shape(out)}, not {result.shape}")
+    np.copyto(np.asarray(asarray(out, copy=False)), np.asarray(result), casting="same_kind")
+    if takes_mask:
+        out.mask = np.ma.getmaskarray(result)
+    return out

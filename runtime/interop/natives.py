@@ -1,0 +1,71 @@
+"""The array type of a native op's results, and what other libraries' arrays must not lose."""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import Any
+
+import numpy as np
+
+from opsmith.runtime._core import DType, Tensor
+from opsmith.runtime.interop.libraries import has, is_masked
+
+Converter = Callable[[Tensor], Any]
+
+PLAIN_OPTIONS = {Tensor, bool, int, float, str, type(None), DType}
+_READ_ONLY_THE_SHAPE = ("empty_like", "zeros_like")
+
+
+def like_argument(name: str, argument: object, result: Tensor) -> Any:
+    """Converts the result of a view that is written in C."""
+    convert = converter(name, (argument,))
+    return result if convert is None else convert(result)
+
+
+def _types_among(values: Iterable[Any]) -> set[type]:
+    types: set[type] = set()
+    for value in values:
+        types.update(map(type, value) if isinstance(value, (list, tuple)) else (type(value),))
+    return types
+
+
+def converter(name: str, args: tuple[Any, ...], options: Collection[Any] = ()) -> Converter | None:
+    """The positional arguments decide the results' type. A mask counts among the options too."""
+    types = _types_among(args)
+    convert = None
+    if Tensor not in types and any(issubclass(kind, np.ndarray) for kind in types):
+        convert = np.asarray
+    if (types | _types_among(options)) - {np.ndarray} <= PLAIN_OPTIONS:
+        return convert
+    return _foreign_converter(name, args, options, convert)
+
+
+def _flattened(values: Iterable[Any]) -> list[Any]:
+    """With the items of lists and tuples in their place, less the numbers."""
+    lists = (value if isinstance(value, list | tuple) else [value] for value in values)
+    return [x for items in lists for x in items if not isinstance(x, int | float | complex)]
+
+
+def _foreign_converter(
+    name: str, args: Iterable[Any], options: Iterable[Any], usual: Converter | None
+) -> Converter | None:
+    """`usual` is what would be done to a result if all arrays were ours or NumPy's."""
+    positional = _flattened(args)
+    given = positional + _flattened(options)
+    if any(map(is_masked, given)):
+        raise TypeError(f"{name}: can't keep a mask; call .filled() on the array first")
+    convert = usual
+    if has(positional, "torch"):
+        from opsmith.runtime.interop.torch_memory import lend
+
+        convert = lend
+    if not has(given, "pandas") or name in _READ_ONLY_THE_SHAPE:
+        return convert
+    from opsmith.runtime.interop import nullable
+
+    if not any(map(nullable.has_missing, given)):
+        return convert
+
+    def checked(result: Tensor) -> Any:
+        nullable.require_nan_to_show(name, [result.dtype])
+        return convert(result) if convert else result
+
+    return checked
