@@ -4,4 +4,5 @@ import os
 
 # OpenBLAS reads these when NumPy loads it. It must pick its own kernels, and stay on one thread.
 os.environ.pop("OPENBLAS_CORETYPE", None)
+os.environ.pop("OPENBLAS_L2_SIZE", None)
 os.environ["OPENBLAS_NUM_THREADS"] = "1"

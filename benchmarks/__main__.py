@@ -38,12 +38,14 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def choose(sections: Sequence[Section], choice: str) -> Section:
-    """A part of a section has no means, which would mix old figures with new."""
+    """A part of a section keeps a mean only with all its races, lest old figures mix with new."""
     key, _, text = choice.lower().partition(":")
     for section in sections:
         cases = [case for case in section.cases if text in case.name.lower()]
         if section.key == key and cases:
-            return replace(section, cases=cases, means=()) if text else section
+            names = {case.name for case in cases}
+            means = tuple(m for m in section.means if names.issuperset(section.names_in(m)))
+            return replace(section, cases=cases, means=means) if text else section
     sys.exit(f"no case matches '{choice}'; --list names the sections")
 
 

@@ -75,3 +75,7 @@ class Section:
     def has_races(self) -> bool:
         """A section has only races, or only gauges."""
         return isinstance(self.cases[0], Race)
+
+    def names_in(self, mean: Mean) -> list[str]:
+        names = [case.name for case in self.cases if case.name.startswith(mean.of or "")]
+        return [name for name in names if not (mean.without and name.endswith(mean.without))]

@@ -36,6 +36,20 @@ def both_torches(function: Function) -> dict[str, Function]:
     return {TORCH: function, COMPILED: torch.compile(function, fullgraph=True, dynamic=False)}
 
 
+def training_steps(
+    functions: Mapping[str, Function], arrays: Sequence[np.ndarray], cotangent: np.ndarray
+) -> dict[str, Call]:
+    """Each call gives a function's result and its gradients, through torch's autograd."""
+    inputs = [to_torch(array).requires_grad_() for array in arrays]
+    d_result = to_torch(cotangent)
+
+    def step(function: Function) -> Any:
+        result = function(*inputs)
+        return result, torch.autograd.grad(result, inputs, d_result)
+
+    return {name: partial(step, function) for name, function in functions.items()}
+
+
 def evaluate(expression: str, **values: Any) -> np.ndarray:
     return numexpr.evaluate(expression, local_dict=values)
 

@@ -17,6 +17,7 @@ import opsmith
 
 from .inputs import ROOT, gibibyte, named_op, uniform
 from .model import Call, UnavailableError
+from .product_inputs import heads, product_ops
 
 MEBIBYTE = 1 << 20
 TRIES = 3
@@ -98,6 +99,21 @@ def lookup_cost(table_axis: int, count: int) -> Cost:
     call = partial(lookup, tables, np.expand_dims(np.arange(count), table_axis))
     mebibytes = _peak_growth(call)
     return Cost(min(timeit.repeat(call, number=1, repeat=TRIES)), mebibytes)
+
+
+def attention_mebibytes(tokens: int, backward: bool) -> float:
+    """The memory includes the operands and the results."""
+    opsmith.set_num_threads(1)
+    op = product_ops().causal_attention
+
+    def call(q: np.ndarray, k: np.ndarray, v: np.ndarray) -> object:
+        return op.vjp(v, q, k, v) if backward else op(q, k, v)
+
+    call(*heads(16))  # builds the op, and pages its code in
+    arrays = heads(tokens)
+    size = arrays[0].nbytes / MEBIBYTE
+    # The results count in full, even where they reuse pages that the build has freed.
+    return 3 * size + max(_peak_growth(partial(call, *arrays)), (3 if backward else 1) * size)
 
 
 def build_cost(op_count: int) -> Cost:

@@ -56,7 +56,8 @@ def judgement(case: Race | Gauge, figure: Any) -> list[str]:
     if isinstance(case, Gauge):
         unit = case.unit if case.unit == "x" else f" {case.unit}"
         return [f"{figure:.{2 if case.limit % 1 else 1}f}{unit}", f"{case.limit:g}{unit}", verdict]
-    return [f"{speed(figure):.2f}x", f"{case.target:.2g}x" if case.target else "", verdict]
+    target = f"{round(case.target, 2):g}x" if case.target else ""
+    return [f"{speed(figure):.2f}x", target, verdict]
 
 
 def release_judgement(case: Race | Gauge, figure: Any) -> list[str]:

@@ -96,9 +96,7 @@ def is_release_met(case: Race | Gauge, figure: Any) -> bool | None:
 
 def mean_speed(mean: Mean, section: Section, results: Results) -> float | None:
     """None until every race of the mean has run, and if its peer ran in none of them."""
-    names = [case.name for case in section.cases if case.name.startswith(mean.of or "")]
-    if mean.without:
-        names = [name for name in names if not name.endswith(mean.without)]
+    names = section.names_in(mean)
     figures = results.figures.get(section.key, {})
     if not figures.keys() >= set(names):
         return None

@@ -10,7 +10,7 @@ import opsmith
 from ..elementwise_peers import torch_swiglu
 from ..inputs import MILLION, Shape, named_op, uniform, user_ops
 from ..model import COMPILED, OURS, TORCH, Calls, Mean, Race, Section
-from ..peers import Function, bind, both_torches, to_torch
+from ..peers import Function, bind, both_torches, training_steps
 from ..row_peers import torch_rms_norm
 
 BATCH = (512, 4096)
@@ -18,18 +18,9 @@ SPAN = (-1, 1)
 
 
 def training_calls(ours: Function, in_torch: Function, *shapes: Shape) -> Calls:
-    inputs = [
-        to_torch(uniform(shape, "float32", (-3, 3 + i))[0]).requires_grad_()
-        for i, shape in enumerate(shapes)
-    ]
-    cotangent = to_torch(uniform(BATCH, "float32", SPAN)[0])
-
-    def step(function: Function) -> Any:
-        result = function(*inputs)
-        return result, torch.autograd.grad(result, inputs, cotangent)
-
+    arrays = [uniform(shape, "float32", (-3, 3 + i))[0] for i, shape in enumerate(shapes)]
     functions = {OURS: ours, **both_torches(in_torch)}
-    return {name: partial(step, function) for name, function in functions.items()}
+    return training_steps(functions, arrays, *uniform(BATCH, "float32", SPAN))
 
 
 def torch_gelu(x: Any) -> Any:

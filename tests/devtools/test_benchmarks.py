@@ -162,7 +162,9 @@ def test_a_mean_can_leave_races_out():
     assert judgement == ["2.00x", "1.5x", "met"]
 
 
-def test_a_part_of_a_section_has_no_means():
+def test_a_part_of_a_section_has_only_the_means_that_it_covers():
+    means = (Mean(1, of=("won",)), Mean(1, of=("lost",)))
+    assert choose([replace(SECTIONS[0], means=means)], "races:won").means == means[:1]
     part = choose(SECTIONS, "races:LOS")
     assert ([case.name for case in part.cases], part.means) == (["lost"], ())
     assert choose(SECTIONS, "races") == SECTIONS[0]
