@@ -28,7 +28,14 @@ demo: compile $(call extra,demo)
 	@$(RUN) examples/airports.py
 
 model: compile $(call extra,model)
-	@$(RUN) examples/minilm/compare.py
+	@$(RUN) -m benchmarks.real_models $(COMPARE)
+
+# Through the environment, so that neither make nor the shell reads the prompt's quotes and dollars.
+.PHONY: chat
+unexport PROMPT
+chat: export CHAT_PROMPT := $(value PROMPT)
+chat: compile $(call extra,chat)
+	@$(RUN) -m examples.smollm.chat -- "$$CHAT_PROMPT"
 
 # This doesn't generate first, so that the tests can tell when generated/ is stale.
 test: compile $(call extra,test)

@@ -47,11 +47,15 @@ def describe_compiler() -> str:
     return subprocess.getoutput(f"{os.environ.get('CC', 'cc')} --version").splitlines()[0]
 
 
-def describe_machine() -> dict[str, str]:
+def describe_cpu() -> str:
     models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return f"{models[0] if models else platform.machine()}, {ALL_THREADS} threads"
+
+
+def describe_machine() -> dict[str, str]:
     packages = ("numpy", "torch", "numba", "numexpr")
     return {
-        "CPU": f"{models[0] if models else platform.machine()}, {ALL_THREADS} threads",
+        "CPU": describe_cpu(),
         "CPU target": opsmith.cpu_target(),
         "compiler": describe_compiler(),
         "Python": platform.python_version(),

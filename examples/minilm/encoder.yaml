@@ -1,33 +1,35 @@
-# All of a BERT sentence encoder but its matrix products.
+# All the arithmetic of a BERT sentence encoder. Weights are (out, in), as they are published.
 library: encoder_ops
 
 ops:
-  embedding_norm:
+  embed:
     doc: The layer norm of a token's three embeddings, added.
-    signature: (word[n], position[n], segment[n], weight[n], shift[n], *, eps=1e-12)
+    signature: (token, words[v, n], position[n], segment[n], weight[n], shift[n], *, eps)
     dtypes: float32
-    formula: layer_norm(word + position + segment, weight, shift, eps=eps)
+    types: {token: int64}
+    formula: layer_norm(words[token] + position + segment, weight, shift, eps=eps)
 
-  bias_gelu:
-    doc: Add a linear layer's bias, and apply the exact GELU.
-    signature: (x, bias)
+  dense:
+    signature: (x[k], w[n, k], bias[n])
     dtypes: float32
-    formula: gelu(x + bias)
+    formula: w @ x + bias
 
-  residual_norm:
-    doc: Add a linear layer's bias and the block's input, and apply a layer norm.
-    signature: (x[n], bias[n], residual[n], weight[n], shift[n], *, eps=1e-12)
+  dense_gelu:
+    signature: (x[k], w[n, k], bias[n])
     dtypes: float32
-    formula: layer_norm(x + bias + residual, weight, shift, eps=eps)
+    formula: gelu(dense(x, w, bias))
 
-  masked_softmax:
-    doc: Attention weights from scaled scores, with none on padding.
-    signature: (scores[n], is_token[n], *, scale=1.0)
+  dense_norm:
+    signature: (residual[n], x[k], w[n, k], bias[n], weight[n], shift[n], *, eps)
+    dtypes: float32
+    formula: layer_norm(residual + dense(x, w, bias), weight, shift, eps=eps)
+
+  attend:
+    doc: One head's attention, with none on padding.
+    signature: (q[t, e], k[t, e], v[t, e], is_token[t])
     dtypes: float32
     types: {is_token: bool}
-    formula: softmax(scores * scale if is_token else -inf)
-    examples:
-      - masked_softmax([3, 3, 9], [True, True, False]) == [0.5, 0.5, 0]
+    formula: softmax(where(is_token, q @ k.T / sqrt(e), -inf)) @ v
 
   pool:
     doc: The mean state of a sentence's tokens, scaled to length 1.

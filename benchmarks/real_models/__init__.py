@@ -1,0 +1,1 @@
+"""The models of examples/ beside `transformers`: `make model`."""
