@@ -6,7 +6,13 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from .backend.file import render_kernels
-from .backend.kernels import write_choice, write_diagnosed, write_loop, write_sizes
+from .backend.kernels import (
+    write_batch_choice,
+    write_choice,
+    write_diagnosed,
+    write_loop,
+    write_sizes,
+)
 from .backend.unit import Unit
 from .compiled import CompiledOp, Kernel, Shortcut, Size
 from .dtypes import INT64, UINT64, DType
@@ -14,12 +20,12 @@ from .errors import DeclarationError
 from .frontend.formula.lost_writes import check_writes
 from .frontend.formula.names import check_names
 from .frontend.formula.operators import COMPARISONS
-from .frontend.formula.shapes import element_count
 from .frontend.formula.tracing import Traced, Tracer
 from .ir import properties
 from .ir.algebra import ONE
 from .ir.bulk import bulk, node_count
 from .ir.cost import cost
+from .ir.lengths import element_count
 from .ir.nodes import Expr, walk
 from .ir.ranges import always_equal
 from .model import Dialect, Formula, Input, Library, Op, Parameter
@@ -79,8 +85,13 @@ def rows_of(op: Op, traced: Traced) -> Rows | None:
 
 def _write_loops(unit: Unit, name: str, lowered: Lowered) -> tuple[str, str]:
     """The names of the kernel's `loop` and `across`."""
-    diagnosis, in_step = lowered.diagnosis, lowered.in_step
-    loop = write_loop(unit, f"{name}_{'along' if diagnosis or in_step else 'loop'}", lowered.along)
+    diagnosis, in_step, batched = lowered.diagnosis, lowered.in_step, lowered.batched
+    has_more = diagnosis or in_step or batched
+    loop = write_loop(unit, f"{name}_{'along' if has_more else 'loop'}", lowered.along)
+    if batched:
+        together = write_loop(unit, f"{name}_batched", batched.program)
+        choice = f"{name}_{'chosen' if diagnosis else 'loop'}"
+        loop = write_batch_choice(unit, choice, loop, together, batched)
     if diagnosis:
         finder = write_loop(unit, f"{name}_diagnosis", diagnosis)
         loop = write_diagnosed(unit, f"{name}_{'checked' if in_step else 'loop'}", loop, finder)
@@ -98,7 +109,8 @@ def _variant(unit: Unit, op: Op, t: DType | None, label: str, traced: Traced) ->
     body = lowered.fused.body
     unit.bulk, unit.node_count = max(unit.bulk, bulk(body)), max(unit.node_count, node_count(body))
     dtypes = tuple(array.dtype for array in traced.program.operands)
-    kernel = Kernel(t, dtypes, round(max(cost(body), _LEAST_COST), 2), lowered.streamed)
+    matrices = lowered.batched.matrices if lowered.batched else frozenset()
+    kernel = Kernel(t, dtypes, round(max(cost(body), _LEAST_COST), 2), lowered.streamed, matrices)
     in_step = bool(lowered.in_step and lowered.in_step.is_recurrent)
     loops = _write_loops(unit, f"{unit.stem}_{label}", lowered)
     return _Variant(

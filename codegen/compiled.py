@@ -24,6 +24,7 @@ class Kernel:
     operands: tuple[DType, ...]  # the inputs, then the results
     cost: float
     streamable: frozenset[int] = frozenset()  # places of the inputs that it can fetch in parts
+    matrices: frozenset[int] = frozenset()  # and of those that rows must share to be one product
 
 
 @dataclass(frozen=True)

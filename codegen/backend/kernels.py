@@ -9,6 +9,8 @@ from ..ir.nodes import Array, Expr
 from ..ir.statements import Block, Fetch, Fold, Loop, Program
 from ..ir.traversal import descend, reads, writes
 from ..schedule.in_step import InStep
+from ..schedule.row_blocks import LEAST_ROWS
+from ..schedule.shared_matrices import Batched
 from ..templating import render
 from .folds import write_fold
 from .memory import arrays_in, declare_arrays
@@ -132,6 +134,13 @@ def write_diagnosed(unit: Unit, name: str, loop: str, diagnosis: str) -> str:
     return unit.add(
         name, render("kernel_diagnosed.c.j2", name=name, loop=loop, diagnosis=diagnosis)
     )
+
+
+def write_batch_choice(unit: Unit, name: str, along: str, together: str, batched: Batched) -> str:
+    """The loop that chooses between a row at a time and one matrix product."""
+    context = {"matrices": sorted(batched.matrices), "least_rows": LEAST_ROWS}
+    text = render("kernel_batch_choice.c.j2", name=name, along=along, together=together, **context)
+    return unit.add(name, text)
 
 
 def write_choice(unit: Unit, name: str, along: str, tiled: str, in_step: InStep) -> str:

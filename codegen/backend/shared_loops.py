@@ -38,7 +38,8 @@ def write_shared_loop(statements: StatementWriter, loop: Loop, name: str) -> Non
     used: list[Expr | Array] = [*arrays_in(body), *symbols]
     given = [pass_in(item, outer, inner) for item in used if item not in own]
     nested = replace(statements, writer=inner)
-    declare_arrays(nested, [array for array in arrays_in(body) if array in own], _MAX_STACK_NBYTES)
+    declared = own - private_arrays(loop.body)
+    declare_arrays(nested, [a for a in arrays_in(body) if a in declared], _MAX_STACK_NBYTES)
     nested.region(body)
     scratch = list(inner.memory.values())
     text = render("kernel_shared.c.j2", name=name, given=given, scratch=scratch, lines=inner.lines)

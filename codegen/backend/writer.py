@@ -15,7 +15,7 @@ from .operations import Code, Level, c_type
 # The templates' own variables, and the functions and types that a kernel file defines.
 _OURS = re.compile(
     r"call|failure|given|left|parameters|sizes"
-    r"|(\w+_)?[fium]\d+xN|\w+_(body\d+|(loop|along|diagnosis)(_row)?|in_step|checked|(fold|range)\d+(_\w+)?)"
+    r"|(\w+_)?[fium]\d+xN|\w+_(body\d+|(loop|along|diagnosis)(_row)?|in_step|checked|batched|chosen|(fold|range)\d+(_\w+)?)"
 )
 _MAX_INLINE_WIDTH = 64  # a longer expression gets a name, which keeps lines readable
 

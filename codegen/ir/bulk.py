@@ -4,7 +4,7 @@ a large program gets fewer of them, and still builds in seconds."""
 from ..dtypes import BOOL
 from .cost import is_expensive
 from .nodes import Expr, walk
-from .statements import Block, Loop, Map, Statement
+from .statements import Block, Contract, Loop, Map, Statement
 from .traversal import children, descend, expressions
 
 # In plain operations, by what they cost gcc 12 at -O3.
@@ -18,6 +18,8 @@ def _expression_bulk(expr: Expr) -> int:
 
 
 def _statement_bulk(statement: Statement) -> int:
+    if isinstance(statement, Contract):
+        return _MAP + _REDUCTION
     if isinstance(statement, Map):
         return _MAP + _REDUCTION * len(statement.reductions)
     return _LOOP if isinstance(statement, Loop) else 1

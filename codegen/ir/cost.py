@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 
 from .nodes import POSITION, Expr, walk
-from .statements import Block, CallC, If, Loop, Map
+from .statements import Block, CallC, Contract, If, Loop, Map
 from .traversal import descend, expressions, own_expressions, regions
 
 # In nanoseconds per byte of an element, in a vector loop.
 _PLAIN, _DIVISION, _FUNCTION = 0.008, 0.04, 0.12
 _SCALAR_CALL = 15.0  # in nanoseconds
+_PRODUCT = 0.1  # in nanoseconds for each element of a matrix
 _SCALAR_SLOWDOWN = 8
 _ASSUMED_ITERATIONS = 16  # of a loop that a parameter or the data bounds
 
@@ -55,6 +56,8 @@ def cost(block: Block, *, in_row_loop: bool = False) -> float:
             roots = own_expressions(statement) + expressions(statement.stores)
             total += sum(map(_expression_cost, walk(roots)))
             total += cost(statement.body, in_row_loop=True)
+        elif isinstance(statement, Contract):
+            total += _PRODUCT + sum(map(_expression_cost, walk(expressions([statement]))))
         elif isinstance(statement, If):
             arms = (cost(region.body, in_row_loop=in_row_loop) for region in regions(statement))
             total += max(arms) + in_row_loop * sum(

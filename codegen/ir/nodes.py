@@ -16,6 +16,7 @@ from ..dtypes import INT64, DType
 
 MAX_SIZE = 2**48  # of an argument: OPSMITH_MAX_ROW_LENGTH
 MAX_LENGTH = 2**50  # of a row that a formula makes; no memory could hold one that is longer
+_MAX_STACK_ELEMENTS = 64
 
 Span = tuple[int, int]
 
@@ -31,6 +32,12 @@ class Array:
     role: Literal["input", "result", "scratch", "table"]
     capacity: int | None = None  # in elements, if that is fixed
     values: tuple[complex, ...] = ()  # of a table
+
+
+def new_scratch(name: str, dtype: DType, max_count: int | None) -> Array:
+    """A short one has a capacity, and so can lie on the stack."""
+    small = max_count is not None and max_count <= _MAX_STACK_ELEMENTS
+    return Array(name, dtype.computed, "scratch", max(max_count or 1, 1) if small else None)
 
 
 class Expr:

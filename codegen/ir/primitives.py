@@ -167,12 +167,20 @@ def _memory() -> Iterator[Primitive]:
 
 # Asks early for the `nbytes` that lie 1 KiB beyond an address, in an array of any dtype.
 PREFETCH = Primitive("prefetch", "opsmith_prefetch", (INT64,), None)
+# Each transposes a square in place. Its rows are vectors, a given number of elements apart.
+TRANSPOSE = {
+    v.element: Primitive("transpose", f"opsmith_transpose_{v}", (INT64,), None, v.element)
+    for v in _FLOATS
+}
+# These are the same on every target, and are written by hand.
+HANDWRITTEN = (PREFETCH, *TRANSPOSE.values())
 
 
 @cache
 def primitives() -> dict[str, Primitive]:
     groups = (_operators, _lane_wise, _masks, _conversions, _horizontal, _memory)
-    return {each.name: each for group in groups for each in group()} | {PREFETCH.name: PREFETCH}
+    generated = (each for group in groups for each in group())
+    return {each.name: each for each in (*generated, *HANDWRITTEN)}
 
 
 def address(array: Array, index: Expr) -> Expr:

@@ -28,6 +28,7 @@ from .statements import (
     Block,
     CallC,
     Check,
+    Contract,
     Fetch,
     Fold,
     If,
@@ -225,6 +226,8 @@ class _Printer:
                 self._if(statement)
             case Map():
                 self._map(statement)
+            case Contract():
+                self._contract(statement)
             case Fold():
                 self._fold(statement)
             case CallC():
@@ -292,6 +295,20 @@ class _Printer:
         self.names.release(POSITION)
         for reduction in each.reductions:
             self._bind(reduction.symbol)
+
+    def _contract(self, contract: Contract) -> None:
+        self._available.forget_readers(contract)
+        (index, *ends), rows = contract.depth, contract.rows
+        header = f" {self.names[rows.index]} in {self._range(*rows[1:])}" if rows else ""
+        with self._region(f"contract{header}:", rows[:1] if rows else ()):
+            columns, depth = self._range(*contract.columns[1:]), self._range(*ends)
+            with self._region(f"for {self.names[POSITION]} in {columns}:", [POSITION, index]):
+                terms = f"{self.value(contract.term)} for {self.names[index]} in {depth}"
+                self._line(f"let {self._declare(contract.total)} = sum({terms})")
+                for store in contract.stores:
+                    self._store(store)
+        for counter in (POSITION, index, *(rows or ())[:1]):
+            self.names.release(counter)
 
     def _fold(self, fold: Fold) -> None:
         length = self._range(fold.length)

@@ -1,19 +1,19 @@
 """Statements: all that has an order.
 
-`Map`, `Loop`, `If` and `Fold` hold regions. A symbol that a region defines ends with it, and
-leaves only through the statement's own results. The schedule replaces every `Map`, and only it
-makes `Fold`, `Run`, `Poll` and `Fetch`.
+`Map`, `Contract`, `Loop`, `If` and `Fold` hold regions. A symbol that a region defines ends with
+it, and leaves only through the statement's own results. The schedule replaces every `Map` and `Contract`,
+and only it makes `Fold`, `Run`, `Poll` and `Fetch`.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..dtypes import DType
 from ..errors import Location
 from ..model import CBody
 from .algebra import FALSE, ONE, TRUE
-from .nodes import Array, Expr
+from .nodes import Array, Expr, symbol
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +22,15 @@ class Let:
 
     symbol: Expr
     value: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Bound(Let):
+    """An end of the range in which a row has work. The results are the same for a wider range, so
+    rows that run together may all take the least start and the greatest stop among them."""
+
+    kind: Literal["min", "max"]
+    is_uniform: bool = False  # for a whole block of rows; otherwise for ROW_GROUP of them
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +136,36 @@ class Map:
     places: tuple[Location, ...] = ()  # of the statements that it stands for
 
 
+class Range(NamedTuple):
+    index: Expr
+    start: Expr
+    stop: Expr  # not less than `start`
+
+
+ROW_GROUP = 24  # a multiple of the height of every register tile
+
+
+@dataclass(frozen=True, eq=False)
+class Contract:
+    """A matrix product, or another sum over pairs. It becomes a register-tiled kernel.
+
+    For each of `rows` and `columns`, whose index is POSITION, `total` is the sum of `term` over
+    `depth`, in any order and maybe with fused multiplies. Then come the `stores`, which touch no
+    element that another row or column does, and nothing that `term` reads.
+
+    Without `rows` it is a row times a matrix. With them, the other two ranges may depend on the
+    row, but are the same within each ROW_GROUP from `rows.start` on.
+    """
+
+    columns: Range
+    depth: Range
+    term: Expr  # a float
+    total: Expr  # of the term's type, or float64 for a sum that must not drift
+    stores: tuple[Store, ...]
+    rows: Range | None = None
+    places: tuple[Location, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Total:
     """A result of a `Fold`."""
@@ -213,8 +252,19 @@ class CallC:
         return [argument for variable, argument in pairs if variable.is_result == results]
 
 
-Statement = Let | Store | Check | Allocate | Loop | If | Map | CallC | Fold | Run | Poll | Fetch
+Statement = (
+    Let | Store | Check | Allocate | Loop | If | Map | Contract | CallC | Fold | Run | Poll | Fetch
+)
 Block = tuple[Statement, ...]
+
+
+def named(label: str, value: Expr, block: list[Statement]) -> Expr:
+    """Adds a `Let` to the block, and returns its symbol."""
+    if not value.args:
+        return value
+    let = Let(symbol(label, value.dtype, value.span), value)
+    block.append(let)
+    return let.symbol
 
 
 @dataclass(frozen=True, eq=False)

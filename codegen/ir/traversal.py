@@ -1,5 +1,6 @@
 """What statements hold, read and write, and how to rewrite them."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from .statements import (
     Block,
     CallC,
     Check,
+    Contract,
     Fetch,
     Fold,
     If,
@@ -18,6 +20,7 @@ from .statements import (
     Map,
     Merged,
     Poll,
+    Range,
     Run,
     Statement,
     Store,
@@ -38,6 +41,9 @@ def regions(statement: Statement) -> list[Region]:
         case Map():
             values = [reduction.value for reduction in statement.reductions]
             return [Region(statement.body + statement.stores, values)]
+        case Contract():
+            ends = (*statement.columns[1:], *statement.depth[1:])
+            return [Region(statement.stores, [statement.term, *ends])]
         case If():
             return [
                 Region(statement.chosen, [merged.chosen for merged in statement.merged]),
@@ -56,7 +62,7 @@ def descend(block: Iterable[Statement]) -> Iterator[Statement]:
     """Every statement, at any depth."""
     for statement in block:
         yield statement
-        if isinstance(statement, Loop | Map | If | Fold):
+        if isinstance(statement, Loop | Map | Contract | If | Fold):
             yield from descend(children(statement))
 
 
@@ -75,6 +81,8 @@ def arguments(statement: Statement) -> list[Expr]:
             initials = (carried.initial for carried in statement.carried)
             work = [statement.shared_work] if statement.shared_work else []
             return [statement.start, statement.stop, statement.step, *initials, *work]
+        case Contract():
+            return list(statement.rows[1:]) if statement.rows else []
         case If():
             return [statement.test]
         case CallC():
@@ -124,6 +132,8 @@ def writes(block: Iterable[Statement]) -> set[Expr | Array]:
                 found.add(statement.array)
             case Loop():
                 found.update((statement.counter, *(c.symbol for c in statement.carried)))
+            case Contract():
+                found.update((statement.depth.index, statement.total, *(statement.rows or ())[:1]))
             case Fold():
                 found.update((statement.begin, statement.end))
             case CallC():
@@ -143,13 +153,29 @@ def reads(block: Iterable[Statement]) -> set[Expr | Array]:
     return found
 
 
+def mentions(block: Iterable[Statement]) -> Counter[Array]:
+    """In how many statements each array is allocated, stored to or read."""
+    found = Counter[Array]()
+    for statement in descend(block):
+        found.update({array for expr in own_expressions(statement) for array in expr.arrays})
+        if isinstance(statement, Store | Allocate | Fetch):
+            found[statement.array] += 1
+        elif isinstance(statement, CallC):
+            found.update(item for item in statement.arguments if isinstance(item, Array))
+    return found
+
+
+def contracts(block: Iterable[Statement]) -> list[Contract]:
+    return [statement for statement in descend(block) if isinstance(statement, Contract)]
+
+
 def invariants(statement: Loop | Map) -> list[Expr]:
     """The largest expressions inside it that are the same in every iteration."""
     changing = writes([statement])
     (region,) = regions(statement)
     inside = expressions(region.body) + region.results
     # Below a map, POSITION is bound outside the loop and so is invariant.
-    if any(isinstance(inner, Map) for inner in descend([statement])):
+    if any(isinstance(inner, Map | Contract) for inner in descend([statement])):
         changing.add(POSITION)
     return largest_without(changing, inside)
 
@@ -173,6 +199,19 @@ def with_blocks(statement: Statement, change: Callable[[Block], Block]) -> State
     return statement
 
 
+def with_stores(block: Block, change: Callable[[Store], Store]) -> Block:
+    """With every store changed, at any depth."""
+
+    def changed(statement: Statement) -> Statement:
+        if isinstance(statement, Store):
+            return change(statement)
+        if isinstance(statement, Map | Contract):
+            statement = replace(statement, stores=tuple(map(change, statement.stores)))
+        return with_blocks(statement, lambda inner: with_stores(inner, change))
+
+    return tuple(map(changed, block))
+
+
 def rewrite_store(store: Store, change: Change) -> Store:
     return Store(store.array, change(store.index), change(store.value), change(store.guard))
 
@@ -181,7 +220,7 @@ def rewrite_statement(statement: Statement, change: Change) -> Statement:
     """The statement with every expression that it uses changed, at any depth."""
     match statement:
         case Let():
-            return Let(statement.symbol, change(statement.value))
+            return replace(statement, value=change(statement.value))
         case Store():
             return rewrite_store(statement, change)
         case Check():
@@ -193,6 +232,8 @@ def rewrite_statement(statement: Statement, change: Change) -> Statement:
             return rewrite_loop(statement, change)
         case Map():
             return rewrite_map(statement, change)
+        case Contract():
+            return rewrite_contract(statement, change)
         case If():
             merged = (
                 Merged(m.symbol, change(m.chosen), change(m.otherwise)) for m in statement.merged
@@ -228,6 +269,20 @@ def rewrite_map(each: Map, change: Change) -> Map:
         tuple(replace(r, value=change(r.value)) for r in each.reductions),
         each.streamed,
         each.places,
+    )
+
+
+def rewrite_contract(contract: Contract, change: Change) -> Contract:
+    def changed(old: Range) -> Range:
+        return Range(old.index, change(old.start), change(old.stop))
+
+    return replace(
+        contract,
+        columns=changed(contract.columns),
+        depth=changed(contract.depth),
+        term=change(contract.term),
+        stores=tuple(rewrite_store(store, change) for store in contract.stores),
+        rows=contract.rows and changed(contract.rows),
     )
 
 

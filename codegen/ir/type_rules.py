@@ -75,7 +75,7 @@ def _signature(expr: Expr) -> Signature:
         case "constant":
             return [], _scalar(dtype)
         case "target":
-            return [], INT64 if detail.startswith("LANES") else BOOL
+            return [], BOOL if detail.startswith("HAS_") else INT64
         case "less" | "less_equal":
             return [_scalar(first, ("bool", *_REALS))] * 2, BOOL
         case "equal" | "not_equal":

@@ -47,6 +47,11 @@ def lane_count(bits: int) -> Expr:
     return node("target", (), INT64, f"LANES{bits}", span)
 
 
+def thread_count() -> Expr:
+    """How many threads a shared loop would have here. No bit of a result may depend on it."""
+    return node("target", (), INT64, "THREADS", (1, 2**16))
+
+
 def feature(name: str) -> Expr:
     """Whether the target has it. The C macro is OPSMITH_HAS_<name>."""
     return node("target", (), BOOL, f"HAS_{name}")

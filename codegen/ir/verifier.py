@@ -3,7 +3,7 @@
 Scope
   - A symbol is used only after its definition, and only within the region that defines it.
   - No symbol is defined where it is already in scope. Disjoint regions may share symbols.
-  - POSITION is used only within a `Map`.
+  - POSITION is used only within a `Map` or a `Contract`.
   - The `merged` value of a `Total` reads only the `earlier` and `later` symbols of its `Fold`.
 Types
   - Every operation and primitive has the operand and result types of type_rules.py.
@@ -19,11 +19,12 @@ Memory
   - All allocations of one array agree on `keeps`.
   - Only inputs are streamed or fetched.
 Maps
-  - A `Map` holds no `Map` or `Fold`, and one with reductions has no body.
+  - A `Map` holds no `Map`, `Contract` or `Fold`, and one with reductions has no body.
+  - A `Contract` sums floats, and stores to nothing that its term reads.
 Stages
   - Before the schedule there is no `Fold`, `Run`, `Poll` or `Fetch`, no vector, no fact about the
     target, and no loop with a step.
-  - After it there is no `Map`, and none of the operations of intrinsics.py.
+  - After it there is no `Map` or `Contract`, and none of the operations of intrinsics.py.
 
 What depends on values, such as whether an index is in range, is for the interpreter to check.
 """
@@ -43,6 +44,7 @@ from .statements import (
     Block,
     CallC,
     Check,
+    Contract,
     Fetch,
     Fold,
     If,
@@ -190,6 +192,8 @@ class _Verifier:
                 self._if(statement)
             case Map():
                 self._map(statement)
+            case Contract():
+                self._contract(statement)
             case Fold():
                 self._fold(statement)
             case CallC():
@@ -251,7 +255,7 @@ class _Verifier:
         _require(self._stage is not Stage.SCHEDULED, "a map is left after the schedule")
         _require(not (each.body and each.reductions), "a map with reductions has a body")
         for inner in descend(each.body):
-            if isinstance(inner, Map | Fold):
+            if isinstance(inner, Map | Contract | Fold):
                 _fail(f"a map can hold no {type(inner).__name__}")
         self._use(each.length, INT64)
         self._streamed(each.streamed)
@@ -263,6 +267,24 @@ class _Verifier:
                 _require(not is_search or reduction.symbol.dtype is INT64, "a search gives int64")
                 unfit = "bool" if reduction.kind == "sum" else "complex"
                 _require(value.dtype.kind != unfit, f"{value.dtype} has no {reduction.kind}")
+
+    def _contract(self, contract: Contract) -> None:
+        _require(self._stage is not Stage.SCHEDULED, "a contraction is left after the schedule")
+        _require(contract.columns.index is POSITION, "POSITION must count a contraction's columns")
+        term, total, rows = contract.term, contract.total, contract.rows or ()
+        _require(term.dtype.kind == "floating", f"a contraction sums {term.dtype}")
+        _require(total.dtype in (term.dtype, FLOAT64), f"{total.dtype} can't sum {term.dtype}")
+        for store in contract.stores:
+            _require(store.array not in term.free, f"'{store.array.name}' is a factor and a result")
+        for end in rows[1:]:
+            self._use(end, INT64)
+        with self._region(*rows[:1]):
+            for end in (*contract.columns[1:], *contract.depth[1:]):
+                self._use(end, INT64)
+            with self._region(POSITION, contract.depth.index):
+                self._use(term, term.dtype)
+            with self._region(POSITION, total):
+                self.block(contract.stores)
 
     def _fold(self, fold: Fold) -> None:
         self._use(fold.length, INT64)

@@ -1,6 +1,7 @@
 """An op's entry in its library's table, as the fields of opsmith/abi.h."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..compiled import CompiledOp
@@ -95,9 +96,17 @@ def _kernels(compiled: CompiledOp) -> list[str]:
     ]
 
 
-def _streamable(compiled: CompiledOp) -> list[str]:
-    masks = [sum(1 << place for place in kernel.streamable) for kernel in compiled.kernels]
+def _masks(places: Iterable[frozenset[int]]) -> list[str]:
+    masks = [sum(1 << place for place in each) for each in places]
     return list(map(hex, masks)) if any(masks) else []
+
+
+def _streamable(compiled: CompiledOp) -> list[str]:
+    return _masks(kernel.streamable for kernel in compiled.kernels)
+
+
+def _matrices(compiled: CompiledOp) -> list[str]:
+    return _masks(kernel.matrices for kernel in compiled.kernels)
 
 
 def _all_dims(compiled: CompiledOp) -> list[str]:
@@ -128,6 +137,7 @@ def _flags(compiled: CompiledOp) -> str:
         "STREAMS": _streamable(compiled),
         "HIGH_RANKS": _all_dims(compiled),
         "UPDATES": signature.updates,
+        "SHARES_MATRICES": _matrices(compiled),
     }
     return " | ".join(f"OPSMITH_{name}" for name, is_set in flags.items() if is_set)
 
@@ -158,6 +168,7 @@ def describe(compiled: CompiledOp) -> Descriptor:
         ("uint64_t", "streamable"): _streamable(compiled),
         ("opsmith_core", "cores"): _all_dims(compiled),
         ("int32_t", "updated"): [str(signature.inputs.index(each)) for each in signature.updates],
+        ("uint64_t", "matrices"): _matrices(compiled),
     }
     return Descriptor(
         compiled.symbol,

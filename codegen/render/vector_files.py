@@ -13,7 +13,7 @@ from typing import NamedTuple
 from jinja2.runtime import Macro
 
 from ..dtypes import BOOL, DTYPES, DType
-from ..ir.primitives import PREFETCH, Primitive, memory_name, primitives
+from ..ir.primitives import HANDWRITTEN, Primitive, memory_name, primitives
 from ..ir.vectors import MASKS, VECTORS, VectorType
 from ..templating import macros, render
 
@@ -314,7 +314,7 @@ def _render_primitives() -> str:
     forms: dict[str, dict[str, dict[str, list[str]]]] = {}
     for target_name, target in TARGETS.items():
         templates = _templates(target)
-        defined = (p for p in primitives().values() if not p.operator and p is not PREFETCH)
+        defined = (p for p in primitives().values() if not p.operator and p not in HANDWRITTEN)
         for function in (*_helpers(target.nbytes), *(_declare(p, target.nbytes) for p in defined)):
             signatures = forms.setdefault(_CALLED.findall(function.signature)[0], {})
             bodies = signatures.setdefault(_wrap(f"OPSMITH_INLINE {function.signature}"), {})

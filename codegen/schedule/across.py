@@ -16,6 +16,7 @@ from ..ir import algebra
 from ..ir.algebra import ONE, ZERO, Rewriter, counter
 from ..ir.cost import has_expensive_part
 from ..ir.nodes import MAX_SIZE, POSITION, Array, Expr, symbol, walk
+from ..ir.renaming import relocate
 from ..ir.statements import (
     Allocate,
     Block,
@@ -33,7 +34,6 @@ from ..ir.traversal import arguments, descend, expressions, with_blocks
 from ..transforms.versions import in_turn
 from .divergence import Varying
 from .interchange import interchanged
-from .relocate import relocate
 from .sequential import as_loop, carry
 
 _WIDTHS = (4096, 1024)  # as wide as the cache allows, since the prefetcher needs long runs
@@ -113,8 +113,8 @@ def across(program: Program, is_row: Sequence[bool]) -> Program | None:
     steps = {array: symbol(f"{array.name}_step", INT64) for array, row in pairs if row}
     count = symbol("count", INT64, (0, MAX_SIZE))
 
-    def side_by_side(array: Array, within_row: Expr) -> Expr:
-        return algebra.add(algebra.multiply(within_row, steps.get(array, ZERO)), POSITION)
+    def side_by_side(array: Array, within_row: Expr) -> tuple[Array, Expr]:
+        return array, algebra.add(algebra.multiply(within_row, steps.get(array, ZERO)), POSITION)
 
     body = relocate(tuple(_without_maps(program.body)), side_by_side)
     varying = Varying(body, [POSITION])

@@ -15,11 +15,13 @@ from ..dtypes import BOOL, DTYPES, INT64
 from ..ir import algebra
 from ..ir.algebra import ONE, ZERO, Rewriter, add, counter, integer, load, multiply
 from ..ir.nodes import MAX_SIZE, POSITION, Array, Expr, symbol, walk
+from ..ir.renaming import relocate
 from ..ir.statements import (
     Allocate,
     Block,
     CallC,
     Check,
+    Contract,
     If,
     Loop,
     Map,
@@ -37,7 +39,6 @@ from ..ir.traversal import (
     rewrite_statement,
     writes,
 )
-from .relocate import relocate
 
 _MAX_ROWS = 16
 _ELEMENTS = 2048  # of a batch, so that its rows stay in the first cache from map to map
@@ -73,7 +74,7 @@ def _can_batch(program: Program) -> bool:
     inside = descend(inner for s in program.body if isinstance(s, If) for inner in children(s))
     if any(isinstance(statement, Allocate) for statement in inside):
         return False
-    return not any(isinstance(s, Loop | CallC) for s in descend(program.body))
+    return not any(isinstance(s, Loop | Contract | CallC) for s in descend(program.body))
 
 
 class _Batch:
@@ -146,13 +147,13 @@ def in_batches(program: Program) -> Program:
     row = counter("row", ZERO, rows)
     steps = {array: symbol(f"{array.name}_step", INT64) for array in program.operands}
 
-    def moved(array: Array, within_row: Expr) -> Expr:
+    def moved(array: Array, within_row: Expr) -> tuple[Array, Expr]:
         start = (
             multiply(row, lengths[array])
             if array in lengths
             else multiply(add(first, row), steps[array])
         )
-        return add(algebra.labelled(start, f"{array.name}_start"), within_row)
+        return array, add(algebra.labelled(start, f"{array.name}_start"), within_row)
 
     work = _Batch(rows, row)
     for statement in relocate(program.body, moved):

@@ -82,18 +82,18 @@ class _Reducer:
             is_any = accumulator.kind == "max"
             return (any_lane(parts) if is_any else negation(any_lane(lane_wise("not", parts))),)
         if accumulator.dtype.kind == "complex":
-            real, imag = (_horizontal("sum", each) for each in halves(parts))
+            real, imag = (horizontal("sum", each) for each in halves(parts))
             return (algebra.make_complex(real, imag, accumulator.dtype),)
-        best = _horizontal(accumulator.kind.removeprefix("arg"), parts)
+        best = horizontal(accumulator.kind.removeprefix("arg"), parts)
         if not accumulator.is_search:
             return (cast(best, accumulator.dtype),)
         best, (value, index) = registers.uniform(best), state
         is_best = algebra.either(compare("equal", value, best), compare("not_equal", value, value))
         beyond = algebra.constant(FOLD_BLOCK, index.dtype)
-        return best, _horizontal("min", registers.of(select(is_best, index, beyond)))
+        return best, horizontal("min", registers.of(select(is_best, index, beyond)))
 
 
-def _horizontal(kind: str, parts: Parts) -> Expr:
+def horizontal(kind: str, parts: Parts) -> Expr:
     family = {"sum": "total", "min": "least", "max": "greatest"}[kind]
     if kind == "sum":
         parts = (reduce(lambda left, right: apply(f"add_{left.dtype}", left, right), parts),)

@@ -14,10 +14,19 @@ from functools import partial, reduce
 
 from ..dtypes import FLOAT64
 from ..ir import algebra
-from ..ir.algebra import FALSE, ZERO, constant
+from ..ir.algebra import FALSE, ZERO, compare, constant, select
 from ..ir.nodes import Array, Expr
-from ..ir.statements import Allocate, Block, CallC, If, Loop, Map, Program, Statement
-from ..ir.traversal import children, descend, own_expressions, with_blocks, writes
+from ..ir.statements import Allocate, Block, CallC, Contract, If, Loop, Map, Program, Statement
+from ..ir.traversal import (
+    children,
+    contracts,
+    descend,
+    mentions,
+    own_expressions,
+    with_blocks,
+    writes,
+)
+from ..ir.vectors import thread_count
 from .divergence import allocated_in
 from .polling import work_of
 
@@ -25,12 +34,9 @@ _ASSUMED_LENGTH = 32  # of a loop whose bounds change within the shared one
 _LEAST_ITERATIONS = 32
 
 
-def _mentions(block: Block) -> Counter[Array]:
-    found = Counter[Array]()
-    for statement in descend(block):
-        found.update({array for expr in own_expressions(statement) for array in expr.arrays})
-        found.update([statement.array] if hasattr(statement, "array") else [])
-    return found
+def _times(count: Expr, changing: Set[Expr | Array]) -> Expr:
+    is_known = changing.isdisjoint(count.free) and not count.arrays and count.span[0] < 2**32
+    return algebra.cast(count, FLOAT64) if is_known else constant(_ASSUMED_LENGTH, FLOAT64)
 
 
 def _work(block: Block, changing: Set[Expr | Array]) -> Expr:
@@ -46,12 +52,12 @@ def _work(block: Block, changing: Set[Expr | Array]) -> Expr:
                 if isinstance(statement, Map)
                 else algebra.subtract(statement.stop, statement.start)
             )
-            is_known = (
-                changing.isdisjoint(count.free) and not count.arrays and count.span[0] < 2**32
-            )
-            times = algebra.cast(count, FLOAT64) if is_known else constant(_ASSUMED_LENGTH, FLOAT64)
             own = constant(work_of(own_expressions(statement)), FLOAT64)
-            inner = algebra.multiply(algebra.add(inner, own), times)
+            inner = algebra.multiply(algebra.add(inner, own), _times(count, changing))
+        elif isinstance(statement, Contract):
+            ranges = filter(None, (statement.rows, statement.columns, statement.depth))
+            counts = (_times(algebra.subtract(r.stop, r.start), changing) for r in ranges)
+            inner = reduce(algebra.multiply, counts, constant(1, FLOAT64))
         parts.append(inner)
     return reduce(algebra.add, parts)
 
@@ -60,17 +66,18 @@ def _can_share(loop: Loop, everywhere: Counter[Array]) -> bool:
     inside = list(descend(loop.body))
     if loop.carried or loop.leave is not FALSE or loop.start.span[0] < 0 or not loop.disjoint:
         return False
-    if loop.stop.span[1] < _LEAST_ITERATIONS or not any(isinstance(s, Loop | Map) for s in inside):
+    is_long = loop.stop.span[1] >= _LEAST_ITERATIONS
+    if not contracts(inside) and not (is_long and any(isinstance(s, Loop | Map) for s in inside)):
         return False
     if any(isinstance(s, CallC) or (isinstance(s, Allocate) and s.keeps) for s in inside):
         return False
-    own, private = _mentions(loop.body), allocated_in(loop.body)
+    own, private = mentions(loop.body), allocated_in(loop.body)
     stored = {item for item in writes(loop.body) if isinstance(item, Array)}
     return stored <= {*private, *loop.disjoint} and all(own[a] == everywhere[a] for a in private)
 
 
 def share_loops(program: Program) -> Program:
-    everywhere = _mentions(program.body)
+    everywhere = mentions(program.body)
 
     def shared(block: Block, *, is_repeated: bool = False) -> Block:
         return tuple(each(statement, is_repeated) for statement in block)
@@ -87,7 +94,15 @@ def share_loops(program: Program) -> Program:
         if not isinstance(statement, Loop):
             return statement
         if _can_share(statement, everywhere):
-            return replace(statement, shared_work=_work(statement.body, writes([statement])))
+            work = _work(statement.body, writes([statement]))
+            if not contracts(statement.body):
+                return replace(statement, shared_work=work)
+            # With too few iterations to go round, the loops inside it have the threads.
+            count = algebra.subtract(statement.stop, statement.start)
+            work = select(compare("less", count, thread_count()), constant(0, FLOAT64), work)
+            return replace(statement, body=shared(statement.body), shared_work=work)
+        if contracts(statement.body):
+            return with_blocks(statement, shared)
         # Steps of time hold large sweeps. A loop along the data holds small ones, called too often.
         if (
             is_repeated

@@ -31,9 +31,9 @@ class Scope(Enum):
     NONE = auto()
 
 
-def _vectorise_stores(each: Map) -> Block:
+def vectorise_stores(each: Map, copies: int | None = None) -> Block:
     body = Body(iteration(each)[0])
-    shape = replace(body.shape, copies=body.copies_to_hide_latency)
+    shape = replace(body.shape, copies=copies or body.copies_to_hide_latency)
     return tuple(
         strip.around(body.run(strip.shape, strip.first, strip.count).registers.statements)
         for strip in strips(shape, ZERO, each.length, has_unmasked_part=body.has_unmasked_part)
@@ -67,7 +67,7 @@ def why_scalar(each: Map, scope: Scope) -> str | None:
 
 def _vectorise_or_not(each: Map) -> Block:
     try:
-        return _vectorise_stores(each)
+        return vectorise_stores(each)
     except NotVectorisable:
         return _as_scalar_loop(each)
 

@@ -15,6 +15,7 @@ from ..ir.statements import (
     CallC,
     Carried,
     Check,
+    Contract,
     Fetch,
     Fold,
     If,
@@ -90,6 +91,9 @@ class _Pruner:
                 return self._loop(statement, needed)
             case Map():
                 return self._map(statement, needed)
+            case Contract():
+                stores = tuple(store for store in statement.stores if self._keeps(store, needed))
+                return replace(statement, stores=stores) if stores else None
             case If():
                 return self._branch(statement, needed)
             case Fold():

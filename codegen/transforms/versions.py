@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..ir.algebra import FALSE, ONE, Rewriter, add, counter, substitute
 from ..ir.nodes import Expr, symbol
-from ..ir.statements import Block, If, Let, Loop, Map, Merged, Statement
+from ..ir.statements import Block, Contract, If, Let, Loop, Map, Merged, Statement
 from ..ir.traversal import children, descend, regions, rewrite, rewrite_iteration, with_blocks
 
 
@@ -85,7 +85,7 @@ def with_innermost_loops(block: Block, change: Callable[[Loop], Block]) -> Block
         if isinstance(statement, Map):
             return (statement,)
         inside = descend(children(statement))
-        if isinstance(statement, Loop) and not any(isinstance(inner, Loop) for inner in inside):
+        if isinstance(statement, Loop) and not any(isinstance(s, Loop | Contract) for s in inside):
             return change(statement)
         return (with_usual_blocks(statement, lambda inner: with_innermost_loops(inner, change)),)
 

@@ -170,6 +170,7 @@ static opsmith_status find_loops(opsmith_request *request, int32_t kernel) {
     request->kernel = &op->kernels[kernel];
     request->may_fail = op->flags & OPSMITH_MAY_FAIL;
     request->streamable = op->flags & OPSMITH_STREAMS ? op->streamable[kernel] : 0;
+    request->matrices = op->flags & OPSMITH_SHARES_MATRICES ? op->matrices[kernel] : 0;
     if (!loops) {
         return opsmith_fail(OPSMITH_VALUE_ERROR, "it was not built for the CPU target %s",
                             opsmith_target_name(opsmith_cpu_target()));

@@ -32,6 +32,7 @@ typedef struct opsmith_request {
     uint64_t absent;                /* bit k: input k is None */
     uint64_t unread;                /* bit k: the kernel ignores input k */
     uint64_t streamable;            /* bit k: the kernel can take input k as a streamed row */
+    uint64_t matrices;              /* as opsmith_op.matrices */
     const opsmith_element *numbers; /* each input that isn't an array, in the kernel's dtype */
 } opsmith_request;
 

@@ -20,6 +20,8 @@
 #define LEAST_UNWATCHED_ROWS OPSMITH_TILE_ROWS
 #define LEAST_UNWATCHED_LOOKUPS 256
 #define LEAST_UNWATCHED_COLUMNS 4096
+#define STAGED_PRODUCT_ROWS 480
+#define STAGED_PRODUCT_NBYTES (1 << 24)
 
 static int64_t stride_of(const opsmith_route *route, int32_t d, int32_t k) {
     return opsmith_route_stride(route, d, k);
@@ -138,7 +140,8 @@ static uint64_t choose_streamed(const opsmith_route *route) {
 }
 
 static void choose_cut(opsmith_route *route) {
-    const int64_t short_run = route->across ? 0 : SHORT_RUN_ELEMENTS / largest_core(route);
+    const int64_t short_run =
+        route->across || route->is_product ? 0 : SHORT_RUN_ELEMENTS / largest_core(route);
     route->cut = 0;
     route->inner = 1;
     while (route->cut + 1 < route->ndim && route->inner * route->shape[route->cut] < short_run) {
@@ -205,6 +208,7 @@ static void estimate(opsmith_route *route) {
 static bool leaves_threads_to_kernel(const opsmith_route *route) {
     const opsmith_op *op = route->plan->request->op;
     const double items = count_items(route);
+    if (route->is_product) return items < (double)route->shape[0] * opsmith_get_num_threads();
     if (op->flags & OPSMITH_SHARES_LOOPS && items == 1 && !route->across) return true;
     if (opsmith_is_elementwise(op) || route->across || items >= opsmith_get_num_threads() ||
         route->nanoseconds < items * LEAST_SHARED_ROW_NANOSECONDS) {
@@ -293,6 +297,24 @@ static void avoid_recopying(opsmith_route *route) {
     route->recopied = find_recopied(route) & ~route->plan->request->streamable;
 }
 
+static bool shares_matrices(const opsmith_route *route, int32_t d) {
+    for (uint64_t rest = route->plan->request->matrices; rest; rest &= rest - 1) {
+        if (stride_of(route, d, __builtin_ctzll(rest))) return false;
+    }
+    return true;
+}
+
+/* Puts first the longest dimension along which rows meet the same matrices, if there is one. */
+static bool lead_with_product(opsmith_route *route) {
+    int32_t longest = -1;
+    for (int32_t d = 0; d < route->ndim && route->plan->request->matrices; d++) {
+        const bool is_longer = longest < 0 || route->shape[d] > route->shape[longest];
+        if (is_longer && shares_matrices(route, d)) longest = d;
+    }
+    for (int32_t d = longest; d > 0; d--) swap_dims(route, d, d - 1);
+    return longest >= 0;
+}
+
 void opsmith_route_find(opsmith_route *route, const opsmith_plan *plan, int64_t *strides) {
     route->plan = plan;
     route->count = plan->operand_count;
@@ -304,6 +326,7 @@ void opsmith_route_find(opsmith_route *route, const opsmith_plan *plan, int64_t 
     route->streamed = route->across ? 0 : choose_streamed(route);
     route->recopied = 0;
     if (route->ndim > 1 && !route->across) avoid_recopying(route);
+    route->is_product = lead_with_product(route);
     choose_cut(route);
     for (int32_t k = 0; k < route->count; k++) choose_access(route, k);
     const int32_t transposed =
@@ -329,6 +352,10 @@ static int64_t buffered_items(const opsmith_route *route) {
         }
     }
     if (!nbytes) return INT64_MAX;
+    if (route->is_product) {
+        const int64_t fitting = (int64_t)(STAGED_PRODUCT_NBYTES / nbytes);
+        return opsmith_most(opsmith_least(fitting, STAGED_PRODUCT_ROWS), 1);
+    }
     const int64_t adjacent =
         opsmith_least(sharing_a_line, (int64_t)(ADJACENT_ROWS_NBYTES / nbytes));
     const int64_t least = LEAST_BLOCK_ELEMENTS / (route->across ? 1 : largest_core(route));
@@ -408,6 +435,8 @@ void opsmith_route_divide(opsmith_route *route, int64_t task_count) {
         const int64_t tiles = opsmith_divide_up(piece, OPSMITH_TILE_ROWS) * OPSMITH_TILE_ROWS;
         piece = opsmith_most(piece, opsmith_least(tiles, opsmith_divide_up(length, threads)));
     }
+    /* A product's bits may depend on how many rows it has, so threads have no say in that. */
+    if (route->is_product) piece = buffered_items(route);
     route->piece = opsmith_least(piece, length);
     route->runs = route->shape[route->cut + 1];
     if (route->runs > 1) {

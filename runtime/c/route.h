@@ -25,6 +25,7 @@ typedef struct opsmith_route {
     opsmith_loop loop;
     bool across;
     bool transposes;     /* a block is a tile, so that it uses whole cache lines of every operand */
+    bool is_product;     /* the rows of a run share their matrices, so a run should be long */
     bool kernel_threads; /* the kernel, not the walk, shares the work among threads */
     int32_t count;       /* of operands */
     int32_t ndim, cut;

@@ -231,6 +231,7 @@ static void take_part(void *context, opsmith_work_queue *queue) {
     self.call.fetch = fetch;
     if (route->kernel_threads) {
         self.call.run_tasks = opsmith_run_tasks;
+        self.call.thread_count = opsmith_get_num_threads();
         self.call.run_tasks_v1 = opsmith_run_tasks_v1;
     }
     for (int32_t k = 0; k < route->count; k++) self.held[k].data = NULL;

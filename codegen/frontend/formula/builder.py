@@ -10,12 +10,14 @@ from ...errors import Location
 from ...ir import algebra
 from ...ir.algebra import FALSE, ONE, TRUE, ZERO, Rewriter, both, counter
 from ...ir.cost import is_expensive, is_slow
-from ...ir.nodes import MAX_LENGTH, POSITION, Array, Expr, symbol, walk
+from ...ir.lengths import element_count
+from ...ir.nodes import MAX_LENGTH, POSITION, Array, Expr, new_scratch, symbol, walk
 from ...ir.ranges import always_equal
 from ...ir.statements import (
     Allocate,
     Block,
     Check,
+    Contract,
     Let,
     Loop,
     Map,
@@ -28,10 +30,9 @@ from ...ir.traversal import descend, rewrite, rewrite_store, writes
 from ...scoped import Scoped
 from .nests import nest
 from .regions import Branch, Region
-from .shapes import Shape, as_length, axes, element_count, guard_loads, is_unit, varies, view
+from .shapes import Shape, as_length, axes, guard_loads, is_unit, varies, view
 from .values import Mistake, Type, Value
 
-_MAX_STACK_ELEMENTS = 64
 _MAX_UNROLLED_AXIS = 4
 _MAX_LAZY_NODES = 200
 _MAX_FACTS = 16  # that one test gives, which keeps a long chain of tests linear
@@ -78,6 +79,8 @@ class Builder:
         self.copies = 1  # how often unrolling repeats what is being traced
         self.mutable: set[Array] = set()
         self.loop_depth = 0
+        # Nests then keep their loop over rows, so that they can be fused with the product's.
+        self.has_contracted = False
         self.site: Callable[[], str] = str  # where an index is, for its error
         self.places: Callable[[], tuple[Location, ...]] = tuple  # of the user's statement
         # Each use of a changing array so far, with its first index if that alone picks the part.
@@ -251,13 +254,8 @@ class Builder:
         self.emit(Let(pinned, expr))
         return pinned
 
-    @staticmethod
-    def new_array(name: str, dtype: DType, max_count: int | None) -> Array:
-        small = max_count is not None and max_count <= _MAX_STACK_ELEMENTS
-        return Array(name, dtype.computed, "scratch", max(max_count or 1, 1) if small else None)
-
     def scratch(self, name: str, dtype: DType, shape: Shape) -> Array:
-        array = self.new_array(name, dtype, element_count(shape).span[1])
+        array = new_scratch(name, dtype, element_count(shape).span[1])
         self.allocate(array, shape)
         return array
 
@@ -287,7 +285,7 @@ class Builder:
     def for_each(self, shape: Shape, stores: Sequence[Store], body: Block = ()) -> None:
         """Runs the body and the stores at every element. No two may touch the same memory."""
         each = Map(ZERO, body, tuple(stores), places=self.places())
-        self.emit(*nest(shape, each, is_inner=self.loop_depth > 0))
+        self.emit(*nest(shape, each, is_inner=self.loop_depth > 0 and not self.has_contracted))
 
     def in_order(self, shape: Shape, store: Store) -> None:
         """Stores one element after another, for indices that may repeat."""
@@ -403,7 +401,7 @@ class Builder:
         return algebra.select(same, guard_loads(mask.expr, same), self.any_selected(mask))
 
     def fits_in_a_map(self, body: Block) -> bool:
-        return not any(isinstance(statement, Map | Allocate) for statement in descend(body))
+        return not any(isinstance(each, Map | Contract | Allocate) for each in descend(body))
 
     def run_elements(
         self, shape: Shape, body: Block, stores: Sequence[Store], elements: dict[Expr, Expr]

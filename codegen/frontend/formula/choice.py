@@ -6,13 +6,14 @@ from dataclasses import replace
 from ...dtypes import BOOL
 from ...ir import algebra
 from ...ir.algebra import FALSE, TRUE, ZERO, both, implies, negation
-from ...ir.nodes import Expr
+from ...ir.lengths import element_count
+from ...ir.nodes import Expr, new_scratch
 from ...ir.ranges import always_equal
 from ...ir.statements import Map
 from . import operators
 from .builder import Builder
 from .regions import Branch, Region
-from .shapes import element_count, guard_loads, view
+from .shapes import guard_loads, view
 from .values import Mistake, Type, Value, convert, promoted, truth
 
 Arm = Callable[[], Value]
@@ -101,7 +102,7 @@ def _merge_rows(builder: Builder, branch: Branch, first: Value, second: Value) -
         return Value(algebra.select(branch.test, first.expr, second.expr), type, shapes[0], valid)
     # These rows can be read only inside their arms.
     most = max(element_count(shape).span[1] for shape in shapes)
-    array = builder.new_array("selected", type.dtype, most)
+    array = new_scratch("selected", type.dtype, most)
     for region, row in arms.items():
         with builder.inside(region):
             builder.allocate(array, row.shape)

@@ -33,7 +33,7 @@ from .items import (
     selection,
 )
 from .names import method, resolve, standard_of
-from .reducing import matrix_product
+from .products import matrix_product
 from .values import NONE, Mistake, Type, Value, as_index, convert, literal, truth, weak
 from .variables import Variables
 

@@ -10,9 +10,10 @@ from typing import Protocol
 from ...dtypes import FLOAT64, INT64, DType
 from ...ir import algebra
 from ...ir.algebra import ONE, ZERO
+from ...ir.lengths import element_count
 from ...ir.nodes import POSITION, Expr
 from ...model import Formula
-from . import indexing, operators, reducing, shaping
+from . import indexing, operators, products, reducing, shaping
 from .builder import Builder
 from .builtins import make_complex
 from .items import (
@@ -27,7 +28,7 @@ from .items import (
     as_value,
     describe,
 )
-from .shapes import Shape, element_count, size
+from .shapes import Shape, size
 from .values import NONE, Mistake, Type, Value, as_index, convert, count, literal, promoted
 
 
@@ -353,7 +354,7 @@ def _count(at: Context, x: Item, axis: Item, /) -> Value:
 
 @_form("matmul")
 def _matmul(at: Context, left: Item, right: Item, /) -> Value:
-    return reducing.matrix_product(
+    return products.matrix_product(
         at.builder, as_value(at.builder, left), as_value(at.builder, right)
     )
 
@@ -362,4 +363,4 @@ def _matmul(at: Context, left: Item, right: Item, /) -> Value:
 def _einsum(at: Context, subscripts: Item, /, *arrays: Item, optimize: Item = NONE) -> Value:
     if not isinstance(subscripts, str):
         raise Mistake("einsum takes its subscripts first, as a string")
-    return reducing.einsum(at.builder, subscripts, [as_value(at.builder, each) for each in arrays])
+    return products.einsum(at.builder, subscripts, [as_value(at.builder, each) for each in arrays])

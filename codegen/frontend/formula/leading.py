@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from ...ir import algebra
 from ...ir.algebra import ZERO, both
-from ...ir.nodes import Expr
+from ...ir.lengths import element_count
+from ...ir.nodes import Expr, new_scratch
 from ...ir.statements import Loop
 from ...ir.traversal import writes
 from .builder import Builder
 from .regions import Region
-from .shapes import Shape, axes, element_count, rearranged, view
+from .shapes import Shape, axes, rearranged, view
 from .shaping import part_at
 from .values import NONE, Mistake, Value
 
@@ -61,7 +62,7 @@ def over_leading_axes(
         results = []
         for part in found:
             whole = (*shape, *part.shape)
-            array = builder.new_array("rows", part.dtype, element_count(whole).span[1])
+            array = new_scratch("rows", part.dtype, element_count(whole).span[1])
             results.append(view(array, whole, part.type))
             builder.fill(part_at(results[-1], counters), part.expr)
     builder.loop_depth -= 1

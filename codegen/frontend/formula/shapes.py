@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from functools import reduce
 
-from ...dtypes import FLOAT64
 from ...ir import algebra
 from ...ir.algebra import ONE, TRUE, ZERO, Rewriter, both
 from ...ir.nodes import AXES, MAX_LENGTH, POSITION, Array, Expr, symbol
@@ -38,16 +37,6 @@ def as_length(expr: Expr) -> Expr:
 def size(shape: Shape) -> Expr:
     """The number of elements of an array that exists, and so is not too large to count."""
     return shape[0] if len(shape) == 1 else as_length(reduce(algebra.multiply, shape, ONE))
-
-
-def element_count(shape: Shape) -> Expr:
-    """The same for any shape. A product that would wrap is one that no allocation can meet."""
-    product = reduce(algebra.multiply, shape or [ONE])
-    if len(shape) == 1 or product.span[1] <= MAX_LENGTH:
-        return product
-    rough = reduce(algebra.multiply, (algebra.cast(length, FLOAT64) for length in shape))
-    fits = algebra.compare("less", rough, algebra.constant(MAX_LENGTH, FLOAT64))
-    return algebra.select(fits, product, algebra.integer(MAX_LENGTH))
 
 
 def flat_index(shape: Shape) -> Expr:

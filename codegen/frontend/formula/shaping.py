@@ -7,6 +7,7 @@ from functools import lru_cache, reduce
 from ...dtypes import DType
 from ...ir import algebra
 from ...ir.algebra import ONE, TRUE, ZERO, both
+from ...ir.lengths import element_count
 from ...ir.nodes import POSITION, Array, Expr
 from ...ir.statements import Check
 from ...model import Constant
@@ -17,7 +18,6 @@ from .shapes import (
     along_one_row,
     as_length,
     axes,
-    element_count,
     flat_index,
     rearranged,
     size,

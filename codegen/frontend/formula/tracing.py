@@ -7,6 +7,7 @@ from ...dtypes import BOOL, INT64, DType
 from ...errors import DeclarationError
 from ...ir import algebra
 from ...ir.algebra import ZERO
+from ...ir.lengths import element_count
 from ...ir.nodes import MAX_SIZE, POSITION, Array, Expr, symbol
 from ...ir.properties import early_checks
 from ...ir.renaming import with_arrays
@@ -18,7 +19,7 @@ from .binding import parameter_type
 from .builder import store_to
 from .inlining import Frame, Inliner
 from .predication import limit_nesting
-from .shapes import Shape, element_count, view
+from .shapes import Shape, view
 from .values import Type, Value
 
 

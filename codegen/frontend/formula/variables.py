@@ -11,7 +11,8 @@ from dataclasses import replace
 from ...dtypes import DType
 from ...ir import algebra
 from ...ir.algebra import FALSE
-from ...ir.nodes import Array, Expr
+from ...ir.lengths import element_count
+from ...ir.nodes import Array, Expr, new_scratch
 from ...ir.ranges import always_equal
 from ...model import Dialect
 from ..syntax import label_of
@@ -20,7 +21,7 @@ from .filling import is_single
 from .indexing import Key, assign, detached
 from .items import Item, Selection, as_value
 from .paths import Exit, Path, Paths, exporter, leaves, merged, only
-from .shapes import Shape, element_count, view
+from .shapes import Shape, view
 from .uses import Uses
 from .values import Fixed, Mistake, Several, Type, Unset, Value, as_summand, convert, join, promoted
 
@@ -226,7 +227,7 @@ class Variables:
             has_room = array.capacity is None or (most is not None and most <= array.capacity)
             if array.dtype is dtype.computed and has_room:
                 return array
-        self._buffers[name].append(self.builder.new_array(label_of(name), dtype, most))
+        self._buffers[name].append(new_scratch(label_of(name), dtype, most))
         self.builder.mutable.add(self._buffers[name][-1])
         return self._buffers[name][-1]
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from ...ir.nodes import Array, Expr
-from ...ir.statements import Block, CallC, If, Let, Loop, Map, Statement, Store
+from ...ir.statements import Block, CallC, Contract, If, Let, Loop, Map, Statement, Store
 from ...ir.traversal import descend
 from .rules import MARKS, Call
 
@@ -28,6 +28,8 @@ def _definitions(statement: Statement) -> Iterator[tuple[Item, Item]]:
             yield array, value
         case Map():
             yield from ((r.symbol, r.value) for r in statement.reductions)
+        case Contract():
+            yield statement.total, statement.term
         case Loop():
             for c in statement.carried:
                 yield from ((c.symbol, c.initial), (c.symbol, c.next), (c.final, c.symbol))

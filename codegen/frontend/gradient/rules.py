@@ -13,7 +13,7 @@ from typing import Self
 from ...dtypes import BOOL, DType
 from ...ir.algebra import FALSE, Rewriter
 from ...ir.nodes import POSITION, Array, Expr, node, symbol
-from ...ir.statements import Allocate, Block, Let, Loop, Map
+from ...ir.statements import Allocate, Block, Contract, Let, Loop, Map
 from ...ir.traversal import descend, rewrite, writes
 from ...model import Library, Op, Result
 from ..formula.builder import Builder
@@ -102,7 +102,7 @@ def _has_only_short_tapes(body: Block) -> bool:
     """Whether its arrays grow alike for every element, and so can lie side by side."""
     inside = list(descend(body))
     counters = {s.counter for s in inside if isinstance(s, Loop) and s.start.is_constant}
-    return not any(isinstance(s, Map) for s in inside) and all(
+    return not any(isinstance(s, Map | Contract) for s in inside) and all(
         s.keeps and s.length.free <= counters and s.length.span[1] <= _MAX_SHORT_TAPE
         for s in inside
         if isinstance(s, Allocate)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..availability import Available
+from ..contractions import as_loops
 from ..nodes import POSITION, Array, Expr, walk
 from ..printer import excerpt, print_block
 from ..statements import (
@@ -18,6 +19,7 @@ from ..statements import (
     Block,
     CallC,
     Check,
+    Contract,
     Fetch,
     Fold,
     If,
@@ -168,7 +170,7 @@ class _Interpreter:
             self._available.define(symbol)
 
     def _block(self, block: Block) -> None:
-        for statement in block:
+        for statement in (as_loops(s) if isinstance(s, Contract) else s for s in block):
             self._open_statements.append(statement)
             self._compute(*arguments(statement))
             if isinstance(statement, Loop | Map | Fold):
@@ -195,6 +197,8 @@ class _Interpreter:
                 return self._if(statement)
             case Map():
                 return self._map(statement)
+            case Contract():
+                raise AssertionError("it runs as its loops")
             case Fold():
                 return self._fold(statement)
             case CallC():

@@ -22,11 +22,14 @@ _CONVERSIONS = ("convert", "narrow", "widen_low", "widen_high")
 class Target:
     vector_bytes: int = 64
     features: frozenset[str] = frozenset()  # as `vectors.feature` names them
+    threads: int = 1
 
     def lanes(self, bits: int) -> int:
         return 8 * self.vector_bytes // bits
 
     def fact(self, name: str) -> int | bool:
+        if name == "THREADS":
+            return self.threads
         if name.startswith("LANES"):
             return self.lanes(int(name.removeprefix("LANES")))
         return name.removeprefix("HAS_") in self.features
@@ -171,9 +174,19 @@ def _store(primitive: Primitive, memory: Memory, count: int, start: Value, *rest
         memory.store(index, Tainted(value, first_cause(*parts)) if taints[lane] else value)
 
 
+def _transpose(memory: Memory, count: int, start: Value, pitch: Value) -> None:
+    start, pitch = (trusted(each, "the place of a square") for each in (start, pitch))
+    places = [(i, j) for i in range(count) for j in range(count)]
+    old = {(i, j): memory.load(start + i * pitch + j) for i, j in places}
+    for i, j in places:
+        memory.store(start + i * pitch + j, old[j, i])
+
+
 def access(primitive: Primitive, memory: Memory, target: Target) -> Operation:
     """Of a primitive that takes an address. Its arguments may be tainted."""
     if primitive is PREFETCH:
         return lambda *_: None
+    if primitive.family == "transpose":
+        return partial(_transpose, memory, target.lanes(memory.array.dtype.bits))
     count = target.lanes((primitive.returns or primitive.parameters[0]).bits)
     return partial(_store if primitive.stores else _load, primitive, memory, count)

@@ -115,6 +115,7 @@ struct opsmith_call {
      * may call it. */
     const void *(*fetch)(const opsmith_call *call, int32_t input, int64_t begin, int64_t end,
                          opsmith_window *window);
+    int64_t thread_count; /* that `run_tasks` may use; at least 1 if that is set */
 };
 
 typedef opsmith_status (*opsmith_loop)(opsmith_call *call);
@@ -188,6 +189,7 @@ typedef enum opsmith_op_flag {
     OPSMITH_HIGH_RANKS = 1 << 10,     /* has the field `cores` */
     OPSMITH_UPDATES = 1 << 11,        /* has the fields `update_count` and `updated` */
     OPSMITH_SHARES_LOOPS = 1 << 12,   /* can split one item among threads, by `run_tasks` */
+    OPSMITH_SHARES_MATRICES = 1 << 13, /* has the field `matrices` */
 } opsmith_op_flag;
 
 typedef struct opsmith_core {
@@ -227,6 +229,10 @@ struct opsmith_op {
     /* The last results are these inputs. They come filled, and the loop doesn't read the inputs. */
     int32_t update_count;
     const int32_t *updated;
+    /* One per kernel, with bit k set if input k goes into the matrix of a product. Rows that share
+     * all of those are done as one matrix product, which adds in another order than a single row
+     * does, and can be split among threads by `run_tasks`. */
+    const uint64_t *matrices;
 };
 
 /* Where the length of operand k's own dimension d is among the op's sizes. */
@@ -252,7 +258,8 @@ static inline bool opsmith_is_updated(const opsmith_op *op, int32_t input) {
 
 /* A whole copy, also of an op of version 1, which lacks the last fields. */
 static inline void opsmith_copy_op(opsmith_op *to, const opsmith_op *from) {
-    const uint32_t appended = OPSMITH_STREAMS | OPSMITH_HIGH_RANKS | OPSMITH_UPDATES;
+    const uint32_t appended =
+        OPSMITH_STREAMS | OPSMITH_HIGH_RANKS | OPSMITH_UPDATES | OPSMITH_SHARES_MATRICES;
     __builtin_memset(to, 0, sizeof *to);
     __builtin_memcpy(to, from, from->flags & appended ? sizeof *to : offsetof(opsmith_op, streamable));
 }

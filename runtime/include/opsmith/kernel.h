@@ -21,6 +21,7 @@
 
 #define OPSMITH_MAYBE_UNUSED __attribute__((unused))
 #define OPSMITH_RARELY(test) __builtin_expect(test, 0)
+#define OPSMITH_THREADS (call->run_tasks ? call->thread_count : 1)
 
 static inline __attribute__((cold)) opsmith_status opsmith_refuse(
     opsmith_failure *failure, opsmith_status status, const char *message, const char *detail,

@@ -52,7 +52,10 @@ OPSMITH_INLINE opsmith_status opsmith_share(opsmith_call *call, opsmith_range ru
                                             const void *inputs, int64_t begin, int64_t end,
                                             double work) {
     const double tasks = ((double)end - (double)begin) * work / OPSMITH_SHARED_GRAIN;
-    if (call->run_tasks == NULL || end <= begin || tasks < 2) return run(call, inputs, begin, end);
+    /* A lone iteration keeps the threads for the loops that it holds. */
+    if (call->run_tasks == NULL || end <= begin + 1 || tasks < 2) {
+        return run(call, inputs, begin, end);
+    }
     return opsmith_run_shared(call, run, inputs, begin, end, tasks);
 }
 

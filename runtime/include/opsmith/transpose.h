@@ -55,13 +55,7 @@ OPSMITH_INLINE void opsmith_prefetch_at(const void *p, int64_t distance) {
             opsmith_prefetch_at(row, ahead);                                                       \
             row += j + 1 < count ? step : 0;                                                       \
         }                                                                                          \
-        OPSMITH_UNROLLED for (int stage = 1; stage <= __builtin_ctz(LANES); stage++) {             \
-            const int distance = LANES >> stage;                                                   \
-            OPSMITH_UNROLLED for (int j = 0; j < LANES; j++) {                                     \
-                if (!(j & distance)) continue;                                                     \
-                opsmith_exchange_##V(&square[j - distance], &square[j], distance);                 \
-            }                                                                                      \
-        }                                                                                          \
+        OPSMITH_TRANSPOSE(square, V, LANES)                                                        \
         OPSMITH_UNROLLED for (int i = 0; i < most; i++) {                                          \
             if (i < columns) store_##memory(to + i * width, square[i]);                            \
         }                                                                                          \

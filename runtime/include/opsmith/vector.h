@@ -26,6 +26,32 @@
 #define OPSMITH_LANES32 (OPSMITH_VECTOR_BYTES / 4)
 #define OPSMITH_LANES64 (OPSMITH_VECTOR_BYTES / 8)
 
+#if OPSMITH_HAS_AVX512 || defined(OPSMITH_ON_NEON)
+#define OPSMITH_HAS_32_REGISTERS 1
+#else
+#define OPSMITH_HAS_32_REGISTERS 0
+#endif
+
+/* Transposes an array of as many vectors as each has lanes. */
+#define OPSMITH_TRANSPOSE(square, V, LANES)                                                        \
+    OPSMITH_UNROLLED for (int stage = 1; stage <= __builtin_ctz(LANES); stage++) {                 \
+        const int distance = LANES >> stage;                                                       \
+        OPSMITH_UNROLLED for (int j = 0; j < LANES; j++) {                                         \
+            if (j & distance) opsmith_exchange_##V(&square[j - distance], &square[j], distance);   \
+        }                                                                                          \
+    }
+
+#define OPSMITH_DEFINE_TRANSPOSE(F, item, V, LANES)                                                \
+    OPSMITH_INLINE void opsmith_transpose_##F(item *p, int64_t pitch) {                            \
+        V square[LANES];                                                                           \
+        OPSMITH_UNROLLED for (int j = 0; j < LANES; j++) square[j] = (V)load_##F(p + j * pitch);   \
+        OPSMITH_TRANSPOSE(square, V, LANES)                                                        \
+        OPSMITH_UNROLLED for (int j = 0; j < LANES; j++) store_##F(p + j * pitch, (F)square[j]);   \
+    }
+
+OPSMITH_DEFINE_TRANSPOSE(f32xN, float, u32xN, OPSMITH_LANES32)
+OPSMITH_DEFINE_TRANSPOSE(f64xN, double, u64xN, OPSMITH_LANES64)
+
 /* Asks for memory 1 KiB ahead. That may lie past the row, which a prefetch is free to. */
 OPSMITH_INLINE void opsmith_prefetch(const void *p, int64_t nbytes) {
     OPSMITH_UNROLLED for (int64_t offset = 0; offset < nbytes; offset += 64) {
