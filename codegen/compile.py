@@ -79,6 +79,7 @@ def rows_of(op: Op, traced: Traced) -> Rows | None:
         and not any(ranks[len(signature.inputs) :])
         and not signature.updates,
         may_go_across=side_by_side and not op.is_gradient and not signature.updates,
+        may_share_matrices=not op.is_gradient,
         may_be_short=not op.is_gradient,
     )
 

@@ -1,7 +1,9 @@
 """Compiles the gradient of an op, or says why it has none."""
 
 import ast
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from .compile import compile_traces
@@ -14,7 +16,7 @@ from .frontend.gradient.declaration import GradientOp, declare_gradient
 from .frontend.gradient.refusal import NotDerivable
 from .frontend.gradient.tracing import GradientInliner
 from .frontend.syntax import nodes_of
-from .model import Formula, Library, Op
+from .model import MAX_RANK, Formula, Library, Op
 
 _MAX_OPERANDS = 64  # OPSMITH_MAX_OPERANDS, and OPSMITH_MAX_SIZES
 
@@ -23,7 +25,7 @@ _MAX_OPERANDS = 64  # OPSMITH_MAX_OPERANDS, and OPSMITH_MAX_SIZES
 class Gradient:
     """With neither kernels nor a refusal, it is zero."""
 
-    compiled: CompiledOp | None = None
+    compiled: tuple[CompiledOp, ...] = ()  # for one row, and maybe for rows that share matrices
     refusals: dict[str, str] = field(default_factory=dict)  # messages, by the name of T
 
 
@@ -70,6 +72,19 @@ def _message(op: Op, refusal: NotDerivable) -> str:
     )
 
 
+def _for_many_rows(
+    compiled: CompiledOp, library: Library, dtypes: Collection[DType]
+) -> Iterator[CompiledOp]:
+    """The gradient of a shared matrix is then one product, and not a matrix for each row."""
+    matrices = frozenset[int]().union(*(kernel.matrices for kernel in compiled.kernels))
+    has_room = max(map(len, compiled.dims)) < MAX_RANK and len(compiled.sizes) < _MAX_OPERANDS
+    if matrices and has_room and not compiled.op.grad:
+        gradient = declare_gradient(compiled, matrices)
+        assert gradient
+        op = replace(gradient.op, bodies={t: gradient.op.bodies[t] for t in dtypes})
+        yield compile_traces(op, library, partial(trace_gradient, gradient, library))
+
+
 def compile_gradient(compiled: CompiledOp, library: Library) -> Gradient:
     gradient = declare_gradient(compiled)
     if gradient is None or is_zero(compiled.op.grad):
@@ -78,7 +93,7 @@ def compile_gradient(compiled: CompiledOp, library: Library) -> Gradient:
     if max(len(op.signature.operands), len(op.signature.size_names)) > _MAX_OPERANDS:
         cause = f"with its inputs and results, it would pass the limit of {_MAX_OPERANDS} operands"
         return Gradient(
-            None, {t.name: f"{compiled.op.name} has no gradient: {cause}" for t in op.dtypes}
+            (), {t.name: f"{compiled.op.name} has no gradient: {cause}" for t in op.dtypes}
         )
     traces, refusals = {}, {}
     for t in op.dtypes:
@@ -87,6 +102,7 @@ def compile_gradient(compiled: CompiledOp, library: Library) -> Gradient:
         except NotDerivable as refusal:
             refusals[t.name] = _message(compiled.op, refusal)
     if not traces:
-        return Gradient(None, refusals)
+        return Gradient((), refusals)
     op = replace(op, bodies={t: op.bodies[t] for t in traces})
-    return Gradient(compile_traces(op, library, traces.__getitem__), refusals)
+    for_one = compile_traces(op, library, traces.__getitem__)
+    return Gradient((for_one, *_for_many_rows(compiled, library, traces)), refusals)

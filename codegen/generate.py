@@ -38,8 +38,8 @@ def _render(op: Op, library: Library, gradients: bool) -> RenderedOp:
     if not gradients or (op.is_private and not (library.is_standard and op.grad)):
         return rendered
     gradient = compile_gradient(compiled, library)
-    kernels = render_op(gradient.compiled, library) if gradient.compiled else None
-    return replace(rendered, gradient=kernels, refusals=gradient.refusals)
+    kernels = tuple(render_op(each, library) for each in gradient.compiled)
+    return replace(rendered, gradients=kernels, refusals=gradient.refusals)
 
 
 def within_limits(op: Op, work: Callable[[], _Made]) -> _Made:
@@ -79,7 +79,7 @@ def generate_ops(
 
 
 def _gradients(ops: Iterable[RenderedOp]) -> list[RenderedOp]:
-    return [op.gradient for op in ops if op.gradient]
+    return [gradient for op in ops for gradient in op.gradients]
 
 
 def render_gradient(library: Library, name: str) -> dict[str, str]:

@@ -201,7 +201,7 @@ class Op:
     @property
     def is_gradient(self) -> bool:
         """Whether it is no declared op, but the gradient of one."""
-        return self.name.endswith(".vjp")
+        return self.name.endswith((".vjp", ".rows_vjp"))
 
     @property
     def is_private(self) -> bool:

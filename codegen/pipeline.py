@@ -73,6 +73,7 @@ class Rows:
     is_row: Sequence[bool]
     may_stream: bool
     may_go_across: bool
+    may_share_matrices: bool  # whether many rows deserve a kernel that makes one product of them
     may_be_short: bool  # whether short rows deserve a kernel of their own
 
 
@@ -152,7 +153,11 @@ def lower(traced: Program, rows: Rows | None = None, observe: Observer = _ignore
         lowered = replace(lowered, diagnosis=schedule("diagnosis", checks, Scope.UNCHECKED))
     if has_products:
         has_own_rows = any(each.rows for each in contracts(blocked.body))
-        if has_own_rows or not (batched := over_rows(fused)):
+        if (
+            has_own_rows
+            or not (rows and rows.may_share_matrices)
+            or not (batched := over_rows(fused))
+        ):
             return lowered
         observe("batched", "over_rows", batched.program)
         program = run("batched", batched.program, block_rows, prune)

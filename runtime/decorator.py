@@ -71,12 +71,12 @@ class Decorated:
     def _gradients(self) -> Any:
         return Recipe(self.declaration, {}).build(gradient_of=self._document["name"])._library
 
-    def gradient(self, name: str, t: str) -> Op | None:
+    def gradient(self, name: str, t: str, kind: str = "vjp") -> Op | None:
         """As a library's."""
         name = self._document["name"]
         if refusal := self._gradients.refusals.get(name, {}).get(t):
             raise NotImplementedError(refusal)
-        found: Op | None = self._gradients.ops.get(f"{name}.vjp")
+        found: Op | None = self._gradients.ops.get(f"{name}.{kind}")
         return found
 
     def reduced(self) -> str | tuple[Any, ...]:

@@ -98,8 +98,11 @@ class Library:
         vars(op)["_library"] = self
         return op
 
-    def gradient(self, name: str, t: str) -> _core.Op | None:
-        """The op that computes an op's gradient for this T, or None if that is zero."""
+    def gradient(self, name: str, t: str, kind: str = "vjp") -> _core.Op | None:
+        """The op that computes an op's gradient for this T, or None if that is zero.
+
+        The kind "rows_vjp" is for rows that share a matrix, and only an op with a product has it.
+        """
         if name not in self._gradients:
             # `opsmith.build` leaves each gradient to a library of its own, for when it is wanted.
             recipe = vars(sys.modules[self.module]).get("__recipe__")
@@ -107,7 +110,7 @@ class Library:
         holder = self._gradients[name]
         if refusal := holder.refusals.get(name, {}).get(t):
             raise NotImplementedError(refusal)
-        return holder.ops.get(f"{name}.vjp")
+        return holder.ops.get(f"{name}.{kind}")
 
     def native(
         self, dotted_name: str, where: tuple[str, int, int, str]

@@ -173,9 +173,10 @@ def _slab(access: _Access, row: Expr, changing: Set[Expr | Array]) -> Slab | Non
 def slabs(row: Expr, body: Block) -> dict[Array, Slab]:
     """The arrays of which each iteration of a loop has a part to itself."""
     changing = {row, *AXES, *writes(body)}
-    # A free axis is in a gradient's note of a call, which reads what the call's statements do.
     found: dict[Array, Slab | None] = {}
-    for access in _accesses(body, dict.fromkeys(AXES, (ZERO, ZERO))):
+    # An axis that nothing binds is in a gradient's note of a call. That reads no more than the
+    # call's own statements do, so its range counts as empty.
+    for access in _accesses(body, dict.fromkeys(AXES, (ZERO, algebra.integer(-1)))):
         slab = _slab(access, row, changing)
         found[access.array] = slab if found.get(access.array, slab) == slab else None
     return {array: slab for array, slab in found.items() if slab}

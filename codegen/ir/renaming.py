@@ -7,7 +7,7 @@ from . import algebra
 from .algebra import Rewriter
 from .nodes import Array, Expr
 from .statements import Allocate, Block, Loop, Statement, Store
-from .traversal import descend, rewrite, with_blocks, with_stores
+from .traversal import allocated_in, rewrite, with_blocks, with_stores
 
 
 def relocate(block: Block, moved: Callable[[Array, Expr], tuple[Array, Expr]]) -> Block:
@@ -49,5 +49,4 @@ def with_arrays(block: Block, others: Mapping[Array, Array]) -> Block:
 
 def with_own_scratch(block: Block) -> Block:
     """A copy that shares none of the arrays which it allocates."""
-    allocated = (statement.array for statement in descend(block) if isinstance(statement, Allocate))
-    return renamed(block, {array: replace(array) for array in allocated})
+    return renamed(block, {array: replace(array) for array in allocated_in(block)})

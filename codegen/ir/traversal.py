@@ -165,6 +165,11 @@ def mentions(block: Iterable[Statement]) -> Counter[Array]:
     return found
 
 
+def allocated_in(block: Iterable[Statement]) -> list[Array]:
+    arrays = (statement.array for statement in descend(block) if isinstance(statement, Allocate))
+    return list(dict.fromkeys(arrays))
+
+
 def contracts(block: Iterable[Statement]) -> list[Contract]:
     return [statement for statement in descend(block) if isinstance(statement, Contract)]
 

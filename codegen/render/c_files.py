@@ -28,7 +28,7 @@ class RenderedOp:
     has_axis: bool
     has_keepdims: bool
     size_expressions: dict[int, SizeExpression]  # by position among the op's sizes
-    gradient: "RenderedOp | None" = None
+    gradients: "tuple[RenderedOp, ...]" = ()
     refusals: dict[str, str] = field(default_factory=dict)  # why it has no gradient, by T
 
 

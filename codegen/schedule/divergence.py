@@ -6,7 +6,7 @@ from ..dtypes import FLOAT32, DType
 from ..ir import algebra
 from ..ir.algebra import ZERO
 from ..ir.nodes import POSITION, Array, Expr, walk
-from ..ir.statements import Allocate, Block, If, Let, Loop, Statement, Store
+from ..ir.statements import Block, If, Let, Loop, Statement, Store
 from ..ir.traversal import descend, own_expressions
 
 _SAFE_BOUND = 2**62  # two ends within this can be subtracted
@@ -96,8 +96,3 @@ class Varying:
                 elif isinstance(statement, If):
                     roots += (merged.symbol for merged in statement.merged)
         return found | {expr.dtype for expr in walk(roots, self.__contains__, self.operands)}
-
-
-def allocated_in(block: Block) -> list[Array]:
-    arrays = (statement.array for statement in descend(block) if isinstance(statement, Allocate))
-    return list(dict.fromkeys(arrays))

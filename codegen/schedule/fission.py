@@ -23,7 +23,6 @@ from ..ir.statements import (
     Block,
     Bound,
     Carried,
-    Check,
     Contract,
     If,
     Let,
@@ -36,16 +35,9 @@ from ..ir.statements import (
     Store,
 )
 from ..ir.traversal import descend, mentions, reads, results, rewrite_contract, writes
-from .row_dependence import RowDependence
+from ..transforms.row_dependence import RowDependence, can_go_ahead
 
 Run = list[Statement]  # for one row after another
-
-
-def _can_go_ahead(statement: Statement, run: Run) -> bool:
-    """Whether a statement that all rows share may come before their own."""
-    is_checked = any(isinstance(each, Check) for each in descend(run))
-    may_be_unsafe = is_checked and any(isinstance(item, Array) for item in reads([statement]))
-    return not may_be_unsafe and reads(run).isdisjoint(writes([statement]))
 
 
 def _zero_unless(inside: Expr, index: Expr, term: Expr) -> Expr:
@@ -122,19 +114,25 @@ class Fission:
     def _with_kept_values(self, contract: Contract) -> Contract:
         return rewrite_contract(contract, Rewriter(self._kept([contract])))
 
-    def _swapped(self, loop: Loop, contract: Contract) -> Iterator[Statement]:
+    def _of_all(self, kind: ReductionKind, end: Expr, block: list[Statement]) -> Expr:
+        if not self._dependence.varies(end):
+            return end
+        found = symbol(end.label, end.dtype, end.span)
+        block.append(self._extreme(kind, end, Range(POSITION, ZERO, self._count), found))
+        return found
+
+    def _swapped(self, loop: Loop, contract: Contract) -> Block:
         """The outer products of all the rows add up to one product, whose depth is the rows."""
         ranges, term = [Range(loop.counter, loop.start, loop.stop), contract.columns], contract.term
+        made: list[Statement] = []
         for place, (index, start, stop) in enumerate(ranges):
             if self._dependence.varies(start, stop):
-                least, most = (symbol(end.label, end.dtype, end.span) for end in (start, stop))
-                yield self._extreme("min", start, Range(POSITION, ZERO, self._count), least)
-                yield self._extreme("max", stop, Range(POSITION, ZERO, self._count), most)
+                least, most = self._of_all("min", start, made), self._of_all("max", stop, made)
                 inside = both(compare("less_equal", start, index), compare("less", index, stop))
                 ranges[place], term = Range(index, least, most), _zero_unless(inside, index, term)
         contract = replace(contract, columns=ranges[1], depth=self._rows, term=term)
         body = (self._with_kept_values(contract),)
-        yield replace(loop, start=ranges[0].start, stop=ranges[0].stop, body=body)
+        return (*made, replace(loop, start=ranges[0].start, stop=ranges[0].stop, body=body))
 
     def _split_loop(self, loop: Loop) -> Iterator[Statement]:
         own = [each for each in loop.carried if self._dependence.varies(each.symbol)]
@@ -177,7 +175,7 @@ class Fission:
                 continue
             if is_joint and isinstance(statement, Bound):
                 run.append(Let(statement.symbol, statement.value))
-            if run and (is_joint or not _can_go_ahead(statement, run)):
+            if run and (is_joint or not can_go_ahead(statement, run)):
                 parts.append(run)
                 run = []
             parts.append(statement)

@@ -18,6 +18,7 @@ from ..ir.cost import is_expensive, is_slow
 from ..ir.nodes import MAX_SIZE, Array, Expr, symbol, walk
 from ..ir.statements import Allocate, Block, If, Let, Loop, Map, Program, Statement
 from ..ir.traversal import (
+    allocated_in,
     children,
     descend,
     expressions,
@@ -28,7 +29,7 @@ from ..ir.traversal import (
     writes,
 )
 from .accesses import Lanes, with_room_for_lanes
-from .divergence import Varying, allocated_in
+from .divergence import Varying
 from .sequential import as_loop
 from .shape import NotVectorisable, Shape
 from .vectoriser import Vectoriser, expanded

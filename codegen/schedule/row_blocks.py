@@ -15,6 +15,8 @@ from functools import reduce
 from ..dtypes import INT64
 from ..ir import algebra
 from ..ir.algebra import ONE, TRUE, ZERO, add, compare, integer, maximum, minimum, multiply, select
+from ..ir.contractions import outer_product
+from ..ir.footprints import slabs
 from ..ir.lengths import clamped, distance, pieces, quotient, rounded_up
 from ..ir.nodes import MAX_LENGTH, Array, Expr, symbol
 from ..ir.renaming import with_own_scratch
@@ -31,9 +33,9 @@ from ..ir.statements import (
 )
 from ..ir.traversal import contracts, mentions, with_blocks, writes
 from ..ir.vectors import thread_count
+from ..transforms.row_dependence import RowDependence
 from ..transforms.versions import either_version
 from .fission import Fission
-from .row_dependence import RowDependence
 
 LEAST_ROWS = 3  # two rows read a matrix twice in less time than it takes to pack it
 _MAX_SMALL_MATRIX = 256  # in elements
@@ -94,7 +96,8 @@ def _with_sums_blocked(block: Block, row: Expr) -> Block:
 
 def in_blocks(loop: Loop, everywhere: Counter[Array]) -> tuple[Let, Loop] | None:
     """None unless the loop holds a product of a row with a matrix that all its rows share."""
-    if not contracts(loop.body) or loop.start.span[0] < 0 or loop.stop.span[1] > MAX_LENGTH:
+    is_countable = loop.start.span[0] >= 0 and loop.stop.span[1] <= MAX_LENGTH
+    if not contracts(loop.body) or outer_product(loop) or not is_countable:
         return None
     dependence = RowDependence(loop, everywhere)
     if not dependence.gains_from_blocks():
@@ -124,6 +127,14 @@ def in_blocks(loop: Loop, everywhere: Counter[Array]) -> tuple[Let, Loop] | None
     )
 
 
+def _knowing_its_rows(statement: Statement) -> Statement:
+    """Once the loops inside it are in blocks, what each iteration touches is hard to prove."""
+    if not isinstance(statement, Loop):
+        return statement
+    owned = dict.fromkeys([*statement.disjoint, *slabs(statement.counter, statement.body)])
+    return replace(statement, disjoint=tuple(owned))
+
+
 def is_blocked(program: Program) -> bool:
     """Whether a program of many rows has lost its loop over single ones."""
     return not any(isinstance(each, Loop) and each.stop is program.count for each in program.body)
@@ -135,7 +146,7 @@ def block_rows(program: Program) -> Program:
     def blocked(block: Block) -> Block:
         made: list[Statement] = []
         for old in block:
-            statement = with_blocks(old, blocked) if contracts([old]) else old
+            statement = with_blocks(_knowing_its_rows(old), blocked) if contracts([old]) else old
             found = in_blocks(statement, everywhere) if isinstance(statement, Loop) else None
             if not found or not isinstance(statement, Loop):
                 made.append(statement)

@@ -8,9 +8,9 @@ from ..ir.algebra import ONE, ZERO, Rewriter, add, binary, compare, labelled, su
 from ..ir.cost import is_expensive
 from ..ir.nodes import POSITION, Expr, walk
 from ..ir.statements import Block, Carried, If, Loop, Merged, Statement
-from ..ir.traversal import descend, expressions
+from ..ir.traversal import allocated_in, descend, expressions
 from .accesses import Lanes, with_room_for_lanes
-from .divergence import Varying, allocated_in
+from .divergence import Varying
 from .expansions import expander
 from .shape import Shape
 from .vectoriser import Vectoriser, expanded

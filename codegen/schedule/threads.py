@@ -18,6 +18,7 @@ from ..ir.algebra import FALSE, ZERO, compare, constant, select
 from ..ir.nodes import Array, Expr
 from ..ir.statements import Allocate, Block, CallC, Contract, If, Loop, Map, Program, Statement
 from ..ir.traversal import (
+    allocated_in,
     children,
     contracts,
     descend,
@@ -27,7 +28,6 @@ from ..ir.traversal import (
     writes,
 )
 from ..ir.vectors import thread_count
-from .divergence import allocated_in
 from .polling import work_of
 
 _ASSUMED_LENGTH = 32  # of a loop whose bounds change within the shared one

@@ -5,14 +5,15 @@ map i in 0..n: total = sum t[i]              t[i] = exp(x[i])
                                              total = sum exp(x[i])
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
 from ..ir.algebra import TRUE, Rewriter, load
 from ..ir.nodes import Array, Expr, walk
 from ..ir.ranges import always_equal
-from ..ir.statements import Allocate, Block, Check, Map, Program, Statement
-from ..ir.traversal import descend, expressions, reads, rewrite_map, with_blocks, writes
+from ..ir.statements import Allocate, Block, Check, Let, Map, Program, Statement
+from ..ir.traversal import descend, expressions, reads, rewrite_map, rewrite_statement, with_blocks, writes
 
 _MAX_REDUCTIONS = 4  # in one map; more would spill their lanes out of the registers
 _MAX_DISTANCE = 256  # in statements, which keeps a long formula's build time linear
@@ -99,13 +100,30 @@ def _lift(steps: list[_Step], step: _Step) -> None:
     steps.append(step)
 
 
+def _without_twins(statements: list[Statement]) -> Iterator[Statement]:
+    """Of equal reductions in one map, one is enough. A gradient that repeats its op has them."""
+    twins: dict[Expr, Expr] = {}
+    for statement in statements:
+        statement = rewrite_statement(statement, Rewriter(twins)) if twins else statement
+        if not isinstance(statement, Map):
+            yield statement
+            continue
+        firsts = {(each.kind, each.value): each for each in reversed(statement.reductions)}
+        others = {r.symbol: firsts[r.kind, r.value].symbol for r in statement.reductions}
+        others = {old: new for old, new in others.items() if old is not new}
+        kept = tuple(each for each in statement.reductions if each.symbol not in others)
+        yield replace(statement, reductions=kept)
+        yield from map(Let, others, others.values())
+        twins |= others
+
+
 def _fused(block: Block) -> Block:
     steps = [_Step.of(with_blocks(statement, _fused)) for statement in block]
     _sink_producers(steps)
     lifted: list[_Step] = []
     for step in steps:
         _lift(lifted, step)
-    return tuple(step.statement for step in lifted)
+    return tuple(_without_twins([step.statement for step in lifted]))
 
 
 def fuse(program: Program) -> Program:

@@ -16,6 +16,7 @@ from functools import cached_property
 
 from ..ir import algebra
 from ..ir.algebra import FALSE, ZERO, Rewriter
+from ..ir.contractions import outer_product
 from ..ir.footprints import slabs
 from ..ir.lengths import element_count
 from ..ir.nodes import POSITION, Array, Expr, new_scratch
@@ -69,7 +70,8 @@ class _Step:
     def row_count(self) -> Expr | None:
         match self.statement:
             case Loop(start=start, carried=(), leave=leave) if start is ZERO and leave is FALSE:
-                return self.statement.stop if not self.statement.stop.arrays else None
+                is_plain = not self.statement.stop.arrays and not outer_product(self.statement)
+                return self.statement.stop if is_plain else None
             case Map(length, (), (_,), ()):
                 return length
         return None

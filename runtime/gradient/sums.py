@@ -33,7 +33,7 @@ def _part(x: Tensor, rank: int, chunk: Chunk) -> Tensor:
     return x[tuple([_ALL if length == 1 else part for length, part in zip(x.shape, own)])]
 
 
-def _summed(x: Tensor, shape: Shape) -> Tensor:
+def summed_to(x: Tensor, shape: Shape) -> Tensor:
     if x.shape == shape:
         return x
     padded = (1,) * (x.ndim - len(shape)) + shape
@@ -57,7 +57,7 @@ def run_summed(
     if size > _CHUNK_SIZE and layouts != tuple(wanted):
         return _run_in_chunks(op, operands, parameters, wanted, [shape for shape, _ in layouts])
     results = _several(op(**operands, **parameters))
-    return [_summed(x, layout[0]) if layout else None for x, layout in zip(results, wanted)]
+    return [summed_to(x, layout[0]) if layout else None for x, layout in zip(results, wanted)]
 
 
 def _run_in_chunks(
@@ -89,6 +89,6 @@ def _run_in_chunks(
         results = _several(op(**arguments, out=out))
         for position, total in totals.items():
             target = _part(total, facts.result_ranks[position], chunk)
-            standard.add(target, _summed(results[position], target.shape), out=target)
+            standard.add(target, summed_to(results[position], target.shape), out=target)
     found = whole | totals
-    return [_summed(found[k], layout[0]) if layout else None for k, layout in enumerate(wanted)]
+    return [summed_to(found[k], layout[0]) if layout else None for k, layout in enumerate(wanted)]

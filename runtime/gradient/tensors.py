@@ -1,6 +1,7 @@
 """The gradient of a call whose arrays are all tensors."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from opsmith.runtime import _core
@@ -14,6 +15,7 @@ from opsmith.runtime.gradient.facts import (
     holds_floats,
     is_float,
 )
+from opsmith.runtime.gradient.products import run_as_product
 from opsmith.runtime.gradient.sums import Layout, run_summed
 
 
@@ -50,12 +52,10 @@ def backward(
     }
     found: dict[int, Tensor] = {}
     may_flow = any(is_float(dtypes[k]) for k in wanted) and any(is_float(d) for _, d in layouts)
-    if (
-        t
-        and may_flow
-        and (gradient := vars(op)["_library"].gradient(op.__name__, computed(t).name))
-    ):
-        found = _differentiate(facts, gradient, cores, checked, given, parameters, wanted)
+    find = t and partial(vars(op)["_library"].gradient, op.__name__, computed(t).name)
+    if find and may_flow and (gradient := find()):
+        gradients = gradient, find("rows_vjp")
+        found = _differentiate(facts, gradients, cores, checked, given, parameters, wanted)
     for position, (shape, dtype) in wanted.items():
         if position not in found:
             found[position] = _core.zeros(shape, dtype=dtype)
@@ -80,13 +80,14 @@ def _checked(op: Op, result: str, cotangent: Operand, layout: Layout) -> Tensor:
 
 def _differentiate(
     facts: Facts,
-    gradient: Op,
+    gradients: tuple[Op, Op | None],
     cores: Sequence[Core],
     cotangents: Sequence[Tensor],
     inputs: Mapping[int, Operand],
     parameters: Mapping[str, Any],
     wanted: Mapping[int, Layout],
 ) -> dict[int, Tensor]:
+    gradient, of_rows = gradients
     ranks, names = facts.input_ranks, facts_of(gradient).inputs
     operands: dict[str, Operand] = {}
     layouts = dict(wanted)
@@ -100,7 +101,9 @@ def _differentiate(
         core = cores[len(ranks) + position]
         operands[name] = rows_last(cotangents[position], core, facts.result_ranks[position])
     own = {name: value for name, value in parameters.items() if name not in facts.gained}
-    summed = run_summed(gradient, operands, own, list(map(layouts.get, facts.float_inputs)))
+    results = list(map(layouts.get, facts.float_inputs))
+    summed = of_rows and run_as_product(gradient, of_rows, operands, own, results)
+    summed = summed or run_summed(gradient, operands, own, results)
     return {
         position: rows_back(x, cores[position], ranks[position], wanted[position][0])
         for position, x in zip(facts.float_inputs, summed)

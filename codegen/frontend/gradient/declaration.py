@@ -1,7 +1,7 @@
 """The signature of an op's gradient: cotangents and inputs in, and the inputs' gradients out."""
 
 import ast
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from ...compiled import CompiledOp, Kernel
@@ -18,6 +18,7 @@ class GradientOp:
     inputs: tuple[int, ...]  # the indices of the forward op's inputs that are floats for some T
     results: tuple[int, ...]  # and of its results
     forward_dtypes: dict[DType, DType]  # for each T of the gradient, the T that it is traced with
+    takes_rows: bool = False  # whether all but the inputs that are matrices have one more axis
 
 
 def _float_slots(kernels: Sequence[Kernel], slots: range) -> tuple[int, ...]:
@@ -37,8 +38,12 @@ def _size_formula(dim: str | int, where: Location) -> Formula:
     return Formula(str(dim), (ast.Return(size),), where, lambda _: where)
 
 
-def declare_gradient(compiled: CompiledOp) -> GradientOp | None:
-    """None if no float result depends on a float input."""
+def declare_gradient(compiled: CompiledOp, matrices: Collection[int] = ()) -> GradientOp | None:
+    """None if no float result depends on a float input.
+
+    With the places of some `matrices`, it takes many rows that share those inputs, and gives the
+    sum of their gradients.
+    """
     forward, signature = compiled.op, compiled.op.signature
     if signature.updates:
         return None
@@ -60,6 +65,8 @@ def declare_gradient(compiled: CompiledOp) -> GradientOp | None:
         taken.add(name)
         return name
 
+    rows = (unused("rows"),) if matrices else ()
+
     def cotangent(slot: int) -> Input:
         result = signature.results[slot]
         sizes = (compiled.sizes[size] for size in compiled.dims[count + slot])
@@ -71,21 +78,27 @@ def declare_gradient(compiled: CompiledOp) -> GradientOp | None:
             else s.fixed
             for s in sizes
         )
-        return Input(unused(f"d_{result.name}"), result.where, dims, _computed(result.type, dtypes))
+        return Input(
+            unused(f"d_{result.name}"), result.where, (*rows, *dims), _computed(result.type, dtypes)
+        )
 
     def gradient(given: Input) -> Result:
         dims = tuple(_size_formula(dim, given.where) for dim in given.dims)
         return Result(unused(f"d_{given.name}"), given.where, dims, _computed(given.type, dtypes))
 
-    widened = [replace(given, type=_computed(given.type, dtypes)) for given in signature.inputs]
+    own = [
+        given if slot in matrices else replace(given, dims=(*rows, *given.dims))
+        for slot, given in enumerate(signature.inputs)
+    ]
+    widened = [replace(given, type=_computed(given.type, dtypes)) for given in own]
     reverse = Signature(
         signature.text,
         (*map(cotangent, results), *widened),
         signature.parameters,
-        tuple(gradient(signature.inputs[slot]) for slot in inputs),
+        tuple(gradient(own[slot]) for slot in inputs),
         results_are_named=True,
         computed_sizes=signature.computed_sizes,
     )
     bodies = {t: forward.bodies[own] for t, own in dtypes.items()}
-    op = Op(f"{forward.name}.vjp", forward.where, reverse, bodies)
-    return GradientOp(op, forward, inputs, results, dtypes)
+    op = Op(f"{forward.name}.{'rows_vjp' if rows else 'vjp'}", forward.where, reverse, bodies)
+    return GradientOp(op, forward, inputs, results, dtypes, bool(rows))

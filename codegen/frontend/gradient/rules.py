@@ -119,11 +119,11 @@ class Recorder(Inliner):
         self.builder = _LazyBuilder()
         self._marks_calls = False
 
-    def record(self, frame: Frame) -> tuple[Block, list[Value]]:
+    def record(self, trace: Callable[[], list[Value]]) -> tuple[Block, list[Value]]:
         """Traces an op, and takes its statements out of the builder."""
         builder, start = self.builder, self.builder.mark()
         builder.is_recording = self._marks_calls = True
-        results = super().expand(frame, self.result_shapes(frame))
+        results = trace()
         builder.is_recording = self._marks_calls = False
         return limit_nesting(builder.take(start, stays_known=True)), results
 

@@ -11,20 +11,21 @@ from dataclasses import replace
 
 from ...dtypes import FLOAT64, DType
 from ...ir import algebra
-from ...ir.algebra import FALSE, ONE, ZERO, Rewriter, cast, constant, load
+from ...ir.algebra import FALSE, ONE, TRUE, ZERO, Rewriter, cast, constant, load
 from ...ir.nodes import POSITION, Array, Expr, symbol, walk
-from ...ir.statements import Carried, Let, Loop, Map, Reduction, Store
+from ...ir.statements import Carried, Contract, Let, Loop, Map, Reduction, Store
 from ...ir.traversal import rewrite, rewrite_loop
 from ...model import Library, Op
 from ..formula.names import standard_of
 from ..formula.regions import Branch, Region
-from ..formula.shapes import axes
+from ..formula.shapes import axes, view
 from ..formula.values import Type, Value
 from .activity import Item
 from .adjoints import Adjoint, is_best, pass_on, split_factor
+from .products import reversed_product
 from .refusal import NotDerivable
 from .rules import Call, Recorder, as_value
-from .tape import Decision, Repeat, Step, Taped
+from .tape import Decision, Repeat, Replay, Step, Tape, Taped
 
 Seeds = Sequence[tuple[Expr, Adjoint]]
 
@@ -40,20 +41,37 @@ def _plus(array: Array, source: Expr, adjoint: Adjoint) -> Store:
 
 
 class Sweep:
-    def __init__(
-        self, recorder: Recorder, library: Library, active: set[Item], arrays: Mapping[Array, Array]
-    ) -> None:
-        """`arrays` has the adjoint of each active array, as zeros."""
+    def __init__(self, recorder: Recorder, library: Library, active: set[Item]) -> None:
         self._recorder, self._builder, self._standard = (
             recorder,
             recorder.builder,
             standard_of(library),
         )
-        self._active, self._arrays = active, arrays
+        self._active = active
+        self._arrays: dict[Array, Array] = {}  # the adjoint of each active array
         self._pending: dict[Expr, Adjoint] = {}
+        self._replays = 0  # that are under way
         self._length: Expr | None = None  # of the map that is being reversed
         # Outside loops, additions to an input's gradient wait, to be made in one last map.
         self._waiting: dict[tuple[Expr, Expr], Adjoint] | None = {}
+
+    def run_forward(self, tape: Tape) -> None:
+        self._builder.emit(*tape.statements)
+        self._builder.mutable.update(tape.allocated)
+        for array in (a for a in tape.allocated if a in self._active and a not in self._arrays):
+            adjoint, shape = replace(array, name=f"d_{array.name}"), (tape.lengths[array],)
+            self._builder.allocate(adjoint, shape)
+            self.start_from_zero(array, view(adjoint, shape, Type(array.dtype)))
+
+    def start_from_zero(self, array: Array, adjoint: Value) -> None:
+        """`adjoint` is all of the array in which this one's gradient is to add up."""
+        self._builder.fill(adjoint, constant(0, adjoint.expr.dtype))
+        self._arrays[array] = adjoint.expr.detail
+        self._builder.mutable.add(adjoint.expr.detail)
+
+    def read_adjoint_from(self, array: Array, cotangent: Array) -> None:
+        """For a result to whose adjoint nothing is added, which then needs no memory."""
+        self._arrays[array] = cotangent
 
     def seed(self, value: Value, adjoint: Adjoint) -> None:
         """Adds to the adjoint of a single value or an array."""
@@ -185,10 +203,12 @@ class Sweep:
             total = Adjoint.stored(self._builder.reduce("sum", wide, length))
             self._add(expr, total.holding(cast(algebra.multiply(total.value, factor), expr.dtype)))
 
-    def _take_row(self, target: Value) -> Value:
+    def _take_row(self, target: Value, *, is_first: bool = False) -> Value:
         """Moves out the adjoint of a view of an array, whose elements are set here."""
         builder, source = self._builder, target.expr
         held = replace(target, expr=load(self._arrays[source.detail], source.args[0]))
+        if is_first:  # nothing earlier will read this adjoint, or add to it
+            return held
         taken = builder.copy(held, held.expr.detail.name)
         builder.fill(held, constant(0, source.dtype))
         return taken
@@ -210,9 +230,28 @@ class Sweep:
                 target = Value(
                     load(store.array, store.index), Type(store.array.dtype), (each.length,)
                 )
-                seeds.append((store.value, Adjoint.stored(self._take_row(target).expr)))
+                taken = self._take_row(target, is_first=step.is_first)
+                seeds.append((store.value, Adjoint.stored(taken.expr)))
         self._builder.emit(*step.undo)
         self._along(each.length, seeds)
+
+    def _reverse_contract(self, contract: Contract, step: Step) -> None:
+        (store,), builder, dtype = contract.stores, self._builder, contract.term.dtype
+        if store.array not in self._arrays:
+            builder.emit(*step.undo)
+            return
+        target = Value(
+            load(store.array, store.index), Type(store.array.dtype), (contract.columns.stop,)
+        )
+        taken = self._take_row(target, is_first=step.is_first)
+        builder.emit(*step.undo, *reversed_product(contract, cast(taken.expr, dtype), self._arrays))
+
+    def _replay(self, replay: Replay) -> None:
+        self._replays += 1
+        with self._looping(replace(replay.loop, disjoint=())):
+            self.run_forward(replay.tape)
+            self.reverse(replay.tape.steps)
+        self._replays -= 1
 
     def _reverse_call(self, call: Call) -> None:
         """Runs the `grad` of an op on rows."""
@@ -221,7 +260,8 @@ class Sweep:
         for result in call.results:
             if result.shape and result.expr.detail in self._arrays:
                 cotangents.append(self._take_row(result))
-                lives.append(builder.any_selected(_nonzero(cotangents[-1])))
+                # A product spreads a NaN even with a zero, so beside one this test would be in vain.
+                lives.append(TRUE if self._replays else builder.any_selected(_nonzero(cotangents[-1])))
             else:
                 adjoint = self._take(result.expr)
                 cotangents.append(Value(adjoint.masked, result.type, result.shape))
@@ -242,6 +282,10 @@ class Sweep:
             match step:
                 case Repeat():
                     self._reverse_loop(step)
+                case Replay():
+                    self._replay(step)
+                case Step(Contract() as contract):
+                    self._reverse_contract(contract, step)
                 case Decision():
                     self._reverse_branch(step)
                 case Step(Let(_, value)) if value.op == "rule":

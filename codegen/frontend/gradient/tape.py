@@ -3,17 +3,36 @@
 Before a store, what it overwrites is kept; in a loop, so is each iteration's value of each symbol.
 An `If` passes its arms' symbols out as results. Everything is kept, and pruning later drops what
 the gradient turns out not to read.
+
+A loop of independent rows around a product keeps nothing. Each row is run again just before its
+reverse, so that attention never holds its table of scores.
 """
 
-from collections.abc import Hashable, Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 from ...dtypes import INT64
 from ...ir import algebra
 from ...ir.algebra import FALSE, ONE, ZERO, add, load, subtract
+from ...ir.footprints import slabs
 from ...ir.nodes import MAX_LENGTH, POSITION, Array, Expr, symbol
-from ...ir.statements import Allocate, Block, Carried, If, Let, Loop, Map, Merged, Statement, Store
-from ...ir.traversal import results
+from ...ir.renaming import with_own_scratch
+from ...ir.statements import (
+    Allocate,
+    Block,
+    Carried,
+    Contract,
+    If,
+    Let,
+    Loop,
+    Map,
+    Merged,
+    Statement,
+    Store,
+)
+from ...ir.traversal import allocated_in, contracts, descend, mentions, reads, results, writes
 from ..formula.predication import new_result, placeholder
 
 
@@ -23,6 +42,7 @@ class Step:
 
     statement: Statement
     undo: Block = ()
+    is_first: bool = False  # in a replayed row: whether nothing has used what it stores to
 
 
 @dataclass(frozen=True)
@@ -45,7 +65,40 @@ class Decision:
     kept: dict[Expr, Expr]
 
 
-Taped = Step | Repeat | Decision
+@dataclass(frozen=True)
+class Replay:
+    """A forward loop, and the tape of one iteration."""
+
+    loop: Loop
+    tape: "Tape"
+
+
+Taped = Step | Repeat | Decision | Replay
+
+
+@dataclass
+class _History:
+    """What the statements so far have done."""
+
+    everywhere: Counter[Array]  # the mentions of each array, later ones too
+    read: set[Expr | Array] = field(default_factory=set)
+    stored: set[Expr | Array] = field(default_factory=set)
+    begun: set[Array] = field(default_factory=set)  # whose first store is in a replayed row
+
+    def note(self, statement: Statement) -> None:
+        self.read |= reads([statement])
+        self.stored |= {each.array for each in descend([statement]) if isinstance(each, Store)}
+
+    def can_replay(self, loop: Loop) -> bool:
+        if loop.carried or loop.leave is not FALSE or not contracts(loop.body):
+            return False
+        private, own = set(allocated_in(loop.body)), mentions([loop])
+        shared = {item for item in writes(loop.body) if isinstance(item, Array)} - private
+        if not shared <= {*loop.disjoint, *slabs(loop.counter, loop.body)}:
+            return False
+        # What it overwrites is lost. Neither an earlier statement nor the replay may need that.
+        is_needed = shared & (self.read | (self.stored & reads([loop])))
+        return not is_needed and all(own[array] == self.everywhere[array] for array in private)
 
 
 @dataclass
@@ -84,10 +137,29 @@ def _length_symbol() -> Expr:
 
 
 class Tape:
-    def __init__(self, lengths: _Lengths | None = None) -> None:
+    def __init__(self, history: _History, lengths: _Lengths, *, is_replayed: bool = False) -> None:
+        self._history, self._is_replayed = history, is_replayed
+        self.allocated: dict[Array, None] = {}  # other than by the loops that are replayed
         self.statements: list[Statement] = []
         self.steps: list[Taped] = []
-        self.lengths = lengths or _Lengths()  # of each array, the most that it has had
+        self.lengths = lengths  # of each array, the most that it has had
+
+    @classmethod
+    def of(cls, block: Block, outputs: Iterable[Array]) -> Self:
+        tape = cls(_History(mentions(block) + Counter(outputs)), _Lengths())
+        tape.run(block)
+        return tape
+
+    def is_only_a_result(self, array: Array) -> bool:
+        """Whether one replayed statement fills it, and no statement reads it."""
+        mentions_of_one = 3  # its allocation, that store, and its use as a result
+        return array in self._history.begun and self._history.everywhere[array] == mentions_of_one
+
+    def _inner(self, lengths: _Lengths, block: Block) -> "Tape":
+        inner = Tape(self._history, lengths)
+        inner.run(block)
+        self.allocated |= inner.allocated
+        return inner
 
     @property
     def defined(self) -> list[Expr]:
@@ -96,16 +168,40 @@ class Tape:
     def run(self, block: Block) -> None:
         for statement in block:
             match statement:
+                case Loop() if not self.lengths.in_loop and self._history.can_replay(statement):
+                    self._replay(statement)
                 case Loop():
                     self._loop(statement)
                 case If():
                     self._branch(statement)
                 case Allocate(array, length):
+                    self.allocated[array] = None
                     self.lengths.now[array] = algebra.maximum(self.lengths[array], length)
                     self.statements.append(Allocate(array, length, keeps=True))
                 case _:
-                    self.steps.append(Step(statement, tuple(self._keep(statement))))
-                    self.statements.append(statement)
+                    self._step(statement)
+            self._history.note(statement)
+
+    def _step(self, statement: Statement) -> None:
+        used = self._history.read | self._history.stored | reads([statement])
+        stored = {item for item in writes([statement]) if isinstance(item, Array)}
+        is_first = self._is_replayed and used.isdisjoint(stored)
+        self._history.begun |= stored if is_first else set()
+        undo = () if is_first else tuple(self._keep(statement))
+        self.steps.append(Step(statement, undo, is_first))
+        self.statements.append(statement)
+
+    def _replay(self, loop: Loop) -> None:
+        tape = Tape(self._history, _Lengths(), is_replayed=True)
+        tape.run(loop.body)
+        # An array that is allocated only once never grows, and then its rows can be blocked.
+        counts = Counter(s.array for s in descend(loop.body) if isinstance(s, Allocate))
+        tape.statements = [
+            replace(s, keeps=False) if isinstance(s, Allocate) and counts[s.array] == 1 else s
+            for s in tape.statements
+        ]
+        self.statements += with_own_scratch((loop,))
+        self.steps.append(Replay(loop, tape))
 
     def _keep(self, statement: Statement) -> Iterator[Statement]:
         """Saves what the statement will overwrite, and yields what puts that back."""
@@ -114,7 +210,7 @@ class Tape:
                 old = symbol("overwritten", array.dtype)
                 self.statements.append(Let(old, load(array, index, guard)))
                 yield replace(statement, value=old)
-            case Map(length, _, stores):
+            case Map(length, _, stores) | Contract(columns=(_, _, length), stores=stores):
                 for store in stores:
                     yield self._keep_row(store, length)
 
@@ -130,9 +226,8 @@ class Tape:
         return Map(length, stores=(replace(store, value=load(tape, index)),))
 
     def _branch(self, branch: If) -> None:
-        chosen, otherwise = Tape(self.lengths.for_arm()), Tape(self.lengths.for_arm())
-        chosen.run(branch.chosen)
-        otherwise.run(branch.otherwise)
+        chosen = self._inner(self.lengths.for_arm(), branch.chosen)
+        otherwise = self._inner(self.lengths.for_arm(), branch.otherwise)
         kept = {name: new_result(name, placeholder(name)) for name in chosen.defined}
         kept |= {name: new_result(placeholder(name), name) for name in otherwise.defined}
         lengths = self.lengths.merge(chosen.lengths, otherwise.lengths)
@@ -142,8 +237,7 @@ class Tape:
         self.steps.append(Decision(branch, chosen.steps, otherwise.steps, symbols))
 
     def _loop(self, loop: Loop) -> None:
-        inner = Tape(_Lengths(in_loop=True))
-        inner.run(loop.body)
+        inner = self._inner(_Lengths(in_loop=True), loop.body)
         carried = [*loop.carried, *inner.lengths.close(self.lengths)]
         first = self.lengths[loop]
         index = add(first, subtract(loop.counter, loop.start))

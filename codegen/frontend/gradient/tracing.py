@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from ...dtypes import DType
 from ...ir.algebra import constant
-from ...ir.nodes import Array, Expr
-from ...ir.statements import Allocate, Block
-from ...ir.traversal import descend
+from ...ir.nodes import Array
+from ...ir.statements import Block, Loop
 from ...model import Library, resolve_type
 from ...transforms.prune import pruned
-from ..formula.inlining import Frame
+from ...transforms.row_dependence import with_uniform_first
+from ...transforms.rows import with_rows_fused
+from ..formula.inlining import Frame, Inliner
+from ..formula.leading import over_leading_axes
 from ..formula.shapes import Shape, view
 from ..formula.values import Type, Value
 from .activity import find_active
@@ -40,7 +43,9 @@ class GradientInliner(Recorder):
         targets: list[Array | None] = [None] * len(forward.op.signature.inputs)
         for slot, declared in zip(self._gradient.inputs, frame.op.signature.results, strict=True):
             targets[slot] = (arrays or {}).get(declared.name)
-        block, results = self.record(forward)
+        block, results = self.record(partial(self._expand_forward, forward))
+        if self._gradient.takes_rows and isinstance(block[-1], Loop):
+            block = (*block[:-1], *with_uniform_first(block[-1]))
         if forward.op.grad:
             builder.emit(*block)  # for its checks
             found = self.run_grad(forward, self._cotangents(frame, results), targets)
@@ -52,6 +57,17 @@ class GradientInliner(Recorder):
         block = pruned(block, frozenset().union(*(expr.free for expr in exprs)))
         builder.emit(*store_expensive_rows(block))
         return [Value(e, Type(e.dtype), d.shape) for d, e in zip(wanted, exprs, strict=True)]
+
+    def _expand_forward(self, frame: Frame) -> list[Value]:
+        """For each row, if the gradient op takes many."""
+        inputs, values = frame.op.signature.inputs, Call(frame).inputs
+
+        def expand(parts: list[Value]) -> list[Value]:
+            own = {d.name: p.standing_for(v) for d, p, v in zip(inputs, parts, values, strict=True)}
+            row = replace(frame, values=frame.values | own)
+            return Inliner.expand(self, row, self.result_shapes(row))
+
+        return over_leading_axes(self.builder, values, [len(each.dims) for each in inputs], expand)
 
     def _forward_frame(self, frame: Frame) -> Frame:
         op = self._gradient.forward
@@ -75,12 +91,6 @@ class GradientInliner(Recorder):
                 found[slot] = Value(given.expr, result.type)
         return found
 
-    def _zeros_like(self, array: Array, length: Expr) -> Array:
-        adjoint = replace(array, name=f"d_{array.name}")
-        self.builder.allocate(adjoint, (length,))
-        self.builder.fill(view(adjoint, (length,), Type(array.dtype)), constant(0, array.dtype))
-        return adjoint
-
     def _derive(
         self,
         frame: Frame,
@@ -89,26 +99,30 @@ class GradientInliner(Recorder):
         results: Sequence[Value],
         targets: Sequence[Array | None],
     ) -> list[Value]:
-        builder, inputs = self.builder, Call(forward).inputs
+        inputs = Call(forward).inputs
         floats = [[v.expr for v in values if is_float(v.dtype)] for values in (inputs, results)]
+        outputs = [array for result in results for array in result.expr.arrays]
+        block = with_rows_fused(block, outputs)
         active = find_active(block, *floats)
         require_derivable(block, active)
-        tape = Tape()
-        tape.run(block)
-        builder.emit(*tape.statements)
-        allocated = dict.fromkeys(s.array for s in descend(block) if isinstance(s, Allocate))
-        arrays = {a: self._zeros_like(a, tape.lengths[a]) for a in allocated if a in active}
+        tape, sweep = Tape.of(block, outputs), Sweep(self, forward.library, active)
+        seeds = []
+        for result, cotangent in zip(results, self._cotangents(frame, results), strict=True):
+            array = result.expr.detail
+            is_whole = result.expr.op == "load" and view(array, result.shape, result.type).expr is result.expr
+            if is_whole and tape.is_only_a_result(array) and cotangent.expr.op == "load":
+                sweep.read_adjoint_from(array, cotangent.expr.detail)
+            else:
+                seeds.append((result, cotangent))
+        sweep.run_forward(tape)
         found = list(inputs)
         for slot, (value, target) in enumerate(zip(inputs, targets, strict=True)):
             if target:
-                arrays[value.expr.detail] = target
                 found[slot] = view(target, value.shape, value.type)
-                builder.fill(found[slot], constant(0, target.dtype))
-        builder.mutable |= {*allocated, *arrays.values()}
-        sweep = Sweep(self, forward.library, active, arrays)
+                sweep.start_from_zero(value.expr.detail, found[slot])
         # With several results, one that the caller doesn't use comes with zeros.
         seed = Adjoint.stored if len(results) > 1 else Adjoint
-        for result, cotangent in zip(results, self._cotangents(frame, results), strict=True):
+        for result, cotangent in seeds:
             sweep.seed(result, seed(cotangent.expr))
         sweep.reverse(tape.steps)
         singles = iter(sweep.finish([value.expr for value in inputs if not value.shape]))

@@ -1,15 +1,29 @@
 """What differs between the rows of a loop, and which of its statements the rows can do together."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from ..ir.algebra import FALSE, load
 from ..ir.contractions import is_simple_pairing, outer_product
 from ..ir.footprints import slabs
 from ..ir.nodes import Array, Expr
-from ..ir.statements import Allocate, Block, Bound, CallC, Contract, If, Let, Loop, Statement, Store
+from ..ir.statements import (
+    Allocate,
+    Block,
+    Bound,
+    CallC,
+    Check,
+    Contract,
+    If,
+    Let,
+    Loop,
+    Statement,
+    Store,
+)
 from ..ir.traversal import (
+    allocated_in,
     children,
     contracts,
     descend,
@@ -26,11 +40,20 @@ def _is_only_added_to(array: Array, block: Block) -> bool:
     stores = [each for each in descend(block) if isinstance(each, Store) and each.array is array]
     for store in stores:
         old = load(array, store.index, store.guard)
-        if store.value.op != "add" or store.value.args[0] is not old:
-            return False
-        if any(array in part.free for part in (store.index, store.value.args[1], store.guard)):
+        total, parts = store.value, [store.index, store.guard]
+        while total.op == "add":
+            total, term = total.args
+            parts.append(term)
+        if total is not old or any(array in part.free for part in parts):
             return False
     return mentions(block)[array] == 2 * len(stores)
+
+
+def can_go_ahead(statement: Statement, earlier: Sequence[Statement]) -> bool:
+    """Whether a statement that all rows share may come before some of their own."""
+    is_checked = any(isinstance(each, Check) for each in descend(earlier))
+    may_be_unsafe = is_checked and any(isinstance(item, Array) for item in reads([statement]))
+    return not may_be_unsafe and reads(earlier).isdisjoint(writes([statement]))
 
 
 def _holds_row_products(statement: Statement) -> bool:
@@ -43,7 +66,7 @@ class RowDependence:
 
     def __init__(self, loop: Loop, everywhere: Counter[Array]) -> None:
         self._loop, self._everywhere = loop, everywhere
-        self._private = {each.array for each in descend(loop.body) if isinstance(each, Allocate)}
+        self._private = set(allocated_in(loop.body))
         shared = {item for item in writes(loop.body) if isinstance(item, Array)} - self._private
         # Rows meet in these. That is allowed only if they add to them, as a gradient's rows do.
         self.accumulated = shared - {*loop.disjoint, *slabs(loop.counter, loop.body)}
@@ -109,7 +132,10 @@ class RowDependence:
 
     def _is_matrix_product(self, contract: Contract) -> bool:
         ends = (*contract.columns[1:], *contract.depth[1:])
-        if not self._is_grouped(*ends) or not self.accumulated.isdisjoint(writes([contract])):
+        meeting = (self.accumulated & writes([contract])).difference(
+            slabs(self._loop.counter, (contract,))
+        )
+        if meeting or not self._is_grouped(*ends):
             return False
         is_paired = is_simple_pairing(contract.term, self._varying)
         return is_paired and self.varies(contract.term)
@@ -149,7 +175,7 @@ class RowDependence:
                 ):
                     return False
                 continue
-            inside = {each.array for each in descend([step]) if isinstance(each, Allocate)}
+            inside = allocated_in([step])
             if inside and any(mentions([step])[a] != self._everywhere[a] for a in inside):
                 return False
         return True
@@ -168,3 +194,19 @@ class RowDependence:
             return False
         is_independent = all(_is_only_added_to(array, loop.body) for array in self.accumulated)
         return is_independent and self._can_have_copies(steps)
+
+
+def with_uniform_first(loop: Loop) -> Block:
+    """Moves out of the loop all that is the same for every row, unless some of that can't move."""
+    dependence = RowDependence(loop, mentions([loop]))
+    first: list[Statement] = []
+    rest: list[Statement] = []
+    for statement in loop.body:
+        is_own = isinstance(statement, Allocate) and dependence.varies(statement.array)
+        if is_own or not dependence.is_uniform(statement):
+            rest.append(statement)
+        elif can_go_ahead(statement, rest):
+            first.append(statement)
+        else:
+            return (loop,)
+    return (*first, replace(loop, body=tuple(rest)))
