@@ -28,6 +28,7 @@ from .ir.cost import cost
 from .ir.lengths import element_count
 from .ir.nodes import Expr, walk
 from .ir.ranges import always_equal
+from .ir.traversal import contracts
 from .model import Dialect, Formula, Input, Library, Op, Parameter
 from .pipeline import Lowered, Rows, lower
 from .render.c_names import ascii_name, internal_symbol, variant_symbol
@@ -109,6 +110,7 @@ def _variant(unit: Unit, op: Op, t: DType | None, label: str, traced: Traced) ->
     lowered = lower(traced.program, rows_of(op, traced))
     body = lowered.fused.body
     unit.bulk, unit.node_count = max(unit.bulk, bulk(body)), max(unit.node_count, node_count(body))
+    unit.has_register_tile |= bool(contracts(body))
     dtypes = tuple(array.dtype for array in traced.program.operands)
     matrices = lowered.batched.matrices if lowered.batched else frozenset()
     kernel = Kernel(t, dtypes, round(max(cost(body), _LEAST_COST), 2), lowered.streamed, matrices)

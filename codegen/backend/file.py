@@ -42,6 +42,7 @@ def render_kernels(unit: Unit, loops: Sequence[tuple[str, str]], library: Librar
         symbol=unit.symbol,
         headers=sorted({"opsmith/kernel.h", *unit.headers, *_math_headers(c_text)}),
         has_many_tests=any(piece.count("const bool ") > _MANY_TESTS for piece in unit.pieces),
+        has_register_tile=unit.has_register_tile,
         reduced_level=_reduced_level(unit),
         pieces=unit.pieces,
         loops=loops,

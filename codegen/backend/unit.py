@@ -19,6 +19,7 @@ class Unit:
     c_functions: dict[CFunction, str] = field(default_factory=dict)
     bulk: int = 0  # of its largest kernel
     node_count: int = 0
+    has_register_tile: bool = False
     headers: set[str] = field(default_factory=set)  # other than opsmith/kernel.h
     _names: dict[str, str] = field(default_factory=dict)
 

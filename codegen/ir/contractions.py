@@ -46,8 +46,16 @@ def matrix_loads(contract: Contract) -> list[Expr]:
     return [expr for expr in parts if expr.op == "load"]
 
 
+def is_along_depth(contract: Contract) -> bool:
+    """Whether its matrix lies in memory a column at a time, as that of `w @ x` does."""
+    step = contract.depth.index
+    matrices = [each for each in matrix_loads(contract) if step in each.free]
+    across, along = (sum(strided_loads(m, axis) for m in matrices) for axis in (POSITION, step))
+    return across > along
+
+
 def outer_product(loop: Loop) -> Contract | None:
-    """A gradient adds a column times a row to a matrix by a loop around a contraction of depth 1."""
+    """A gradient adds a column times a row to a matrix by a loop around one of depth 1."""
     match loop:
         case Loop(body=[Contract(rows=None) as inner], carried=()) if inner.depth.stop is ONE:
             return inner

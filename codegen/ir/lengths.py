@@ -6,7 +6,7 @@ from functools import reduce
 from ..dtypes import FLOAT64
 from . import algebra
 from .algebra import ONE, ZERO, add, maximum, minimum, multiply, subtract
-from .nodes import MAX_LENGTH, Expr
+from .nodes import MAX_LENGTH, Expr, node
 
 
 def element_count(shape: Sequence[Expr]) -> Expr:
@@ -26,7 +26,12 @@ def clamped(value: Expr, least: Expr, most: Expr) -> Expr:
 def distance(start: Expr, stop: Expr, most: Expr | None = None) -> Expr:
     """The length of a range. Later passes learn from `most` that a loop over it is short."""
     length = maximum(subtract(stop, start), ZERO)
-    return minimum(length, most) if most else length
+    if most is None or length.span[1] <= most.span[0] or length.is_constant:
+        return minimum(length, most or length)
+    # Folding might prove the minimum needless, and lose the span with it.
+    return node(
+        "minimum", (length, most), length.dtype, span=(0, min(length.span[1], most.span[1]))
+    )
 
 
 def quotient(length: Expr, divisor: Expr) -> Expr:

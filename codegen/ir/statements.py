@@ -1,8 +1,8 @@
 """Statements: all that has an order.
 
 `Map`, `Contract`, `Loop`, `If` and `Fold` hold regions. A symbol that a region defines ends with
-it, and leaves only through the statement's own results. The schedule replaces every `Map` and `Contract`,
-and only it makes `Fold`, `Run`, `Poll` and `Fetch`.
+it, and leaves only through the statement's own results. The schedule replaces every `Map` and
+`Contract`, and only it makes `Fold`, `Run`, `Poll` and `Fetch`.
 """
 
 from collections.abc import Mapping
@@ -89,6 +89,7 @@ class Loop:
     is_independent: bool = False  # it was a map, and stays scalar
     disjoint: tuple[Array, ...] = ()  # arrays in which no iteration touches another's elements
     shared_work: Expr | None = None  # of an iteration, if threads may share the iterations
+    is_counted: bool = False  # its work is bounded, and has a `Poll` already
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ then transposed where it lies.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..ir import algebra
@@ -71,6 +72,7 @@ def _transposed(factor: Expr, rows: Axis, columns: Axis, target: Array, pitch: E
 
 
 def packed(factor: Expr, rows: Axis, columns: Axis, target: Array, pitch: Expr) -> Loop:
-    """Both counts may be rounded up to a multiple of 16 in the target, which needs room for that."""
+    """The target needs room for both counts rounded up to a multiple of 16."""
     is_transposed = strided_loads(factor, columns.index) > strided_loads(factor, rows.index)
-    return (_transposed if is_transposed else _copied)(factor, rows, columns, target, pitch)
+    loop = (_transposed if is_transposed else _copied)(factor, rows, columns, target, pitch)
+    return replace(loop, is_counted=True)

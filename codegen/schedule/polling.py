@@ -96,6 +96,8 @@ def _poll(distance: Expr, step: Expr, work: int) -> Poll:
 
 
 def _polled_loop(loop: Loop, is_cut_by_runtime: bool) -> tuple[Block, int]:
+    if loop.is_counted:
+        return (loop,), 0
     body, work = _polled(loop.body)
     work += work_of(regions(loop)[0].results)
     loop, inside = replace(loop, body=body), list(descend(body))

@@ -14,7 +14,19 @@ from functools import reduce
 
 from ..dtypes import INT64
 from ..ir import algebra
-from ..ir.algebra import ONE, TRUE, ZERO, add, compare, integer, maximum, minimum, multiply, select
+from ..ir.algebra import (
+    FALSE,
+    ONE,
+    TRUE,
+    ZERO,
+    add,
+    compare,
+    integer,
+    maximum,
+    minimum,
+    multiply,
+    select,
+)
 from ..ir.contractions import outer_product
 from ..ir.footprints import slabs
 from ..ir.lengths import clamped, distance, pieces, quotient, rounded_up
@@ -36,6 +48,7 @@ from ..ir.vectors import thread_count
 from ..transforms.row_dependence import RowDependence
 from ..transforms.versions import either_version
 from .fission import Fission
+from .small_products import is_small, lone_product
 
 LEAST_ROWS = 3  # two rows read a matrix twice in less time than it takes to pack it
 _MAX_SMALL_MATRIX = 256  # in elements
@@ -79,6 +92,9 @@ def _is_worth_it(loop: Loop) -> Expr:
         return compare("less_equal", most, size) if is_known else TRUE
 
     has_rows = compare("less_equal", integer(LEAST_ROWS), distance(loop.start, loop.stop))
+    if (lone := lone_product(loop)) and is_small(lone) is not FALSE:
+        is_tall = compare("less_equal", integer(_SHORTEST_WANTED), distance(loop.start, loop.stop))
+        return algebra.both(has_rows, algebra.either(is_tall, algebra.negation(is_small(lone))))
     return algebra.both(has_rows, algebra.either(*map(is_large, contracts(loop.body))))
 
 
@@ -153,7 +169,8 @@ def block_rows(program: Program) -> Program:
             elif program.count is statement.stop:  # the caller has chosen this program already
                 made += found
             else:
-                made += (found[0], either_version(_is_worth_it(statement), found[1], statement))
+                branch = either_version(_is_worth_it(statement), found[1], statement)
+                made.append(replace(branch, chosen=(found[0], *branch.chosen)))
         return tuple(made)
 
     return replace(program, body=blocked(program.body))

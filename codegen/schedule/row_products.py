@@ -4,7 +4,7 @@ It is bound by memory, so nothing is packed, and a cast or a scale happens as an
 Threads share the columns, each of which adds its terms in an order of its own.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from ..dtypes import BOOL, FLOAT64
@@ -25,9 +25,11 @@ from ..ir.algebra import (
     select,
     subtract,
 )
-from ..ir.contractions import column_stores, matrix_loads, plus_term, strided_loads
+from ..ir.contractions import column_stores, is_along_depth, matrix_loads, plus_term
 from ..ir.lengths import clamped, distance, pieces, rounded_up
 from ..ir.nodes import POSITION, Array, Expr, new_scratch, symbol
+from ..ir.primitives import PREFETCH, address, apply
+from ..ir.ranges import slope
 from ..ir.statements import (
     Allocate,
     Block,
@@ -37,6 +39,8 @@ from ..ir.statements import (
     Loop,
     Map,
     Merged,
+    Poll,
+    Run,
     Statement,
     Store,
     named,
@@ -45,6 +49,7 @@ from ..ir.vectors import lane_count, thread_count
 from .panels import Axis
 from .reductions import horizontal
 from .registers import lane_wise
+from .small_products import in_registers, is_small
 from .strips import Body
 from .vectorise import vectorise_stores
 
@@ -52,17 +57,6 @@ _ROWS_AT_ONCE = 8  # of a matrix whose rows are scaled and added
 _COLUMNS_AT_ONCE = 4  # of one whose columns each meet the row
 _TERMS_PER_LANE = 128  # before a total is widened
 _NARROWEST, _WIDEST = integer(64), integer(4096)  # in columns, the part that a thread takes
-_MAX_SMALL_DEPTH, _MAX_SMALL_WIDTH = integer(32), integer(32)
-
-
-def _in_registers(contract: Contract) -> Block:
-    """Each vector of columns goes down the whole of a small matrix."""
-    _, first, last = contract.columns
-    total, final = (symbol("total", contract.term.dtype) for _ in range(2))
-    term = algebra.substitute(contract.term, {POSITION: add(POSITION, first)})
-    carried = Carried(total, constant(0, total.dtype), plus_term(total, term), final)
-    each = column_stores(contract, first, distance(first, last), cast(final, contract.total.dtype))
-    return vectorise_stores(replace(each, body=(Loop(*contract.depth, (), (carried,)),)), copies=1)
 
 
 def _scaled_rows(contract: Contract, columns: Axis, sums: Array) -> Block:
@@ -87,8 +81,19 @@ def _scaled_rows(contract: Contract, columns: Axis, sums: Array) -> Block:
     return clearing, adding(start, whole, _ROWS_AT_ONCE), adding(whole, stop, 1)
 
 
-def _dots(terms: list[Expr], start: Expr, stop: Expr, block: list[Statement]) -> list[Expr]:
-    """The sum of each term, from POSITION `start` to `stop`."""
+def _prefetches(loads: list[Expr], first: Expr, count: Expr) -> Iterator[Run]:
+    """The CPU's own prefetcher falls behind on several short or narrow columns: 1.5x for int8."""
+    for each in loads:
+        place = address(each.detail, algebra.substitute(each.args[0], {POSITION: first}))
+        yield Run(
+            apply(PREFETCH.name, place, multiply(count, integer(each.detail.dtype.bits // 8)))
+        )
+
+
+def _dots(
+    terms: list[Expr], ahead: list[Expr], start: Expr, stop: Expr, block: list[Statement]
+) -> list[Expr]:
+    """The sum of each term, from POSITION `start` to `stop`. The loads `ahead` will be next."""
     dtype, tails = terms[0].dtype, Body((), terms)
     shape = replace(tails.shape, copies=2 if tails.shape.bits == dtype.bits else 1)
     rest = algebra.binary("and", distance(start, stop), subtract(shape.width, ONE))
@@ -99,6 +104,11 @@ def _dots(terms: list[Expr], start: Expr, stop: Expr, block: list[Statement]) ->
         carried.append(Carried(total, constant(0, dtype), plus_term(total, term), final))
     loop = Loop(index, start, whole, (), tuple(carried), step=shape.width)
     registers = Body((loop,)).run(shape, ZERO, None).registers
+    *hoisted, main = registers.statements
+    assert isinstance(main, Loop)
+    main = replace(
+        main, body=(*_prefetches(ahead, index, shape.width), *main.body), is_counted=True
+    )
     lanes = tails.run(shape, whole, rest)
     inside = lanes.named(lanes.active(), symbol("inside", BOOL))
     befores = [registers.of(each.final) for each in carried]
@@ -111,7 +121,7 @@ def _dots(terms: list[Expr], start: Expr, stop: Expr, block: list[Statement]) ->
         for after, before in zip(afters, befores, strict=True)
     ]
     has_tail, flat = compare("less", ZERO, rest), tuple(m for parts in merged for m in parts)
-    block += (*registers.statements, If(has_tail, tuple(lanes.registers.statements), (), flat))
+    block += (*hoisted, main, If(has_tail, tuple(lanes.registers.statements), (), flat))
     return [horizontal("sum", tuple(each.symbol for each in parts)) for parts in merged]
 
 
@@ -123,13 +133,21 @@ def _dot_products(contract: Contract, columns: Axis, sums: Array) -> Block:
     # Past the last column, that one is done again.
     reals = (add(columns.first, minimum(place, subtract(columns.count, ONE))) for place in places)
     terms = [algebra.substitute(contract.term, {POSITION: real, step: POSITION}) for real in reals]
+    dense = [
+        m for m in matrix_loads(contract) if slope(m.args[0], step) == 1 and not m.args[0].arrays
+    ]
+    nexts = (add(columns.first, add(place, integer(_COLUMNS_AT_ONCE))) for place in places)
+    ahead = [
+        algebra.substitute(m, {POSITION: column, step: POSITION}) for column in nexts for m in dense
+    ]
     chunk, body = multiply(lane_count(32), integer(_TERMS_PER_LANE)), list[Statement]()
     end = named("end", add(begin, distance(begin, stop, chunk)), body)
     carried = []
-    for part in _dots(terms, begin, end, body):
+    for part in _dots(terms, ahead, begin, end, body):
         total, final = (symbol("total", sums.dtype) for _ in range(2))
         following = add(total, cast(part, sums.dtype))
         carried.append(Carried(total, constant(0, sums.dtype), following, final))
+    body.append(Poll(subtract(end, begin)))
     chunks = Loop(begin, start, stop, tuple(body), tuple(carried), step=chunk)
     stores = (Store(sums, place, each.final) for place, each in zip(places, carried, strict=True))
     return (Loop(left, ZERO, columns.count, (chunks, *stores), step=integer(_COLUMNS_AT_ONCE)),)
@@ -155,21 +173,15 @@ def _in_parts(
 def row_product(contract: Contract) -> Block:
     """It may raise `NotVectorisable`."""
     step, (_, first, last) = contract.depth.index, contract.columns
-    length, depth = distance(first, last), distance(*contract.depth[1:])
+    length = distance(first, last)
     if contract.depth.stop is ONE:
         term = algebra.substitute(contract.term, {POSITION: add(POSITION, first), step: ZERO})
         return (column_stores(contract, first, length, cast(term, contract.total.dtype)),)
-    matrices = [each for each in matrix_loads(contract) if step in each.free]
-    across, along = (sum(strided_loads(m, axis) for m in matrices) for axis in (POSITION, step))
-    if across > along:
+    if is_along_depth(contract):
         return (_in_parts(contract, _NARROWEST, _dot_products),)
     block: list[Statement] = []
     share = rounded_up(pieces(length, thread_count()), _NARROWEST)
     large = _in_parts(
         contract, named("share", clamped(share, _NARROWEST, _WIDEST), block), _scaled_rows
     )
-    is_small = algebra.both(
-        compare("less_equal", depth, _MAX_SMALL_DEPTH),
-        compare("less_equal", length, _MAX_SMALL_WIDTH),
-    )
-    return (If(is_small, _in_registers(contract), (*block, large)),)
+    return (If(is_small(contract), in_registers(contract), (*block, large)),)

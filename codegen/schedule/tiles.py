@@ -44,6 +44,7 @@ from ..ir.statements import (
     Contract,
     If,
     Loop,
+    Poll,
     Range,
     Statement,
     named,
@@ -151,17 +152,17 @@ class _Product:
         top = counter("top", ZERO, self._height)
         place = multiply(add(multiply(panel, kept), select(has_chunks, top, ZERO)), self._width)
         size = multiply(rounded_up(self._longest, _LINE), self._width)
+        group = self._group(begin, steps, columns, top, place)
+        terms = multiply(multiply(self._height, self._width), add(steps.count, _LINE))
+        work = quotient(terms, integer(_TERMS_PER_UNIT))
         body = (
             *names,
             *(Allocate(array, size) for array in self._panels.values()),
             *(packed(f, steps, columns, array, self._width) for f, array in self._panels.items()),
-            Loop(
-                top, ZERO, self._height, self._group(begin, steps, columns, top, place), step=_GROUP
-            ),
+            Loop(top, ZERO, self._height, group, step=_GROUP, is_counted=True),
+            Poll(work),
         )
-        terms = multiply(multiply(self._height, self._width), add(steps.count, _LINE))
-        work = cast(quotient(terms, integer(_TERMS_PER_UNIT)), FLOAT64)
-        return Loop(panel, ZERO, panels, body, shared_work=work)
+        return Loop(panel, ZERO, panels, body, shared_work=cast(work, FLOAT64))
 
     def _packed_term(self, steps: Axis) -> Expr:
         """The term as it reads the packed factors of a chunk."""

@@ -13,7 +13,15 @@ from ..ir.algebra import TRUE, Rewriter, load
 from ..ir.nodes import Array, Expr, walk
 from ..ir.ranges import always_equal
 from ..ir.statements import Allocate, Block, Check, Let, Map, Program, Statement
-from ..ir.traversal import descend, expressions, reads, rewrite_map, rewrite_statement, with_blocks, writes
+from ..ir.traversal import (
+    descend,
+    expressions,
+    reads,
+    rewrite_map,
+    rewrite_statement,
+    with_blocks,
+    writes,
+)
 
 _MAX_REDUCTIONS = 4  # in one map; more would spill their lanes out of the registers
 _MAX_DISTANCE = 256  # in statements, which keeps a long formula's build time linear

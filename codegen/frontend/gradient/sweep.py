@@ -261,7 +261,9 @@ class Sweep:
             if result.shape and result.expr.detail in self._arrays:
                 cotangents.append(self._take_row(result))
                 # A product spreads a NaN even with a zero, so beside one this test would be in vain.
-                lives.append(TRUE if self._replays else builder.any_selected(_nonzero(cotangents[-1])))
+                lives.append(
+                    TRUE if self._replays else builder.any_selected(_nonzero(cotangents[-1]))
+                )
             else:
                 adjoint = self._take(result.expr)
                 cotangents.append(Value(adjoint.masked, result.type, result.shape))
@@ -307,7 +309,8 @@ class Sweep:
         if store.array in self._arrays:
             array = self._arrays[store.array]
             taken = builder.pin(load(array, store.index, store.guard))
-            builder.emit(Store(array, store.index, constant(0, taken.dtype), store.guard))
+            if not step.is_first:
+                builder.emit(Store(array, store.index, constant(0, taken.dtype), store.guard))
             self._add(store.value, Adjoint.stored(taken))
 
     def _reverse_branch(self, decision: Decision) -> None:

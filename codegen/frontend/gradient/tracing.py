@@ -109,7 +109,10 @@ class GradientInliner(Recorder):
         seeds = []
         for result, cotangent in zip(results, self._cotangents(frame, results), strict=True):
             array = result.expr.detail
-            is_whole = result.expr.op == "load" and view(array, result.shape, result.type).expr is result.expr
+            is_whole = (
+                result.expr.op == "load"
+                and view(array, result.shape, result.type).expr is result.expr
+            )
             if is_whole and tape.is_only_a_result(array) and cotangent.expr.op == "load":
                 sweep.read_adjoint_from(array, cotangent.expr.detail)
             else:
