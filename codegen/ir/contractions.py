@@ -48,7 +48,7 @@ def matrix_loads(contract: Contract) -> list[Expr]:
 
 def is_along_depth(contract: Contract) -> bool:
     """Whether its matrix lies in memory a column at a time, as that of `w @ x` does."""
-    step = contract.depth.index
+    step = contract.depth.counter
     matrices = [each for each in matrix_loads(contract) if step in each.free]
     across, along = (sum(strided_loads(m, axis) for m in matrices) for axis in (POSITION, step))
     return across > along

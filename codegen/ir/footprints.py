@@ -96,7 +96,7 @@ def covers_once(index: Expr, lengths: Mapping[Expr, Expr]) -> bool:
 
 class _Access(NamedTuple):
     array: Array
-    index: Expr | None  # None if it may touch any element
+    place: Expr | None  # None if it may touch any element
     bounds: Bounds
 
 
@@ -155,10 +155,10 @@ class Slab(NamedTuple):
 
 
 def _slab(access: _Access, row: Expr, changing: Set[Expr | Array]) -> Slab | None:
-    if access.index is None:
+    if access.place is None:
         return None
     pitch, base, offset = Polynomial(), Polynomial(), Polynomial()
-    for atoms, factor in _polynomial(access.index).items():
+    for atoms, factor in _polynomial(access.place).items():
         moving = [atom for atom in atoms if not changing.isdisjoint(atom.free)]
         if moving == [row]:
             pitch[tuple(atom for atom in atoms if atom is not row)] = factor

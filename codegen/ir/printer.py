@@ -299,7 +299,7 @@ class _Printer:
     def _contract(self, contract: Contract) -> None:
         self._available.forget_readers(contract)
         (index, *ends), rows = contract.depth, contract.rows
-        header = f" {self.names[rows.index]} in {self._range(*rows[1:])}" if rows else ""
+        header = f" {self.names[rows.counter]} in {self._range(*rows[1:])}" if rows else ""
         with self._region(f"contract{header}:", rows[:1] if rows else ()):
             columns, depth = self._range(*contract.columns[1:]), self._range(*ends)
             with self._region(f"for {self.names[POSITION]} in {columns}:", [POSITION, index]):

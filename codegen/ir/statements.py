@@ -138,7 +138,7 @@ class Map:
 
 
 class Range(NamedTuple):
-    index: Expr
+    counter: Expr
     start: Expr
     stop: Expr  # not less than `start`
 
@@ -150,7 +150,7 @@ ROW_GROUP = 24  # a multiple of the height of every register tile
 class Contract:
     """A matrix product, or another sum over pairs. It becomes a register-tiled kernel.
 
-    For each of `rows` and `columns`, whose index is POSITION, `total` is the sum of `term` over
+    For each of `rows` and `columns`, whose counter is POSITION, `total` is the sum of `term` over
     `depth`, in any order and maybe with fused multiplies. Then come the `stores`, which touch no
     element that another row or column does, and nothing that `term` reads.
 

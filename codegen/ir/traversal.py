@@ -133,7 +133,9 @@ def writes(block: Iterable[Statement]) -> set[Expr | Array]:
             case Loop():
                 found.update((statement.counter, *(c.symbol for c in statement.carried)))
             case Contract():
-                found.update((statement.depth.index, statement.total, *(statement.rows or ())[:1]))
+                found.update(
+                    (statement.depth.counter, statement.total, *(statement.rows or ())[:1])
+                )
             case Fold():
                 found.update((statement.begin, statement.end))
             case CallC():
@@ -279,7 +281,7 @@ def rewrite_map(each: Map, change: Change) -> Map:
 
 def rewrite_contract(contract: Contract, change: Change) -> Contract:
     def changed(old: Range) -> Range:
-        return Range(old.index, change(old.start), change(old.stop))
+        return Range(old.counter, change(old.start), change(old.stop))
 
     return replace(
         contract,

@@ -270,7 +270,9 @@ class _Verifier:
 
     def _contract(self, contract: Contract) -> None:
         _require(self._stage is not Stage.SCHEDULED, "a contraction is left after the schedule")
-        _require(contract.columns.index is POSITION, "POSITION must count a contraction's columns")
+        _require(
+            contract.columns.counter is POSITION, "POSITION must count a contraction's columns"
+        )
         term, total, rows = contract.term, contract.total, contract.rows or ()
         _require(term.dtype.kind == "floating", f"a contraction sums {term.dtype}")
         _require(total.dtype in (term.dtype, FLOAT64), f"{total.dtype} can't sum {term.dtype}")
@@ -281,7 +283,7 @@ class _Verifier:
         with self._region(*rows[:1]):
             for end in (*contract.columns[1:], *contract.depth[1:]):
                 self._use(end, INT64)
-            with self._region(POSITION, contract.depth.index):
+            with self._region(POSITION, contract.depth.counter):
                 self._use(term, term.dtype)
             with self._region(POSITION, total):
                 self.block(contract.stores)

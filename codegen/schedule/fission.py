@@ -53,7 +53,7 @@ class Fission:
 
     def __init__(self, loop: Loop, dependence: RowDependence, rows: Range, height: Expr) -> None:
         self._dependence, self._rows, self._height = dependence, rows, height
-        self._place = algebra.subtract(rows.index, rows.start)
+        self._place = algebra.subtract(rows.counter, rows.start)
         self._count = distance(rows.start, rows.stop, height)
         self._mentions = mentions([loop])
         self._homes: dict[Expr, Array] = {}  # where each row keeps the value of a symbol
@@ -140,7 +140,7 @@ class Fission:
             yield self._for_each_row([self._keep(each.symbol, each.initial) for each in own])
         # The variables change together, so every next value is known before the first is kept.
         nexts = [Let(symbol(each.symbol.label, each.symbol.dtype), each.next) for each in own]
-        ending = [*nexts, *(self._keep(c.symbol, n.symbol) for c, n in zip(own, nexts))]
+        ending: Run = [*nexts, *(self._keep(c.symbol, n.symbol) for c, n in zip(own, nexts))]
         uniform = tuple(each for each in loop.carried if each not in own)
         yield replace(loop, body=self._block(loop.body, ending), carried=uniform, disjoint=())
         self._homes |= {each.final: self._homes[each.symbol] for each in own}

@@ -19,11 +19,11 @@ from .strips import Body, Strip, strips
 
 
 class Axis(NamedTuple):
-    """The factor's `index` takes `count` values from `first` on."""
+    """The factor's `counter` takes `length` values from `first` on."""
 
-    index: Expr
+    counter: Expr
     first: Expr
-    count: Expr
+    length: Expr
 
 
 def _vector_stores(body: Body, strip: Strip, at: Callable[[Expr], Expr]) -> Block:
@@ -36,27 +36,27 @@ def _vector_stores(body: Body, strip: Strip, at: Callable[[Expr], Expr]) -> Bloc
 
 
 def _along(factor: Expr, fixed: Axis, place: Expr, moving: Axis) -> Body:
-    at = {fixed.index: add(fixed.first, place), moving.index: add(POSITION, moving.first)}
+    at = {fixed.counter: add(fixed.first, place), moving.counter: add(POSITION, moving.first)}
     return Body((), [algebra.substitute(factor, at)])
 
 
 def _copied(factor: Expr, rows: Axis, columns: Axis, target: Array, pitch: Expr) -> Loop:
-    row = counter("row", ZERO, rows.count)
+    row = counter("row", ZERO, rows.length)
     body = _along(factor, rows, row, columns)
     loops = (
         strip.around(
             _vector_stores(body, strip, lambda j: address(target, add(multiply(row, pitch), j)))
         )
-        for strip in strips(body.shape, ZERO, columns.count, has_unmasked_part=True)
+        for strip in strips(body.shape, ZERO, columns.length, has_unmasked_part=True)
     )
-    return Loop(row, ZERO, rows.count, tuple(loops))
+    return Loop(row, ZERO, rows.length, tuple(loops))
 
 
 def _transposed(factor: Expr, rows: Axis, columns: Axis, target: Array, pitch: Expr) -> Loop:
     side = lane_count(factor.dtype.bits)
-    left, line = counter("left", ZERO, columns.count), counter("line", ZERO, side)
+    left, line = counter("left", ZERO, columns.length), counter("line", ZERO, side)
     # Past the last column, that one is read again.
-    column = algebra.minimum(add(left, line), subtract(columns.count, ONE))
+    column = algebra.minimum(add(left, line), subtract(columns.length, ONE))
     body = _along(factor, columns, column, rows)
 
     def at(row: Expr) -> Expr:
@@ -67,12 +67,12 @@ def _transposed(factor: Expr, rows: Axis, columns: Axis, target: Array, pitch: E
         for offset in strip.shape.offsets(factor.dtype.bits):
             yield Run(apply(TRANSPOSE[factor.dtype].name, at(add(strip.first, offset)), pitch))
 
-    parts = strips(body.shape, ZERO, rows.count, has_unmasked_part=True)
-    return Loop(left, ZERO, columns.count, tuple(s.around(squares(s)) for s in parts), step=side)
+    parts = strips(body.shape, ZERO, rows.length, has_unmasked_part=True)
+    return Loop(left, ZERO, columns.length, tuple(s.around(squares(s)) for s in parts), step=side)
 
 
 def packed(factor: Expr, rows: Axis, columns: Axis, target: Array, pitch: Expr) -> Loop:
-    """The target needs room for both counts rounded up to a multiple of 16."""
-    is_transposed = strided_loads(factor, columns.index) > strided_loads(factor, rows.index)
+    """The target needs room for both lengths rounded up to a multiple of 16."""
+    is_transposed = strided_loads(factor, columns.counter) > strided_loads(factor, rows.counter)
     loop = (_transposed if is_transposed else _copied)(factor, rows, columns, target, pitch)
     return replace(loop, is_counted=True)

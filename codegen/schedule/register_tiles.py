@@ -52,28 +52,30 @@ class Group:
     is_first: Expr  # whether no earlier chunk has left totals there
 
     def _tile(self, top: Expr, height: int, left: Expr, vectors: int) -> Block:
-        bits, step = self.term.dtype.bits, counter("k", ZERO, self.steps.count)
+        bits, step = self.term.dtype.bits, counter("k", ZERO, self.steps.length)
         carried, fresh, added = [], [], []
         for row in (add(top, integer(k)) for k in range(height)):
             # Past the last row, that one is done again, so that no tile has a tail.
-            real = add(self.rows.first, minimum(row, subtract(self.rows.count, ONE)))
-            at = Rewriter({self.rows.index: real, self.steps.index: add(self.steps.first, step)})
+            real = add(self.rows.first, minimum(row, subtract(self.rows.length, ONE)))
+            at = Rewriter(
+                {self.rows.counter: real, self.steps.counter: add(self.steps.first, step)}
+            )
             total, final = (symbol("total", self.term.dtype) for _ in range(2))
             following = plus_term(total, at(self.term))
             carried.append(Carried(total, constant(0, total.dtype), following, final))
             index = add(add(self.place, multiply(row, panel_width(bits))), POSITION)
             fresh.append(Store(self.sums, index, cast(final, self.sums.dtype)))
             added.append(Store(self.sums, index, add(load(self.sums, index), fresh[-1].value)))
-        summing = Loop(step, ZERO, self.steps.count, (), tuple(carried))
+        summing = Loop(step, ZERO, self.steps.length, (), tuple(carried))
         body = Body((summing, If(self.is_first, tuple(fresh), tuple(added))))
         if body.shape.bits != bits:
             raise NotVectorisable
         return tuple(body.run(Shape(bits, vectors), left, None).registers.statements)
 
     def _down(self, height: int, left: Expr, vectors: int) -> Loop:
-        top = counter("tile", ZERO, self.rows.count)
+        top = counter("tile", ZERO, self.rows.length)
         body = self._tile(top, height, left, vectors)
-        return Loop(top, ZERO, self.rows.count, body, step=integer(height))
+        return Loop(top, ZERO, self.rows.length, body, step=integer(height))
 
     def tiles(self) -> If:
         bits, left = self.term.dtype.bits, counter("left", ZERO, self.width)

@@ -103,7 +103,7 @@ def _with_sums_blocked(block: Block, row: Expr) -> Block:
     made: list[Statement] = []
     for statement in block:
         match statement:
-            case Loop(body=[Contract() as contract]) if contract.depth.index is row:
+            case Loop(body=[Contract() as contract]) if contract.depth.counter is row:
                 made += in_blocks(statement, mentions([statement])) or [statement]
             case _:
                 made.append(with_blocks(statement, lambda inner: _with_sums_blocked(inner, row)))

@@ -74,10 +74,10 @@ def _scaled_rows(contract: Contract, columns: Axis, sums: Array) -> Block:
         for term in terms:
             total = plus_term(total, term)
         store = Store(sums, POSITION, add(load(sums, POSITION), cast(total, sums.dtype)))
-        body = vectorise_stores(Map(columns.count, stores=(store,)))
+        body = vectorise_stores(Map(columns.length, stores=(store,)))
         return Loop(index, begin, end, body, step=integer(count))
 
-    clearing = Map(columns.count, stores=(Store(sums, POSITION, constant(0, sums.dtype)),))
+    clearing = Map(columns.length, stores=(Store(sums, POSITION, constant(0, sums.dtype)),))
     return clearing, adding(start, whole, _ROWS_AT_ONCE), adding(whole, stop, 1)
 
 
@@ -128,10 +128,10 @@ def _dots(
 def _dot_products(contract: Contract, columns: Axis, sums: Array) -> Block:
     """For a matrix that is contiguous along the depth."""
     step, start, stop = contract.depth
-    left, begin = counter("column", ZERO, columns.count), counter("begin", start, stop)
+    left, begin = counter("column", ZERO, columns.length), counter("begin", start, stop)
     places = [add(left, integer(k)) for k in range(_COLUMNS_AT_ONCE)]
     # Past the last column, that one is done again.
-    reals = (add(columns.first, minimum(place, subtract(columns.count, ONE))) for place in places)
+    reals = (add(columns.first, minimum(place, subtract(columns.length, ONE))) for place in places)
     terms = [algebra.substitute(contract.term, {POSITION: real, step: POSITION}) for real in reals]
     dense = [
         m for m in matrix_loads(contract) if slope(m.args[0], step) == 1 and not m.args[0].arrays
@@ -150,7 +150,7 @@ def _dot_products(contract: Contract, columns: Axis, sums: Array) -> Block:
     body.append(Poll(subtract(end, begin)))
     chunks = Loop(begin, start, stop, tuple(body), tuple(carried), step=chunk)
     stores = (Store(sums, place, each.final) for place, each in zip(places, carried, strict=True))
-    return (Loop(left, ZERO, columns.count, (chunks, *stores), step=integer(_COLUMNS_AT_ONCE)),)
+    return (Loop(left, ZERO, columns.length, (chunks, *stores), step=integer(_COLUMNS_AT_ONCE)),)
 
 
 def _in_parts(
@@ -165,14 +165,14 @@ def _in_parts(
     first = named("first", add(start, multiply(part, width)), body)
     columns = Axis(POSITION, first, named("width", distance(first, stop, width), body))
     body += (Allocate(sums, width), *summed(contract, columns, sums))
-    body.append(column_stores(contract, first, columns.count, load(sums, POSITION)))
+    body.append(column_stores(contract, first, columns.length, load(sums, POSITION)))
     work = multiply(cast(width, FLOAT64), cast(distance(*contract.depth[1:]), FLOAT64))
     return Loop(part, ZERO, parts, tuple(body), shared_work=work)
 
 
 def row_product(contract: Contract) -> Block:
     """It may raise `NotVectorisable`."""
-    step, (_, first, last) = contract.depth.index, contract.columns
+    step, (_, first, last) = contract.depth.counter, contract.columns
     length = distance(first, last)
     if contract.depth.stop is ONE:
         term = algebra.substitute(contract.term, {POSITION: add(POSITION, first), step: ZERO})

@@ -67,8 +67,8 @@ def _when(test: Expr, *statements: Statement) -> Block:
 
 def _overlap(axis: Axis, start: Expr, stop: Expr, block: list[Statement]) -> Axis:
     first = named("first", maximum(axis.first, start), block)
-    last = minimum(add(axis.first, axis.count), stop)
-    return Axis(axis.index, first, named("count", distance(first, last, axis.count), block))
+    last = minimum(add(axis.first, axis.length), stop)
+    return Axis(axis.counter, first, named("count", distance(first, last, axis.length), block))
 
 
 class _Product:
@@ -78,11 +78,11 @@ class _Product:
         self._width = panel_width(self._dtype.bits)
         self._chunk = integer(_CHUNK if contract.total.dtype is self._dtype else _WIDENED_CHUNK)
         self._sums = Array("sums", contract.total.dtype, "scratch")
-        right = factors(contract.term, POSITION, rows.index)
+        right = factors(contract.term, POSITION, rows.counter)
         if any(factor.dtype is not self._dtype for factor in right):
             raise NotVectorisable
         self._panels = {factor: Array("panel", self._dtype, "scratch") for factor in right}
-        left = factors(contract.term, rows.index, POSITION)
+        left = factors(contract.term, rows.counter, POSITION)
         copied = (factor for factor in left if self._needs_packing(factor))
         self._lefts = {factor: Array("packed", self._dtype, "scratch") for factor in copied}
         self._before: list[Statement] = []
@@ -90,7 +90,7 @@ class _Product:
         self._longest = distance(*self._depth[1:], self._chunk)
 
     def _needs_packing(self, factor: Expr) -> bool:
-        step = self._contract.depth.index
+        step = self._contract.depth.counter
         if step not in factor.free or factor.dtype is not self._dtype:
             return False
         if factor.op != "load" or factor.args[1] is not TRUE or factor.detail.dtype.is_half:
@@ -98,13 +98,13 @@ class _Product:
         return algebra.stride(factor.args[0], step) is not ONE
 
     def _is_per_row(self, extent: Range) -> bool:
-        return self._rows.index in extent.start.free | extent.stop.free
+        return self._rows.counter in extent.start.free | extent.stop.free
 
     def _hull(self, extent: Range) -> Range:
         """The least range that holds those of all the rows."""
         if not self._is_per_row(extent):
             return extent
-        in_first_row = Rewriter({self._rows.index: self._rows.start})
+        in_first_row = Rewriter({self._rows.counter: self._rows.start})
         carried = []
         for label, end, combine in (
             ("first", extent.start, minimum),
@@ -113,7 +113,7 @@ class _Product:
             so_far, final = (symbol(label, INT64, (0, MAX_LENGTH)) for _ in range(2))
             carried.append(Carried(so_far, in_first_row(end), combine(so_far, end), final))
         self._before.append(Loop(*self._rows, (), tuple(carried), step=_GROUP))
-        return Range(extent.index, carried[0].final, carried[1].final)
+        return Range(extent.counter, carried[0].final, carried[1].final)
 
     def statements(self) -> Block:
         _, start, stop = self._depth
@@ -124,15 +124,18 @@ class _Product:
         end = add(stop, ONE) if is_aligned else maximum(stop, add(start, ONE))
         begin = counter("begin", origin, end)
         chunk: list[Statement] = []
-        steps = _overlap(Axis(self._depth.index, begin, self._chunk), start, stop, chunk)
+        steps = _overlap(Axis(self._depth.counter, begin, self._chunk), start, stop, chunk)
         has_chunks = compare("less", add(origin, self._chunk), stop)
         # The totals of one group are enough, unless they must last from chunk to chunk.
         kept = select(has_chunks, rounded_up(self._height, _GROUP), _GROUP)
         columns = distance(*self._columns[1:])
-        pitch, rows = padded(self._longest), Axis(self._rows.index, self._rows.start, self._height)
+        pitch, rows = (
+            padded(self._longest),
+            Axis(self._rows.counter, self._rows.start, self._height),
+        )
         chunk += (packed(f, rows, steps, array, pitch) for f, array in self._lefts.items())
         chunk.append(self._each_panel(begin, steps, has_chunks, kept))
-        body = (
+        body: Block = (
             Allocate(self._sums, multiply(rounded_up(columns, self._width), kept)),
             *(
                 Allocate(a, multiply(rounded_up(self._height, _LINE), pitch))
@@ -153,7 +156,7 @@ class _Product:
         place = multiply(add(multiply(panel, kept), select(has_chunks, top, ZERO)), self._width)
         size = multiply(rounded_up(self._longest, _LINE), self._width)
         group = self._group(begin, steps, columns, top, place)
-        terms = multiply(multiply(self._height, self._width), add(steps.count, _LINE))
+        terms = multiply(multiply(self._height, self._width), add(steps.length, _LINE))
         work = quotient(terms, integer(_TERMS_PER_UNIT))
         body = (
             *names,
@@ -166,8 +169,8 @@ class _Product:
 
     def _packed_term(self, steps: Axis) -> Expr:
         """The term as it reads the packed factors of a chunk."""
-        step = subtract(steps.index, steps.first)
-        row = multiply(subtract(self._rows.index, self._rows.start), padded(self._longest))
+        step = subtract(steps.counter, steps.first)
+        row = multiply(subtract(self._rows.counter, self._rows.start), padded(self._longest))
         in_panel = add(multiply(step, self._width), POSITION)
         loads = {factor: load(array, in_panel) for factor, array in self._panels.items()}
         loads |= {factor: load(array, add(row, step)) for factor, array in self._lefts.items()}
@@ -175,37 +178,34 @@ class _Product:
 
     def _group(self, begin: Expr, steps: Axis, panel: Axis, top: Expr, place: Expr) -> Block:
         """One chunk of one panel, for the rows from `top` on. `place` is that of their totals."""
-        contract, end, first_row = (
-            self._contract,
-            add(begin, self._chunk),
-            add(self._rows.start, top),
-        )
-        in_group = Rewriter({self._rows.index: first_row})
+        contract, end = self._contract, add(begin, self._chunk)
+        first_row = add(self._rows.start, top)
+        in_group = Rewriter({self._rows.counter: first_row})
         start, stop, left, right = map(in_group, (*contract.depth[1:], *contract.columns[1:]))
         is_first, is_last = compare("less_equal", begin, start), compare("less_equal", stop, end)
         block: list[Statement] = []
-        tests, own_steps, columns = [], steps, panel
+        tests, own_steps, columns = list[Expr](), steps, panel
         if self._is_per_row(contract.depth):
             tests += (compare("less", start, end), either(is_first, compare("less", begin, stop)))
             own_steps = _overlap(steps, start, stop, block)
         if self._is_per_row(contract.columns):
-            beyond = add(panel.first, panel.count)
+            beyond = add(panel.first, panel.length)
             tests += (compare("less", left, beyond), compare("less", panel.first, right))
             columns = _overlap(panel, left, right, block)
         place = named("place", place, block)
         rows = Axis(
-            self._rows.index, first_row, named("rows", distance(top, self._height, _GROUP), block)
+            self._rows.counter, first_row, named("rows", distance(top, self._height, _GROUP), block)
         )
-        used = add(subtract(columns.first, panel.first), columns.count)
+        used = add(subtract(columns.first, panel.first), columns.length)
         width = named("used", minimum(used, self._width), block)
         term = self._packed_term(steps)
         block.append(Group(term, rows, width, own_steps, self._sums, place, is_first).tiles())
-        row = counter("row", ZERO, rows.count)
+        row = counter("row", ZERO, rows.length)
         at = add(add(place, multiply(row, self._width)), subtract(columns.first, panel.first))
         total = load(self._sums, add(POSITION, at))
-        stores = column_stores(contract, columns.first, columns.count, total)
-        in_row = rewrite([stores], Rewriter({rows.index: add(first_row, row)}))
-        return _when(both(*tests), *block, *_when(is_last, Loop(row, ZERO, rows.count, in_row)))
+        stores = column_stores(contract, columns.first, columns.length, total)
+        in_row = rewrite([stores], Rewriter({rows.counter: add(first_row, row)}))
+        return _when(both(*tests), *block, *_when(is_last, Loop(row, ZERO, rows.length, in_row)))
 
 
 def tiled(contract: Contract) -> Block:

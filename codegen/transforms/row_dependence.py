@@ -113,8 +113,8 @@ class RowDependence:
 
     @staticmethod
     def _own_indices(statement: Statement) -> set[Item]:
-        inside = {item for item in writes([statement]) if isinstance(item, Expr)}
-        return set(inside).difference(results(statement))
+        inside: set[Item] = {item for item in writes([statement]) if isinstance(item, Expr)}
+        return inside.difference(results(statement))
 
     @cached_property
     def _grouped(self) -> set[Item]:

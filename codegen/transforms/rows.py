@@ -107,8 +107,8 @@ def _groups(steps: Sequence[_Step]) -> Iterator[list[_Step]]:
     group: list[_Step] = []
     for step in steps:
         count = step.row_count
-        fits = count is not None and len(group) < _MAX_MEMBERS
-        joins = fits and all(always_equal(count, m.row_count) for m in group[:1])
+        own = group[0].row_count if group else count
+        joins = bool(count and own and always_equal(count, own)) and len(group) < _MAX_MEMBERS
         if isinstance(step.statement, Map):  # alone it is a vector loop, which is better
             joins = joins and any(step.shared_with(member) for member in group)
         elif count and not joins and contracts([step.statement]):

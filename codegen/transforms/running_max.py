@@ -1,14 +1,15 @@
 """Runs a softmax that feeds a product in blocks, so that no whole row of scores exists.
 
-    top = max s[i]                                for each block of positions:
-    total = sum exp(s[i] - top)                       higher = max(top, max s[i])
-    y[j] = sum exp(s[i] - top) / total * v[i, j]      shrink = exp(top - higher)
-                                                      total = total * shrink + sum exp(s[i] - higher)
-                                                      o[j] = o[j] * shrink + sum exp(...) * v[i, j]
-                                                      top = higher
-                                                  y[j] = o[j] / total
+    top = max s[i]                          for each block of positions:
+    total = sum exp(s[i] - top)                 higher = max(top, max s[i])
+    w[i] = exp(s[i] - top) / total              shrink = exp(top - higher)
+    y[j] = sum w[i] * v[i, j]                   w[i] = exp(s[i] - higher)
+                                                total = total * shrink + sum w[i]
+                                                o[j] = o[j] * shrink + sum w[i] * v[i, j]
+                                                top = higher
+                                            y[j] = o[j] / total
 
-The scores may be any formula. Milakov and Gimelshein call this the online softmax.
+This is the online softmax. The scores may be any formula.
 """
 
 import math
@@ -140,7 +141,7 @@ def find_softmax(sweep: Sweep, length: Expr) -> Softmax | None:
     totals = {top.symbol, total.symbol}
     if POSITION in weights.free or not matrix.free.isdisjoint(totals | sweep.rows):
         return None
-    weights = algebra.substitute(weights, {product.depth.index: POSITION})
+    weights = algebra.substitute(weights, {product.depth.counter: POSITION})
     split = _split(_stored(rest[: rest.index(product)])(weights), exponential, totals)
     if not split or split.degree != 1:
         return None
@@ -184,7 +185,7 @@ def _in_blocks(found: Softmax, window: tuple[Expr, Expr], sums: Array, weights: 
         places=maximum.places,
     )
     body.append(restricted(summing, POSITION, first, last, _BLOCK))
-    step, kept = product.depth.index, multiply(load(sums, POSITION), cast(shrink, sums.dtype))
+    step, kept = product.depth.counter, multiply(load(sums, POSITION), cast(shrink, sums.dtype))
     adding = replace(
         product,
         term=multiply(load(weights, step), found.matrix),

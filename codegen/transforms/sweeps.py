@@ -58,7 +58,8 @@ def restricted(statement: Statement, index: Expr, first: Expr, last: Expr, most:
         return replace(shifted, length=distance(first, last, most))
     if isinstance(statement, Contract):
         part = Range(index, first, last)
-        return replace(statement, **{"columns" if index is POSITION else "depth": part})
+        is_column = index is POSITION
+        return replace(statement, columns=part) if is_column else replace(statement, depth=part)
     assert isinstance(statement, Loop)
     if index is statement.counter:
         return replace(statement, start=first, stop=last)

@@ -53,7 +53,7 @@ def run_as_product(
         (layout, rank, rank == other)
         for layout, rank, other in zip(wanted, one.result_ranks, many.result_ranks)
     ]
-    grouped = {name: operand(*rest) for name, *rest in given}
+    grouped = {name: operand(x, rank, is_matrix) for name, x, rank, is_matrix in given}
     asked = [
         layout and (regrouped(layout[0], rank, is_matrix), dtype)
         for (layout, rank, is_matrix), (_, dtype) in zip(results, layouts)
@@ -65,6 +65,6 @@ def run_as_product(
 
     found = run_summed(of_rows, grouped, parameters, asked)
     return [
-        restored(x, layout[0], *rest) if x is not None and layout else None
-        for x, (layout, *rest) in zip(found, results)
+        restored(x, layout[0], rank, is_matrix) if x is not None and layout else None
+        for x, (layout, rank, is_matrix) in zip(found, results)
     ]

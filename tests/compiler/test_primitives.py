@@ -11,10 +11,10 @@ from support.vector_targets import TARGETS
 
 from codegen.dtypes import BOOL
 from codegen.ir.meanings import Address, evaluate, numpy_type
-from codegen.ir.primitives import PREFETCH, primitives
+from codegen.ir.primitives import HANDWRITTEN, primitives
 from codegen.ir.vectors import MASKS, VectorType
 
-PRIMITIVES = [each for each in primitives().values() if each is not PREFETCH]
+PRIMITIVES = [each for each in primitives().values() if each not in HANDWRITTEN]
 EFFORT = int(os.environ.get("PRIMITIVE_EFFORT", "1"))
 MEMORY_BYTES = 256
 CASE = np.dtype(

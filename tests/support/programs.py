@@ -99,6 +99,9 @@ class Runner:
             self._run_across(step, operands, target)
         elif step.kernel == "in_step":
             self._run_tiles(step, operands, target)
+        elif step.kernel == "batched":
+            for rows in self._sharing_matrices():
+                self._run_batch(step, [array[rows] for array in operands], target, wants_results)
         elif step.program.steps:
             self._run_batch(step, operands, target, wants_results)
         elif step.program.count:
@@ -109,6 +112,14 @@ class Runner:
                 rows = [array[row : row + 1] for array in operands]
                 self._interpret(step.program, self._call(rows, wants_results=wants_results), target)
         return results if wants_results else []
+
+    def _sharing_matrices(self) -> list[slice]:
+        """The runs of rows that can be one product: all of them, or each alone."""
+        program = next(step.program for step in self.history.steps if step.kernel == "batched")
+        matrices = (x for k, x in enumerate(self.inputs) if k not in program.steps.values())
+        if all((x == x[0]).all() for x in matrices):
+            return [slice(None)]
+        return [slice(row, row + 1) for row in range(len(self.inputs[0]))]
 
     def _run_batch(
         self, step: Step, operands: list[np.ndarray], target: Target, wants_results: bool

@@ -67,7 +67,7 @@ def _in_memory(builder: Builder, factor: Value) -> Expr:
     if len(last) == 2 and strided_loads(expr, used[-1]) > strided_loads(expr, used[-2]):
         used[-2:] = used[:-3:-1]
     compact = dict(zip(used, axes(len(used)), strict=True))
-    value = Value(algebra.substitute(expr, compact), factor.type, tuple(map(lengths.get, used)))
+    value = Value(algebra.substitute(expr, compact), factor.type, tuple(lengths[a] for a in used))
     return rearranged(builder.copy(value, "factor"), used).expr
 
 

@@ -260,7 +260,7 @@ class Sweep:
         for result in call.results:
             if result.shape and result.expr.detail in self._arrays:
                 cotangents.append(self._take_row(result))
-                # A product spreads a NaN even with a zero, so beside one this test would be in vain.
+                # A product spreads a NaN even with a zero, so beside one the test is in vain.
                 lives.append(
                     TRUE if self._replays else builder.any_selected(_nonzero(cotangents[-1]))
                 )

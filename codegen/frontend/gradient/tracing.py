@@ -64,7 +64,7 @@ class GradientInliner(Recorder):
 
         def expand(parts: list[Value]) -> list[Value]:
             own = {d.name: p.standing_for(v) for d, p, v in zip(inputs, parts, values, strict=True)}
-            row = replace(frame, values=frame.values | own)
+            row = replace(frame, values={**frame.values, **own})
             return Inliner.expand(self, row, self.result_shapes(row))
 
         return over_leading_axes(self.builder, values, [len(each.dims) for each in inputs], expand)
