@@ -64,6 +64,50 @@ def test_hashes_wrap_in_their_own_type(lib):
     assert lib.wraps(0) == (3 * (10**9 + 7) ** 4 + 2**63) % 2**64 - 2**63
 
 
+def over_items(start, *steps, length="n", end=""):
+    body = "".join(f"\n    {step}" for step in steps)
+    return f"{start}\nfor i in range({length}):{body}\n{end}"
+
+
+BASIS = 14695981039346656037
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        over_items(f"h = {BASIS}", "h = h * 31 + x[i]"),
+        over_items("h = 5381", "h = (h << 5) + h + x[i]", length=3),
+        over_items("h = 0", "h *= 31", "h += x[i]"),
+        over_items("h = 1", "h = (h ^ x[i]) * 1099511628211"),
+        over_items(f"s = {BASIS}", "s = s * 31 + x[i]", end="h = s"),
+        over_items("s = zeros(2, dtype=uint64)", "s[0] = s[0] * 31 - x[i]", end="h = s[0]"),
+        "h = uint64(x[0]) * 0x9E3779B97F4A7C15 + x[1]",
+        "h = (uint64(x[0]) * 0x9E3779B97F4A7C15 + x[1:] + 1)[0]",
+    ],
+)
+def test_a_uint64_hash_is_not_rounded_by_signed_items(formula):
+    with pytest.raises(opsmith.DeclarationError, match=r"(?s)low bits.*uint64\(\.\.\.\)"):
+        build_op("(x[n]) -> h", formula, "int32", types={"h": "uint64"})
+
+
+def test_uint64_still_meets_signed_integers_elsewhere():
+    formula = over_items(
+        f"exact, modular, scaled = {BASIS}, 0, 1",
+        "exact = exact * 31 + uint64(x[i])",
+        "modular = (modular * 31 + x[i]) % 1009",
+        "scaled = scaled * 2.5 + x[i]",
+        end="moved = 2 * modular + x[1]",
+    )
+    names = ("exact", "modular", "scaled", "moved")
+    types = dict.fromkeys(names, "uint64")
+    function = build_op(f"(x[n]) -> ({', '.join(names)})", formula, "int32", types=types)
+    exact, modular, scaled = BASIS, 0, 1
+    for item in (items := [30, -1, 4]):
+        exact, modular = (exact * 31 + item) % 2**64, (modular * 31 + item) % 1009
+        scaled = int(scaled * 2.5 + item)
+    assert function(np.int32(items)) == (exact, modular, scaled, 2 * modular - 1)
+
+
 def test_a_name_for_a_constant_is_that_constant(lib):
     assert lib.light(1.0) == 1 / 299792458**3 / 4
 

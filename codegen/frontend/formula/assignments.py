@@ -8,14 +8,14 @@ from ...dtypes import UINT64
 from ...errors import counted
 from ...model import Dialect
 from ..loader.sugar import whole_of
-from ..syntax import indexed_name
+from ..syntax import indexed_name, label_of
 from . import indexing
 from .aliases import views_read_late
 from .attributes import attribute
 from .choice import choose
 from .expressions import Evaluator
 from .items import Item, Selection, as_value, frozen, is_same_mask, selection, unpacked
-from .values import Mistake, Type, Value, as_summand, convert
+from .values import Mistake, Type, Value, as_summand, convert, rounded_hash
 
 
 def _in_type_of(array: Value, updated: Value) -> Value:
@@ -31,6 +31,7 @@ class Assigner:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluate, self._builder = evaluator, evaluator.builder
         self._variables = evaluator.variables
+        self.multiplied: Set[str] = frozenset()  # by the enclosing loops; see LoopFacts
 
     def assign(self, node: ast.Assign) -> None:
         evaluate, (first, *others) = self._evaluate, node.targets
@@ -83,6 +84,7 @@ class Assigner:
 
     def store(self, target: ast.expr, item: Item) -> None:
         with self._evaluate.at(target):
+            self._refuse_rounded_hash(target, item)
             match target:
                 case ast.Name(name):
                     self._variables.write(name, item)
@@ -98,6 +100,13 @@ class Assigner:
                         self.store(each, part)
                 case ast.Subscript():
                     self._store_part(target, item)
+
+    def _refuse_rounded_hash(self, target: ast.expr, item: Item) -> None:
+        name = indexed_name(target) or ""
+        if name in self.multiplied and isinstance(item, Value) and item.type.mixed:
+            held = self._variables.bindings.get(name)
+            if isinstance(held, Value) and held.dtype is UINT64:
+                raise rounded_hash(f"'{label_of(name)}'")
 
     def _store_part(self, target: ast.Subscript, item: Item) -> None:
         builder, name = self._builder, str(indexed_name(target))

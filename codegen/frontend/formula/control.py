@@ -226,7 +226,8 @@ class Executor:
             self._loops[node] = LoopFacts.of(node, self.evaluate.formula, self.evaluate.library)
         facts = self._loops[node]
         length, outer = indexing.range_length(start, stop, step), self._totals
-        declared = self.variables.results
+        declared, multiplied = self.variables.results, self._assigner.multiplied
+        self._assigner.multiplied = multiplied | facts.multiplied
         self.variables.widen_results(facts.summed)
         entry = ((name, self.variables.bindings.get(name)) for name in facts.summed)
         self._totals = outer | {name for name, v in entry if isinstance(v, Value) and v.type.weak}
@@ -239,6 +240,7 @@ class Executor:
         else:
             paths = self._loop(node, ZERO, length, start, step)
         self._totals, self.variables.results = outer, declared
+        self._assigner.multiplied = multiplied
         return paths
 
     def _unrolls(self, facts: LoopFacts, length: int) -> bool:
@@ -279,6 +281,7 @@ class Executor:
         evaluator = self.evaluate.using(AbstractBuilder(self.builder))
         abstract = Executor(evaluator, self._loops, self._returning)
         abstract._totals, abstract._loop_depth = self._totals, self._loop_depth
+        abstract._assigner.multiplied = self._assigner.multiplied
         return abstract
 
     def _assigned(self, node: ast.For) -> list[str]:

@@ -1,17 +1,19 @@
 """What is known of a `for` loop. It is kept, since unrolling and inlining repeat the loop."""
 
 import ast
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Self
 
 from ...model import Formula, Library, Op
-from ..syntax import assigned_names, changed_names, dotted_name, nodes_of
+from ..syntax import assigned_names, changed_names, dotted_name, indexed_name, nodes_of
 from .items import Callee
 from .names import resolve
 from .shapes import Shape
 from .values import Mistake, Type
 
+_MULTIPLIES = (ast.Mult, ast.LShift)
 _NODES_PER_LOOP = 100  # inference goes over a loop inside several times
 
 
@@ -31,6 +33,7 @@ class Head:
 class LoopFacts:
     assigned: list[str]  # in whole or in part
     summed: set[str]  # the variables that only `+=` and `-=` change
+    multiplied: set[str]  # those that are assigned a multiple of themselves, as a hash is
     returns: bool
     size: int  # its statements and expressions, with those of the ops and functions that it calls
     heads: dict[str, Head] = field(default_factory=dict)
@@ -44,9 +47,25 @@ class LoopFacts:
         return cls(
             [*assigned_names([loop]), *sorted(changed_names([loop]))],
             {name.id for name in stored} - {name.id for name in stored if name not in sums},
+            {name for node in nodes for name in _multiplied(node)},
             any(isinstance(node, ast.Return) for node in nodes),
             _inlined_size(nodes, formula, library),
         )
+
+
+def _multiplied(node: ast.AST) -> set[str]:
+    if isinstance(node, ast.AugAssign) and isinstance(node.op, _MULTIPLIES):
+        return set(filter(None, [indexed_name(node.target)]))
+    if not isinstance(node, ast.Assign | ast.AugAssign):
+        return set()
+    targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+    parts = ast.walk(node.value)
+    products = [x for x in parts if isinstance(x, ast.BinOp) and isinstance(x.op, _MULTIPLIES)]
+    return _names_in(products) & {name for x in targets if (name := indexed_name(x))}
+
+
+def _names_in(nodes: Sequence[ast.AST]) -> set[str]:
+    return {x.id for node in nodes for x in ast.walk(node) if isinstance(x, ast.Name)}
 
 
 def _called_formulas(

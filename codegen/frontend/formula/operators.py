@@ -1,11 +1,13 @@
 """Operators on single values that are operations of the IR itself."""
 
+from dataclasses import replace
+
 from ...dtypes import BOOL, DTYPES, FLOAT64, INT64, UINT64, DType
 from ...ir import algebra
 from ...ir.algebra import both, compare, either
 from ...ir.functions import functions
-from ...ir.nodes import Expr
-from .values import Mistake, Type, Value, convert, fits, join, promoted, weak
+from ...ir.nodes import Expr, walk
+from .values import Mistake, Mixed, Type, Value, convert, fits, join, promoted, rounded_hash, weak
 
 BINARY = {
     "+": "add",
@@ -25,6 +27,7 @@ COMPARISONS = {
     "==": ("equal", False),
     "!=": ("not_equal", False),
 }
+_HASH_STEPS = ("constant", "add", "multiply", "xor")
 _MISTAKEN_FOR = {
     "^": "a power is written '**'",
     "&": "join tests with 'and'",
@@ -41,9 +44,25 @@ def _counting(type: Type) -> Type:
 
 
 def _require_integers(sign: str, type: Type) -> None:
+    if type.mixed:
+        raise rounded_hash(f"an operand of '{sign}'")
     if type.dtype.is_inexact:
         hint = f"{_MISTAKEN_FOR[sign]}; to work on bits, list integer dtypes under 'dtypes'"
         raise Mistake(f"'{sign}' takes integers or bools, not {type.dtype}", hint)
+
+
+def _mixed(left: Value, right: Value) -> Mixed:
+    """Of two values that promote to float64."""
+    if any(value.dtype.is_inexact and not value.type.mixed for value in (left, right)):
+        return Mixed.NO
+    is_large = any(_has_large_term(value.expr) for value in (left, right))
+    return max(left.type.mixed, right.type.mixed, Mixed.ROUNDS if is_large else Mixed.MAY_ROUND)
+
+
+def _has_large_term(expr: Expr) -> bool:
+    """Whether a uint64 is a sum or a product with a constant beyond the precision of float64."""
+    terms = walk([expr], lambda part: part.dtype is UINT64 and part.op in _HASH_STEPS)
+    return any(x.is_constant and x.detail > 2**FLOAT64.significand for x in terms)
 
 
 def _count_truths(sign: str, left: Value, right: Value) -> Value:
@@ -57,6 +76,8 @@ def binary(sign: str, left: Value, right: Value, *, bools_count: bool = True) ->
     type = join([left.type, right.type])
     if sign != "&" or type.dtype.kind != "unsigned":  # a mask only clears bits
         type = promoted([left, right])
+    if sign != "/" and type.dtype is FLOAT64:
+        type = replace(type, mixed=_mixed(left, right))
     if sign in "&|^":
         _require_integers(sign, type)
     elif sign == "/" and not type.dtype.is_inexact:

@@ -1,7 +1,8 @@
 """What an expression of a formula stands for while it is traced, and how types combine."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from typing import Any
 
 from ...dtypes import BOOL, COMPLEX128, DTYPES, FLOAT64, INT64, UINT64, DType, promote
@@ -18,11 +19,25 @@ class Mistake(Exception):
         self.cause, self.hint = cause, hint
 
 
+class Mixed(IntEnum):
+    """Whether a float is one only because a uint64 met a signed integer, as it does in NumPy."""
+
+    NO = 0
+    MAY_ROUND = 1
+    ROUNDS = 2  # the uint64 was made from a constant that no float64 holds, as a hash is
+
+
+def rounded_hash(what: str) -> Mistake:
+    cause = f"{what} loses its low bits, since uint64 with a signed integer gives float64"
+    return Mistake(cause, "to wrap in 64 bits, cast the signed one with uint64(...)")
+
+
 @dataclass(frozen=True)
 class Type:
     dtype: DType
     weak: bool = False
     counts: bool = False  # a weak integer that is no literal: a size, a counter or a parameter
+    mixed: Mixed = field(default=Mixed.NO, compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,6 +183,8 @@ def convert(value: Value, type: Type) -> Value:
     """The value in another type. A half type is not rounded to: only stores and casts do that."""
     if type == value.type:
         return value
+    if value.type.mixed is Mixed.ROUNDS and type.dtype.is_integer:
+        raise rounded_hash("this integer")
     return value.holding(algebra.cast(value.expr, type.dtype.computed), type)
 
 
