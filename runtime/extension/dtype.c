@@ -8,6 +8,7 @@
 typedef struct DType {
     PyObject_HEAD
     opsmith_dtype dtype;
+    Py_hash_t hash; /* 0 until it is asked for */
 } DType;
 
 PyTypeObject *DTypeType;
@@ -111,7 +112,20 @@ static PyObject *dtype_repr(PyObject *self) {
     return PyUnicode_FromFormat("opsmith.%s", opsmith_facts(dtype_of(self))->name);
 }
 
-static Py_hash_t dtype_hash(PyObject *self) { return dtype_of(self); }
+/* That of NumPy's dtype, to which it is equal. Without ml_dtypes, bfloat16 is equal to none. */
+static Py_hash_t dtype_hash(PyObject *self) {
+    DType *dtype = (DType *)self;
+    if (dtype->hash) return dtype->hash;
+    PyArray_Descr *descr = dtype_to_numpy(dtype->dtype);
+    if (!descr) {
+        if (!PyErr_ExceptionMatches(PyExc_TypeError)) return -1;
+        PyErr_Clear();
+        return dtype->hash = dtype->dtype;
+    }
+    const Py_hash_t hash = PyObject_Hash((PyObject *)descr);
+    Py_DECREF(descr);
+    return hash == -1 ? -1 : (dtype->hash = hash);
+}
 
 /* Equal to NumPy's dtype and scalar class, since `dtype=` takes all three for the same thing. */
 static PyObject *dtype_compare(PyObject *self, PyObject *other, int comparison) {

@@ -7,6 +7,18 @@
 #include "numpy_api.h"
 #include "tensor.h"
 
+/* What a NumPy view holds on to. NumPy makes a view writable again only if that exports a plain
+ * writable buffer, which a tensor in another order than C's doesn't. */
+static PyObject *base_for(PyObject *self, PyArrayObject *view) {
+    if (array_of(self)->readonly || PyArray_IS_C_CONTIGUOUS(view)) return Py_NewRef(self);
+    opsmith_storage *storage = tensor_of(self)->storage;
+    const int64_t length = storage->nbytes, stride = 1;
+    opsmith_tensor *bytes;
+    const opsmith_status status =
+        opsmith_tensor_from_storage(storage, OPSMITH_UINT8, 1, &length, &stride, 0, &bytes);
+    return status ? raise_status(status) : tensor_object(bytes);
+}
+
 PyObject *tensor_to_numpy(PyObject *self) {
     const opsmith_array *array = array_of(self);
     PyArray_Descr *descr = dtype_to_numpy(array->dtype);
@@ -15,7 +27,8 @@ PyObject *tensor_to_numpy(PyObject *self) {
         &PyArray_Type, descr, array->ndim, (const npy_intp *)array->shape,
         (const npy_intp *)array->strides, array->data, array->readonly ? 0 : NPY_ARRAY_WRITEABLE,
         NULL);
-    if (view && PyArray_SetBaseObject((PyArrayObject *)view, Py_NewRef(self)) < 0) Py_CLEAR(view);
+    PyObject *base = view ? base_for(self, (PyArrayObject *)view) : NULL;
+    if (!base || PyArray_SetBaseObject((PyArrayObject *)view, base) < 0) Py_CLEAR(view);
     return view;
 }
 

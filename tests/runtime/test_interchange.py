@@ -114,6 +114,23 @@ def test_read_only_memory_stays_so_on_every_route():
     assert xp.asarray(np.broadcast_to(xp.zeros(1), (3,))).readonly
 
 
+@pytest.mark.parametrize("length", [3, 100])
+def test_a_numpy_array_of_any_layout_can_be_made_writable_again(length):
+    x = xp.zeros((length, length))
+    for array in (xp.sin(np.ones(x.shape).T), x.T.__array__(), x[::-1, 1].__array__()):
+        array.flags.writeable = False
+        array.flags.writeable = True
+        array[...] = 7
+    assert xp.asarray(array).storage is x.storage and float(x[0, 0]) == 7
+    with pytest.raises(ValueError, match="WRITEABLE"):
+        xp.broadcast_to(x, (2, *x.shape)).__array__().flags.writeable = True
+
+
+@pytest.mark.parametrize("name", ["bool", "int64", "uint8", "float32", "complex64", "bfloat16"])
+def test_equal_dtypes_hash_alike(name):
+    assert {np.dtype(name): "found"}[xp.DType(name)] == "found"
+
+
 def test_dlpack_options():
     x = xp.asarray([1.0, 2.0])
     assert not np.shares_memory(np.from_dlpack(x, copy=True), x)
@@ -206,7 +223,7 @@ def test_bfloat16_needs_ml_dtypes_only_for_numpy():
 import sys; sys.modules["ml_dtypes"] = None
 import numpy, opsmith
 x = opsmith.asarray([1.5], dtype="bfloat16")
-print(x + x, opsmith.add.ufunc(1, 2))
+print({x.dtype: x + x}[opsmith.bfloat16], opsmith.add.ufunc(1, 2))
 try: numpy.asarray(x)
 except TypeError as error: print(error)
 """)
