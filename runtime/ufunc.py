@@ -63,11 +63,12 @@ def _signature(entry: "_Entry") -> str | None:
 
 
 def _name(op: Op, entry: "_Entry") -> str:
-    """NumPy, pandas and Dask take a ufunc that has one of their names for their own function.
-    Those of the standard library do mean the same."""
+    """NumPy, pandas, Dask and Pint take a ufunc that has one of their names for their own function.
+    One of the standard library does mean the same as NumPy's ufunc, but not as `numpy.sum`."""
     name = entry["name"]
     is_taken = name in _PANDAS_OPERATORS or name in vars(np)
-    return f"{entry['library']}.{name}" if is_taken and op.__module__ != "opsmith" else name
+    is_same = op.__module__ == "opsmith" and isinstance(vars(np).get(name), np.ufunc)
+    return f"{entry['library']}.{name}" if is_taken and not is_same else name
 
 
 def _make(op: Op) -> np.ufunc:

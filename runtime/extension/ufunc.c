@@ -45,6 +45,19 @@ static opsmith_dtype dtype_at(const opsmith_op *op, int32_t kernel, int32_t arg)
     return opsmith_facts(dtype)->itemsize == sizeof(opsmith_value) ? dtype : OPSMITH_INT64;
 }
 
+/* A `truth` input may have any dtype, but NumPy won't cast a number to bool. So there are more
+ * loops, which take those from the input `first` on in a type that keeps every number nonzero. */
+typedef struct Truths {
+    int32_t first;
+    opsmith_dtype dtype;
+} Truths;
+
+static const Truths as_bools = {0, OPSMITH_BOOL};
+
+static bool is_truth(const opsmith_op *op, int32_t arg) {
+    return arg < op->input_count && op->operands[arg].typing == OPSMITH_TYPED_TRUTH;
+}
+
 /* ---- The inner loop, which may run without the GIL ---- */
 
 typedef struct Batch {
@@ -121,10 +134,22 @@ static bool is_recurrence(const Batch *batch) {
            batch->data[2] == element_at(batch, 0, 1);
 }
 
-static opsmith_status apply_in_turn(const Batch *batch, int64_t count) {
+static opsmith_status apply_one_by_one(Batch *batch, int64_t count) {
+    opsmith_status status = OPSMITH_OK;
+    for (int64_t i = 0; i < count && !status; i++) {
+        status = signal_handler_raised() ? OPSMITH_INTERRUPTED : apply_to_range(batch, i, i + 1);
+    }
+    return status;
+}
+
+static opsmith_status apply_in_turn(Batch *batch, int64_t count) {
     int32_t kernel;
     opsmith_status status = opsmith_choose_kernel(batch->op, batch->inputs, NO_DTYPE, &kernel);
     if (status) return status;
+    for (int32_t k = 0; k < 2; k++) {
+        const bool needs_cast = batch->arrays[k].dtype != dtype_at(batch->op, kernel, k);
+        if (needs_cast) return apply_one_by_one(batch, count);
+    }
     const opsmith_loop loop = opsmith_loops_of(batch->op)[kernel].loop;
     void *data[3];
     Host host = new_host(false, NULL);
@@ -278,10 +303,36 @@ static bool choose_kernel(const PyUFuncObject *ufunc, PyArray_DTypeMeta *const *
     return refuse(PyExc_TypeError, "no kernel gives a result of the dtype asked for");
 }
 
+/* To `accumulate` into bools, NumPy asks for the same loop as for a call on bools and an array,
+ * and needs all its types to be the same. So that call has no loop for other dtypes. */
+static bool accumulates_bools(const PyUFuncObject *ufunc, int32_t kernel) {
+    const opsmith_op *op = entry_of(ufunc);
+    return ufunc->nin == 2 && ufunc->nout == 1 && !ufunc->core_enabled &&
+           dtype_at(op, kernel, 0) == OPSMITH_BOOL && dtype_at(op, kernel, 2) == OPSMITH_BOOL;
+}
+
+static Truths truths_for(const PyUFuncObject *ufunc, int32_t kernel,
+                         PyArray_DTypeMeta *const *types) {
+    const opsmith_op *op = entry_of(ufunc);
+    Truths truths = as_bools;
+    if (!types[0]) return truths; /* a reduction, for which NumPy does cast */
+    for (int32_t k = op->input_count - 1; k >= 0; k--) {
+        if (!is_truth(op, k) || types[k] == &PyArray_BoolDType) continue;
+        const bool is_complex = truths.dtype == OPSMITH_COMPLEX128 ||
+                                types[k] == &PyArray_PyComplexDType ||
+                                PyTypeNum_ISCOMPLEX(types[k]->type_num);
+        truths = (Truths){k, is_complex ? OPSMITH_COMPLEX128 : OPSMITH_FLOAT64};
+    }
+    return truths.first == 1 && accumulates_bools(ufunc, kernel) ? as_bools : truths;
+}
+
 /* New references. On failure there are none. */
-static bool list_types(const PyUFuncObject *ufunc, int32_t kernel, PyArray_DTypeMeta **types) {
+static bool list_types(const PyUFuncObject *ufunc, int32_t kernel, Truths truths,
+                       PyArray_DTypeMeta **types) {
+    const opsmith_op *op = entry_of(ufunc);
     for (int arg = 0; arg < ufunc->nargs; arg++) {
-        PyArray_Descr *descr = dtype_to_numpy(dtype_at(entry_of(ufunc), kernel, arg));
+        const bool is_wide = is_truth(op, arg) && arg >= truths.first;
+        PyArray_Descr *descr = dtype_to_numpy(is_wide ? truths.dtype : dtype_at(op, kernel, arg));
         if (!descr) {
             while (arg--) Py_CLEAR(types[arg]);
             return false;
@@ -297,7 +348,10 @@ static int promote(PyObject *object, PyArray_DTypeMeta *const *types,
                    PyArray_DTypeMeta *const *Py_UNUSED(signature), PyArray_DTypeMeta **promoted) {
     const PyUFuncObject *ufunc = (PyUFuncObject *)object;
     int32_t kernel;
-    if (choose_kernel(ufunc, types, &kernel) && list_types(ufunc, kernel, promoted)) return 0;
+    if (choose_kernel(ufunc, types, &kernel) &&
+        list_types(ufunc, kernel, truths_for(ufunc, kernel, types), promoted)) {
+        return 0;
+    }
     raise_in(ufunc->name);
     return -1;
 }
@@ -326,9 +380,9 @@ static void advertise(PyUFuncObject *ufunc, PyArray_DTypeMeta *const *types) {
     ufunc->ntypes++;
 }
 
-static bool add_loop(PyUFuncObject *ufunc, int32_t kernel) {
+static bool add_loop(PyUFuncObject *ufunc, int32_t kernel, Truths truths) {
     PyArray_DTypeMeta *types[NPY_MAXARGS];
-    if (!list_types(ufunc, kernel, types)) {
+    if (!list_types(ufunc, kernel, truths, types)) {
         if (!PyErr_ExceptionMatches(PyExc_TypeError)) return false;
         PyErr_Clear(); /* without ml_dtypes, nobody has a bfloat16 array to pass */
         return true;
@@ -338,8 +392,18 @@ static bool add_loop(PyUFuncObject *ufunc, int32_t kernel) {
                                ufunc->nout,    NPY_NO_CASTING,
                                NPY_METH_NO_FLOATINGPOINT_ERRORS, types, slots};
     const bool added = PyUFunc_AddLoopFromSpec((PyObject *)ufunc, &spec) == 0;
-    if (added) advertise(ufunc, types);
+    if (added && truths.dtype == OPSMITH_BOOL) advertise(ufunc, types);
     for (int arg = 0; arg < ufunc->nargs; arg++) Py_DECREF(types[arg]);
+    return added;
+}
+
+static bool add_loops(PyUFuncObject *ufunc, int32_t kernel) {
+    bool added = add_loop(ufunc, kernel, as_bools);
+    for (int32_t k = 0; added && k < ufunc->nin; k++) {
+        if (!is_truth(entry_of(ufunc), k) || (k == 1 && accumulates_bools(ufunc, kernel))) continue;
+        added = add_loop(ufunc, kernel, (Truths){k, OPSMITH_FLOAT64}) &&
+                add_loop(ufunc, kernel, (Truths){k, OPSMITH_COMPLEX128});
+    }
     return added;
 }
 
@@ -354,7 +418,7 @@ static bool fill_in(PyUFuncObject *ufunc, const opsmith_op *op) {
     ufunc->type_resolver = NULL; /* our promoter has the last word */
     if (has_computed_sizes(op)) ufunc->process_core_dims_func = compute_sizes;
     for (int32_t kernel = 0; kernel < op->kernel_count; kernel++) {
-        if (is_reachable(op, kernel) && !add_loop(ufunc, kernel)) return false;
+        if (is_reachable(op, kernel) && !add_loops(ufunc, kernel)) return false;
     }
     return add_promoter(ufunc);
 }

@@ -44,6 +44,8 @@ ops:
     signature: (x[n]) -> d[n - 1]
     dtypes: float64
     formula: d[:] = x[1:] - x[:-1]
+  both: {signature: "(a, b)", dtypes: bool, types: {a: truth, b: truth}, formula: a and b}
+  tally: {signature: "(total, test)", dtypes: float64, types: {test: truth}, formula: total + test}
   head:
     signature: (x[n], *, count=2) -> y[count]
     dtypes: float64
@@ -101,6 +103,26 @@ def test_parameters_take_no_part_in_promotion(lib):
         assert_same(is_large, np.array([False, True]))
     with pytest.raises(TypeError):
         lib.affine.ufunc(1.0, 1.0, 0.5, False)
+
+
+def test_a_truth_input_may_have_any_dtype():
+    tests = [np.array([3, 0]).astype(dtype.dtype) for dtype in _core.dtypes.values()]
+    tests += [np.array(x) for x in ([np.nan, -0.0], [5e-324, 0], [1j, 0], np.uint64([2**63, 0]))]
+    for test in (*tests, 0.5, 0, 1j):
+        assert_same(xp.where.ufunc(test, np.int8(1), 2), np.where(test, np.int8(1), 2))
+
+
+def test_truth_inputs_still_reduce_and_accumulate(lib):
+    x, out = np.array([1.5, 0.5, 0, 2]), np.empty(4, bool)
+    assert_same(lib.both.ufunc(x, x[::-1]), np.logical_and(x, x[::-1]))
+    assert_same(lib.both.ufunc.accumulate(x, out=out), np.logical_and.accumulate(x))
+    assert lib.both.ufunc.reduce(x[:2]) and not lib.both.ufunc.reduce(x)
+    assert lib.tally.ufunc.accumulate(x, out=np.empty(4)).tolist() == [1.5, 2.5, 2.5, 3.5]
+
+
+def test_only_what_numpy_has_as_a_ufunc_keeps_its_name():
+    """Pint would take a ufunc called `sum` for `numpy.sum`, which adds over all axes."""
+    assert (xp.sqrt.ufunc.__name__, xp.sum.ufunc.__name__) == ("sqrt", "opsmith.sum")
 
 
 def test_parameters_may_be_arrays(lib):
