@@ -13,6 +13,7 @@ from opsmith.runtime.container import file_objects, npy_files, safetensors_files
 from opsmith.runtime.container.atomic import replacing
 from opsmith.runtime.container.contents import Contents, Record, map_tensors, read_tensors
 from opsmith.runtime.container.reader import read_archive
+from opsmith.runtime.interop import missing, overrides
 from opsmith.runtime.interop.libraries import has
 
 __all__ = ["load", "records", "save"]
@@ -70,6 +71,12 @@ def _admit(name: object, value: Any) -> Tensor:
         raise TypeError(f"save: a name must be a string, not {type(name).__name__}: {name!r}")
     if isinstance(value, np.ma.MaskedArray):
         raise TypeError(f"save: {name!r} would lose its mask; save its data and its mask apart")
+    overrides.refuse(f"save: {name!r}", [value], "a file holds only numbers")
+    if has([value], "pandas", "polars"):
+        value = missing.to_numpy(f"save: {name!r}", value)
+        if missing.would_round(value):
+            raise missing.rounding_error(f"save: {name!r}")
+        value = missing.with_nan(value)
     if has([value], "torch"):
         value = value.detach().resolve_conj().resolve_neg()
     try:

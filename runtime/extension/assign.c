@@ -14,9 +14,20 @@ static bool fill(const opsmith_array *target, PyObject *number) {
     return store_number(number, target->dtype, &element) && copy_elements(target, &value);
 }
 
+static bool check_assigned(PyObject *value) {
+    static PyObject *hook;
+    if (!hook && !(hook = imported("opsmith.runtime.interop.overrides", "check_assigned"))) {
+        return false;
+    }
+    PyObject *none = PyObject_CallOneArg(hook, value);
+    Py_XDECREF(none);
+    return none != NULL;
+}
+
 bool assign(const opsmith_array *target, PyObject *value) {
     if (target->readonly) return refuse(PyExc_ValueError, "the tensor assigned to is read-only");
     if (!is_tensor(value) && is_number(value)) return fill(target, value);
+    if (!is_plain_operand(value) && !check_assigned(value)) return false;
     Borrowed source;
     if (!borrow(value, target->dtype, &source)) return false;
     const bool copied = copy_elements(target, &source.array);

@@ -53,14 +53,19 @@ static PyObject *in_native_order(PyArrayObject *array, CopyRule copy) {
     return native ? PyArray_FromArray(array, native, NPY_ARRAY_ENSUREARRAY) : NULL;
 }
 
-/* NumPy reads pandas' missing values as NaN, which a cast to an integer would turn into 0. */
-static bool check_cast(PyObject *object, opsmith_dtype dtype) {
+/* Left to NumPy, a frame of several dtypes may become objects, and a missing integer a NaN that a
+ * cast turns into 0. */
+static PyObject *read_columns(PyObject *object, opsmith_dtype dtype, CopyRule copy) {
     static PyObject *hook;
-    if (dtype == NO_DTYPE || !PyObject_HasAttrString(object, "isna")) return true;
-    if (!hook && !(hook = imported("opsmith.runtime.interop.dispatch", "check_cast"))) return false;
-    PyObject *none = PyObject_CallFunction(hook, "ON", object, dtype_object(dtype));
-    Py_XDECREF(none);
-    return none != NULL;
+    if (is_numpy_operand(object) ||
+        !(PyObject_HasAttrString(object, "isna") || PyObject_HasAttrString(object, "has_nulls"))) {
+        return Py_NewRef(object);
+    }
+    if (!hook && !(hook = imported("opsmith.runtime.interop.dispatch", "read_columns"))) {
+        return NULL;
+    }
+    return PyObject_CallFunction(hook, "ONO", object, dtype_object(dtype),
+                                 copy == COPY_NEVER ? Py_False : Py_True);
 }
 
 static PyObject *tensor_from_values(PyObject *values, opsmith_dtype dtype) {
@@ -83,7 +88,8 @@ static PyObject *open_object(PyObject *object, opsmith_dtype dtype, CopyRule cop
     if (!is_numpy_operand(object) && PyObject_HasAttrString(object, "__dlpack__")) {
         return import_dlpack(object, false, copy == COPY_NEVER ? COPY_NEVER : COPY_IF_NEEDED);
     }
-    PyObject *array = check_cast(object, dtype) ? numpy_array_from(object, copy) : NULL;
+    PyObject *array = read_columns(object, dtype, copy);
+    if (array) Py_SETREF(array, numpy_array_from(array, copy));
     if (array) Py_SETREF(array, open_object(array, dtype, copy));
     return array;
 }

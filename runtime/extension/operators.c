@@ -3,6 +3,8 @@
 
 #include "assign.h"
 #include "convert.h"
+#include "dtype.h"
+#include "numbers.h"
 #include "op.h"
 #include "tensor.h"
 
@@ -29,29 +31,68 @@ static const char *const symbols[OPERATOR_COUNT] = {
 static PyObject *bound[OPERATOR_COUNT];
 static PyObject *out_keyword; /* ("out",) */
 
-/* Another library's array, unless it has opted out of array operators as NumPy defines that. */
-static bool is_other_array(PyObject *object) {
-    PyObject *type = (PyObject *)Py_TYPE(object);
-    PyObject *override = PyObject_GetAttrString(type, "__array_ufunc__");
-    if (!override) PyErr_Clear();
-    const bool opted_out = override == Py_None;
-    Py_XDECREF(override);
-    return !opted_out && (PyObject_HasAttrString(type, "__array__") ||
-                          PyObject_HasAttrString(type, "__dlpack__"));
+/* Who computes an operator, which the operand beside the tensor decides. */
+typedef enum Route { ROUTE_ERROR, ROUTE_OP, ROUTE_NUMPY, ROUTE_OTHER_OPERAND } Route;
+
+static bool is_numeric_operand(PyObject *object) {
+    if (is_tensor(object) || is_number(object) || is_list(object)) return true;
+    if (PyArray_CheckExact(object)) {
+        return match_numpy_dtype(PyArray_DESCR((PyArrayObject *)object)) != NO_DTYPE;
+    }
+    if (!PyObject_TypeCheck(object, &PyGenericArrType_Type)) return false;
+    PyArray_Descr *descr = PyArray_DescrFromScalar(object);
+    const bool is_numeric = descr && match_numpy_dtype(descr) != NO_DTYPE;
+    if (!descr) PyErr_Clear();
+    Py_XDECREF(descr);
+    return is_numeric;
 }
 
-static bool applies(Operator operator, PyObject *left, PyObject *right) {
+static bool is_other_array(PyObject *object) {
+    PyObject *type = (PyObject *)Py_TYPE(object);
+    return PyObject_HasAttrString(type, "__array__") ||
+           PyObject_HasAttrString(type, "__dlpack__") ||
+           PyObject_HasAttrString(type, "__array_ufunc__");
+}
+
+static PyObject *as_bool(bool value) { return value ? Py_True : Py_False; }
+
+static Route route_for(const char *symbol, PyObject *left, PyObject *right, bool is_in_place) {
+    static PyObject *hook;
     PyObject *other = is_tensor(left) ? right : left;
-    return bound[operator] && (is_plain_operand(other) || is_other_array(other));
+    if (is_numeric_operand(other)) return ROUTE_OP;
+    if (!hook && !(hook = imported("opsmith.runtime.interop.operators", "is_for_numpy"))) {
+        return ROUTE_ERROR;
+    }
+    PyObject *answer = PyObject_CallFunction(hook, "sOO", symbol, other, as_bool(is_in_place));
+    if (!answer) return ROUTE_ERROR;
+    const bool is_for_numpy = answer == Py_True;
+    Py_DECREF(answer);
+    return is_for_numpy ? ROUTE_NUMPY : is_other_array(other) ? ROUTE_OP : ROUTE_OTHER_OPERAND;
+}
+
+/* Takes any route but ROUTE_OP. */
+static PyObject *defer(Route route, const char *symbol, PyObject *left, PyObject *right,
+                       bool is_in_place) {
+    static PyObject *hook;
+    if (route == ROUTE_ERROR) return NULL;
+    if (route != ROUTE_NUMPY) Py_RETURN_NOTIMPLEMENTED;
+    if (!hook && !(hook = imported("opsmith.runtime.interop.operators", "apply_in_numpy"))) {
+        return NULL;
+    }
+    return PyObject_CallFunction(hook, "sOOO", symbol, left, right, as_bool(is_in_place));
 }
 
 static PyObject *binary(Operator operator, PyObject *left, PyObject *right) {
-    if (!applies(operator, left, right)) Py_RETURN_NOTIMPLEMENTED;
+    if (!bound[operator]) Py_RETURN_NOTIMPLEMENTED;
+    const Route route = route_for(symbols[operator], left, right, false);
+    if (route != ROUTE_OP) return defer(route, symbols[operator], left, right, false);
     return PyObject_Vectorcall(bound[operator], (PyObject *[]){left, right}, 2, NULL);
 }
 
 static PyObject *in_place(Operator operator, PyObject *self, PyObject *other) {
-    if (!applies(operator, self, other)) Py_RETURN_NOTIMPLEMENTED;
+    if (!bound[operator]) Py_RETURN_NOTIMPLEMENTED;
+    const Route route = route_for(symbols[operator], self, other, true);
+    if (route != ROUTE_OP) return defer(route, symbols[operator], self, other, true);
     PyObject *function = bound[operator], *args[] = {self, other, self};
     const bool takes_out = Py_IS_TYPE(function, OpType);
     PyObject *result = PyObject_Vectorcall(function, args, 2, takes_out ? out_keyword : NULL);
@@ -89,6 +130,8 @@ static PyObject *slot_inplace_power(PyObject *self, PyObject *other, PyObject *m
 }
 
 static PyObject *slot_divmod(PyObject *left, PyObject *right) {
+    const Route route = route_for("divmod", left, right, false);
+    if (route != ROUTE_OP) return defer(route, "divmod", left, right, false);
     PyObject *quotient = slot_floor_divide(left, right);
     if (!quotient || quotient == Py_NotImplemented) return quotient;
     return Py_BuildValue("NN", quotient, slot_remainder(left, right));

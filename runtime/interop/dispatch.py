@@ -5,29 +5,32 @@ No library is imported here: one that the user hasn't imported has made no argum
 import sys
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from opsmith.runtime._core import DType, Op, asarray
+from opsmith.runtime.interop import deferral, masked, missing, overrides
+from opsmith.runtime.interop.calls import Call, as_tuple
 from opsmith.runtime.interop.libraries import has, types_of
 from opsmith.runtime.library import standard
 
-if TYPE_CHECKING:
-    from opsmith.runtime.interop.calls import Call
-
 # From the outermost in: each may hold those after it, and calls the op again on them.
-_WRAPPERS = ("xarray", "dask.array", "pandas")
+_WRAPPERS = ("xarray", "dask.dataframe", "dask.array", "pandas", "polars")
 
 
 def call(op: Op, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Called by an op when an input or `out` is not a tensor, plain NumPy array, number or list."""
+    outs = as_tuple(kwargs.get("out"))
+    if any(map(overrides.is_override, (*args, *kwargs.values(), *outs))):
+        return deferral.apply(op, args, kwargs)
     if sys.modules.get("torch") and _torch_calls().has_tensor(op, args, kwargs):
         return _torch_calls().apply(op, args, kwargs)
-    from opsmith.runtime.interop.calls import Call, as_tuple
-
     pending, arrays = Call.split(op, args, kwargs)
-    outs = as_tuple(kwargs.get("out"))
+    has_out = kwargs.get("out") is not None
+    if has(arrays, "dask.dataframe") and not _stay_lazy(arrays, has_out):
+        arrays = [x.compute() if has([x], "dask.dataframe") else x for x in arrays]
+        return pending.invoke(op, arrays, out=kwargs.get("out"))
     library = next((name for name in (*_WRAPPERS, "numpy.ma") if has(arrays, name)), None)
     if library and pending.entry["updates"]:
         raise TypeError(f"{op.__name__} changes its inputs, so it takes no arrays of {library}")
@@ -36,10 +39,18 @@ def call(op: Op, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         raise TypeError(f"{op.__name__}: out= can't be used with lazy or labelled results")
     if library is None and not has(outs, "numpy.ma"):
         return op._call_direct(*args, **kwargs)
+    if library != "polars":
+        arrays = [missing.to_numpy(op.__name__, x) if has([x], "polars") else x for x in arrays]
     results = _apply(library, pending, with_shapes(arrays))
-    if kwargs.get("out") is not None:
+    if has_out:
         results = tuple(_deliver(op, result, out) for result, out in zip(results, outs))
     return op._results(results)
+
+
+def _stay_lazy(arrays: Sequence[Any], has_out: bool) -> bool:
+    """Whether Dask's frames among these can give a lazy result. Its scalars alone do not."""
+    has_frame = any(has([x], "dask.dataframe") and x.ndim for x in arrays)
+    return has_frame and not has_out and not has(arrays, "xarray")
 
 
 def with_shapes(arrays: Sequence[Any]) -> list[Any]:
@@ -66,13 +77,14 @@ def resolve_torch(x: Any) -> Any:
     return x.resolve_neg() if x.is_neg() else x
 
 
-def check_cast(x: Any, dtype: DType) -> None:
-    """Called before an object with `isna` is read as this dtype, by anything but a kernel op."""
-    if has([x], "pandas"):
-        from opsmith.runtime.interop import nullable
-
-        if nullable.has_missing(x):
-            nullable.require_nan_to_show("cast", [dtype])
+def read_columns(x: Any, dtype: DType | None, may_copy: bool) -> Any:
+    """Called before anything but a kernel op reads an object that may have missing values."""
+    if not has([x], "pandas", "polars"):
+        return x
+    values = missing.to_numpy("cast", x)
+    if dtype is not None and isinstance(values, np.ma.MaskedArray):
+        missing.require_nan_to_show("cast", [dtype])
+    return missing.with_nan(values) if may_copy else x
 
 
 @cache
@@ -82,15 +94,21 @@ def _torch_calls() -> Any:
     return torch_calls
 
 
-def _apply(library: str | None, pending: "Call", arrays: list[Any]) -> tuple[Any, ...]:
-    from opsmith.runtime.interop import calls, masked
-
+def _apply(library: str | None, pending: Call, arrays: list[Any]) -> tuple[Any, ...]:
     if has(arrays, "numpy.ma"):
         masked.refuse_rows(pending)
     if library == "xarray":
         from opsmith.runtime.interop import xarray_objects
 
         return xarray_objects.apply(pending, arrays)
+    if library == "dask.dataframe":
+        from opsmith.runtime.interop import dask_frames
+
+        return dask_frames.apply(pending, arrays)
+    if library == "polars":
+        from opsmith.runtime.interop import polars_objects
+
+        return polars_objects.apply(pending, arrays)
     if has(arrays, "pandas"):
         from opsmith.runtime.interop import pandas_objects
 
@@ -101,18 +119,17 @@ def _apply(library: str | None, pending: "Call", arrays: list[Any]) -> tuple[Any
         from opsmith.runtime.interop import dask_arrays
 
         return dask_arrays.apply(pending, arrays)
-    return masked.apply(pending, arrays) if library else calls.as_tuple(pending(*arrays))
+    return masked.apply(pending, arrays) if library else as_tuple(pending(*arrays))
 
 
 def _deliver(op: Op, result: Any, out: Any) -> Any:
     if out is None:
         return result
     takes_mask = isinstance(out, np.ma.MaskedArray)
-    if has([result], "pandas"):
-        from opsmith.runtime.interop import nullable
-
+    if has([result], "pandas", "polars"):
+        result = missing.to_numpy(op.__name__, result)
         shows_nan = not takes_mask and np.asarray(asarray(out)).dtype.kind in "fc"
-        result = nullable.with_nan(result) if shows_nan else nullable.to_numpy(result)
+        result = missing.with_nan(result) if shows_nan else result
     if isinstance(result, np.ma.MaskedArray) and not takes_mask:
         raise TypeError(f"{op.__name__}: 'out' must be a masked array, or the mask would be lost")
     if np.shape(out) != result.shape:

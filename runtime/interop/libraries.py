@@ -8,6 +8,8 @@ _CLASSES = {
     "torch": ("Tensor",),
     "xarray": ("DataArray", "Dataset", "Variable"),
     "dask.array": ("Array",),
+    "dask.dataframe": ("Series", "DataFrame", "Scalar"),
+    "polars": ("Series", "Expr"),
     "pandas": ("Series", "DataFrame", "Index", "api.extensions.ExtensionArray"),
     "numpy.ma": ("MaskedArray",),
 }

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from opsmith.runtime._core import DType, Tensor
+from opsmith.runtime.interop import overrides
 from opsmith.runtime.interop.libraries import has, is_masked
 
 Converter = Callable[[Tensor], Any]
@@ -52,20 +53,27 @@ def _foreign_converter(
     given = positional + _flattened(options)
     if any(map(is_masked, given)):
         raise TypeError(f"{name}: can't keep a mask; call .filled() on the array first")
+    overrides.refuse(name, given)
     convert = usual
     if has(positional, "torch"):
         from opsmith.runtime.interop.torch_memory import lend
 
         convert = lend
-    if not has(given, "pandas") or name in _READ_ONLY_THE_SHAPE:
+    columns = [x for x in given if has([x], "pandas", "polars")]
+    if not columns or name in _READ_ONLY_THE_SHAPE:
         return convert
-    from opsmith.runtime.interop import nullable
+    from opsmith.runtime.interop import missing
 
-    if not any(map(nullable.has_missing, given)):
-        return convert
+    gapped = [x for x in (missing.to_numpy(name, x) for x in columns) if np.ma.is_masked(x)]
+    gives_scalars = not has(positional, "torch") and Tensor not in map(type, positional)
 
     def checked(result: Tensor) -> Any:
-        nullable.require_nan_to_show(name, [result.dtype])
+        if gapped:
+            missing.require_nan_to_show(name, [result.dtype])
+        if any(map(missing.would_round, gapped)) and not np.isnan(result).all():
+            raise missing.rounding_error(name)
+        if gives_scalars and not result.ndim:
+            return np.asarray(result)[()]
         return convert(result) if convert else result
 
     return checked

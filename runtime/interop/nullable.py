@@ -1,20 +1,20 @@
-"""pandas' nullable and Arrow-backed columns, whose missing values travel as a NumPy mask."""
+"""Reads pandas objects, and applies ops to nullable and Arrow-backed columns. All the objects here
+have been through `pandas_dtypes.numeric`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from opsmith.runtime._core import DType
-from opsmith.runtime.interop import masked
+from opsmith.runtime.interop import masked, missing, sparse
 from opsmith.runtime.interop.calls import Call
 from opsmith.runtime.interop.libraries import types_of
+from opsmith.runtime.interop.pandas_dtypes import dtypes_of, from_masked, is_plain
 
 
 def is_nullable(x: Any) -> bool:
-    dtypes = set(x.dtypes) if isinstance(x, pd.DataFrame) else [getattr(x, "dtype", None)]
-    return any(getattr(dtype, "na_value", None) is pd.NA for dtype in dtypes)
+    return any(getattr(dtype, "na_value", None) is pd.NA for dtype in dtypes_of(x))
 
 
 def has_missing(x: Any) -> bool:
@@ -28,15 +28,16 @@ def _missing(x: Any) -> Any:
 
 
 def _values(x: Any) -> Any:
-    """In their own dtype, where `np.asarray` would make floats or objects of integers with NA."""
-    if not is_nullable(x):
-        return np.asarray(x)
+    """In their own dtype, where `np.asarray` would make floats or objects of integers."""
+    dtypes = dtypes_of(x)
+    if all(map(is_plain, dtypes)):
+        return x.to_numpy(np.result_type(*dtypes)) if len(dtypes) > 1 else np.asarray(x)
     if isinstance(x, pd.DataFrame):
         return np.column_stack([_values(column) for _, column in x.items()])
-    if x.dtype.kind not in "biuf":
-        return np.asarray(x)
+    if sparse.is_sparse(x):
+        return sparse.dense(getattr(x, "array", x))
     dtype = x.dtype.numpy_dtype
-    return x.to_numpy(dtype, na_value=dtype.type(0))
+    return x.to_numpy(dtype, na_value=dtype.type(0)) if is_nullable(x) else np.asarray(x)
 
 
 def to_numpy(x: Any) -> Any:
@@ -46,34 +47,17 @@ def to_numpy(x: Any) -> Any:
 
 def with_nan(x: Any) -> Any:
     """A pandas object as a NumPy array with NaN for each missing value."""
-    return np.where(_missing(x), np.nan, _values(x)) if has_missing(x) else _values(x)
-
-
-def require_nan_to_show(name: str, dtypes: Iterable[Any]) -> None:
-    """For the results of a call that read missing values as NaN."""
-    if any(DType(dtype).kind not in ("floating", "complex") for dtype in dtypes):
-        raise TypeError(
-            f"{name}: there are missing values, which integers and bools can't show;"
-            " call .fillna() or .dropna() first"
-        )
+    return missing.with_nan(to_numpy(x))
 
 
 def apply(call: Call, arrays: Sequence[Any]) -> tuple[Any, ...]:
     """An elementwise op on unlabelled arrays, of which some are nullable."""
+    if any(x.ndim > 1 for x in arrays):
+        shapes = " and ".join(str(x.shape) for x in arrays)
+        raise ValueError(f"{call.name}: a nullable column has one dimension, but got {shapes}")
     is_arrow = any(isinstance(x.dtype, pd.ArrowDtype) for x in arrays)
     plain = [
         np.ma.MaskedArray(_values(x), _missing(x)) if isinstance(x, types_of("pandas")) else x
         for x in arrays
     ]
-    return tuple(_as_nullable(result, is_arrow) for result in masked.apply(call, plain))
-
-
-def _as_nullable(result: Any, is_arrow: bool) -> Any:
-    if result.dtype.kind == "c":  # pandas has no nullable complex numbers
-        return result.filled(np.nan)
-    values = result.data
-    if values.dtype.name == "bfloat16" or (values.dtype == np.float16 and not is_arrow):
-        values = values.astype(np.float32)
-    array = pd.array(values, f"{values.dtype}[pyarrow]" if is_arrow else None, copy=False)
-    array[result.mask] = pd.NA
-    return array
+    return tuple(from_masked(result, is_arrow) for result in masked.apply(call, plain))

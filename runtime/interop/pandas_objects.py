@@ -7,28 +7,41 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from opsmith.runtime.interop import nullable
+from opsmith.runtime.interop import missing, nullable, pandas_columns, sparse
 from opsmith.runtime.interop.calls import Call, as_tuple
 from opsmith.runtime.interop.labels import Differentiate, apply_as_ufunc, on_labels, unalign
 from opsmith.runtime.interop.libraries import has, types_of
+from opsmith.runtime.interop.pandas_dtypes import dtypes_of, numeric
 from opsmith.runtime.interop.pandas_labels import LABELLED, Alignment
 
 
 def apply(call: Call, arrays: Sequence[Any]) -> tuple[Any, ...]:
     """An elementwise op, whose results are pandas objects."""
+    arrays = _numeric(call, arrays)
     if not any(isinstance(x, (*LABELLED, pd.Index)) for x in arrays):
-        if any(map(nullable.is_nullable, arrays)):
-            return nullable.apply(call, arrays)
-        return apply_as_ufunc(call, call, arrays, types_of("pandas"))
+        return _apply_to_arrays(call, arrays)
     arrays = _aligned(call, arrays)
     frame = next((x for x in arrays if isinstance(x, pd.DataFrame)), None)
     if frame is not None:
-        # With several inputs or results, pandas would make one NumPy array of each frame.
-        is_joined = len(arrays) > 1 or len(call.entry["results"]) > 1
-        if is_joined and (has(arrays, "numpy.ma") or any(map(nullable.is_nullable, arrays))):
-            return _apply_to_columns(call, arrays, frame)
-        arrays = [np.asarray(x) if isinstance(x, pd.Series | pd.Index) else x for x in arrays]
-    return apply_as_ufunc(call, partial(_apply_unmasked, call), arrays, types_of("pandas"))
+        if pandas_columns.are_needed(call, arrays):
+            return pandas_columns.apply(call, arrays, frame)
+        arrays = [pandas_columns.beside_frame(x) for x in arrays]
+    function = partial(pandas_columns.apply_unmasked, call)
+    return apply_as_ufunc(call, function, arrays, types_of("pandas"))
+
+
+def _apply_to_arrays(call: Call, arrays: Sequence[Any]) -> tuple[Any, ...]:
+    """Some are extension arrays, and none has labels."""
+    is_sparse = any(map(sparse.is_sparse, arrays))
+    if any(map(nullable.is_nullable, arrays)) or (is_sparse and has(arrays, "numpy.ma")):
+        return nullable.apply(call, arrays)
+    if is_sparse:
+        return sparse.apply(call, arrays)
+    return apply_as_ufunc(call, call, arrays, types_of("pandas"))
+
+
+def _numeric(call: Call, arrays: Sequence[Any]) -> list[Any]:
+    return _converted(arrays, partial(numeric, call.name))
 
 
 def _aligned(call: Call, arrays: Sequence[Any]) -> Sequence[Any]:
@@ -39,40 +52,6 @@ def _aligned(call: Call, arrays: Sequence[Any]) -> Sequence[Any]:
     return Alignment(call, arrays).arrays
 
 
-def _apply_unmasked(call: Call, *arrays: Any) -> Any:
-    """A masked result becomes what a Series makes of it, since an Index would drop the mask."""
-    results = [
-        pd.Series(x).to_numpy() if isinstance(x, np.ma.MaskedArray) else x
-        for x in as_tuple(call(*arrays))
-    ]
-    return call.op._results(results)
-
-
-def _apply_to_columns(call: Call, arrays: Sequence[Any], frame: Any) -> tuple[Any, ...]:
-    for x in arrays:
-        if x.ndim > 2 or any(n not in (1, m) for n, m in zip(x.shape[::-1], frame.shape[::-1])):
-            raise ValueError(f"{call.name}: shapes {frame.shape} and {x.shape} don't broadcast")
-    columns = [
-        as_tuple(_apply_unmasked(call, *(_column(x, position) for x in arrays)))
-        for position in range(frame.shape[1])
-    ]
-    results = (
-        pd.DataFrame({position: column[k] for position, column in enumerate(columns)}, frame.index)
-        for k in range(len(call.entry["results"]))
-    )
-    return tuple(result.set_axis(frame.columns, axis=1) for result in results)
-
-
-def _column(x: Any, position: int) -> Any:
-    """What meets one column of a frame, without labels."""
-    if x.ndim == 0:
-        return x
-    position = position if x.shape[-1] > 1 else 0
-    positional = x.iloc if isinstance(x, LABELLED) else x
-    part = positional[:, position] if x.ndim == 2 else positional[position : position + 1]
-    return pd.array(part, copy=False) if nullable.is_nullable(part) else np.asanyarray(part)
-
-
 def _converted(arrays: Sequence[Any], convert: Callable[[Any], Any]) -> list[Any]:
     types = types_of("pandas")
     return [convert(x) if isinstance(x, types) else x for x in arrays]
@@ -80,24 +59,20 @@ def _converted(arrays: Sequence[Any], convert: Callable[[Any], Any]) -> list[Any
 
 def without_labels(call: Call, arrays: Sequence[Any]) -> list[Any]:
     """The arrays, with the pandas objects aligned and made NumPy's. Missing values are masked."""
-    return _converted(_aligned(call, arrays), nullable.to_numpy)
+    return _converted(_aligned(call, _numeric(call, arrays)), nullable.to_numpy)
 
 
 def apply_without_labels(call: Call, arrays: Sequence[Any]) -> tuple[Any, ...]:
     """For an op on rows, and for a call whose results are another library's."""
-    if call.is_elementwise:
-        return as_tuple(call(*without_labels(call, arrays)))
-    arrays = _aligned(call, arrays)
-    results = as_tuple(call(*_converted(arrays, nullable.with_nan)))
-    if any(map(nullable.has_missing, arrays)):
-        nullable.require_nan_to_show(call.name, [x.dtype for x in results])
-    return results
+    bare = without_labels(call, arrays)
+    return as_tuple(call(*bare)) if call.is_elementwise else missing.apply_to_rows(call, bare)
 
 
 def vjp(
     call: Call, cotangents: Sequence[Any], arrays: Sequence[Any], differentiate: Differentiate
 ) -> list[Any]:
     """Each gradient is in the order of its own input's labels. Missing values count as NaN."""
+    arrays, cotangents = _numeric(call, arrays), _numeric(call, cotangents)
     alignment = Alignment(call, arrays)
     aligned = _converted(cotangents, nullable.with_nan)
     for k, (x, result) in enumerate(zip(cotangents, alignment.plan.results)):
@@ -125,5 +100,4 @@ def _weighted(cotangent: Any, weights: Any) -> Any:
 
 def _holds_integers(x: Any) -> bool:
     """Such an input has no gradient, though NaN may have made floats of it."""
-    dtypes = x.dtypes if isinstance(x, pd.DataFrame) else [x.dtype]
-    return all(dtype.kind in ("b", "i", "u") for dtype in dtypes)
+    return all(dtype.kind in ("b", "i", "u") for dtype in dtypes_of(x))

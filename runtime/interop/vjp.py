@@ -10,6 +10,7 @@ from opsmith.runtime import _core
 from opsmith.runtime._core import Op, Tensor
 from opsmith.runtime.gradient.facts import facts_of, holds_floats, is_float
 from opsmith.runtime.gradient.tensors import backward
+from opsmith.runtime.interop import overrides
 from opsmith.runtime.interop.calls import Call
 from opsmith.runtime.interop.dispatch import with_shapes
 from opsmith.runtime.interop.libraries import has, is_masked
@@ -32,6 +33,7 @@ def _readable(op: Op, x: Any) -> Any:
         return x
     if is_masked(x):
         raise TypeError(f"{op.__name__}.vjp: can't keep a mask; call .filled() on the array first")
+    overrides.refuse(f"{op.__name__}.vjp", [x])
     if has([x], "torch"):
         from opsmith.runtime.interop import torch_memory, torch_transforms
 

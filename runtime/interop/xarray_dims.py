@@ -67,7 +67,7 @@ class Pairing:
             for k, position in others:
                 x, name = self.labelled[k], dims[k][position].name
                 index = x.indexes[name]
-                if not is_square and _overlap(index, labels):
+                if not is_square and overlap(index, labels):
                     dims[k][position] = leader
                 elif is_square and not index.equals(labels) and are_permutations(index, labels):
                     # A matrix can't have one name twice, so `align` can't do this.
@@ -182,7 +182,7 @@ def _refuse_crossed(plan: Plan, arrays: dict[int, Any], cores: dict[int, Names])
                 )
 
 
-def _overlap(left: Any, right: Any) -> bool:
+def overlap(left: Any, right: Any) -> bool:
     return bool(left.nlevels == right.nlevels and left.isin(right).any())
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from opsmith.runtime.interop import xarray_pandas
 from opsmith.runtime.interop.calls import Call, as_tuple
 from opsmith.runtime.interop.labels import Differentiate, apply_as_ufunc, on_labels, unalign
 from opsmith.runtime.interop.libraries import has, is_masked, types_of
@@ -13,6 +14,7 @@ from opsmith.runtime.interop.xarray_dims import Pairing
 
 
 def apply(call: Call, arrays: Sequence[Any]) -> tuple[Any, ...]:
+    arrays = xarray_pandas.as_data_arrays(call, arrays)
     if call.is_elementwise:
         return apply_as_ufunc(call, call, arrays, types_of("xarray"))
     pairing = Pairing(call, _as_data_arrays(call, arrays))
@@ -38,7 +40,7 @@ def _as_data_arrays(call: Call, arrays: Sequence[Any]) -> list[Any]:
     if any(isinstance(x, xr.Dataset) for x in arrays):
         raise TypeError(f"{call.name}: a Dataset has no order of axes; use dataset.map(op)")
     if has(arrays, "pandas"):
-        raise TypeError(f"{call.name}: xarray and pandas objects can't be combined")
+        raise TypeError(f"{call.name}.vjp: the result is xarray's, so no cotangent can be pandas'")
     return [xr.DataArray(x) if isinstance(x, xr.Variable) else x for x in arrays]
 
 
@@ -57,7 +59,7 @@ def vjp(
     call: Call, cotangents: Sequence[Any], arrays: Sequence[Any], differentiate: Differentiate
 ) -> list[Any]:
     """Each gradient is in the order of its own input's dimensions and labels."""
-    arrays = _as_data_arrays(call, arrays)
+    arrays = _as_data_arrays(call, xarray_pandas.as_data_arrays(call, arrays))
     pairing = Pairing(call, arrays)
     orders = {k: [*pairing.outer, *names.values()] for k, names in pairing.renames.items()}
     plain = [

@@ -16,6 +16,7 @@ from opsmith.runtime._core import (
     zeros,
 )
 from opsmith.runtime.interop.libraries import types_of
+from opsmith.runtime.interop.overrides import check_assigned
 from opsmith.runtime.library import standard
 from opsmith.stdlib.native.common import (
     FLOAT64,
@@ -42,7 +43,10 @@ def _read_dtype(dtype: DTypeLike | None, default: DType) -> DType:
 
 def _read_number(value: Any) -> Any:
     """A Python number, also from a NumPy scalar or a 0-dim array."""
-    return value if type(value) in (int, float, complex) else asarray(value).item()
+    if type(value) in (int, float, complex):
+        return value
+    check_assigned(value)
+    return asarray(value).item()
 
 
 @names_errors

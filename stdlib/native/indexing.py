@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from numpy.lib.array_utils import normalize_axis_index
 
 from opsmith.runtime._core import Tensor, asarray, bind_indexing, empty, permute_dims, reshape
+from opsmith.runtime.interop.overrides import check_assigned
 from opsmith.stdlib.native.common import (
     BOOL,
     EVERYTHING,
@@ -134,6 +135,7 @@ def _get(x: Tensor, key: tuple[Any, ...]) -> Tensor:
 def _put(x: Tensor, key: tuple[Any, ...], value: Any) -> None:
     if x.readonly:
         raise ValueError("setitem: the tensor is read-only")
+    check_assigned(value)
     items = [_read_item(item) for item in key]
     mask = _whole_mask(x, items)
     if mask is None:

@@ -272,7 +272,21 @@ def test_a_stacked_dimension_pairs_by_its_tuples(lib, table):
     assert_array_equal(lib.fir(x, x[:2]), np.correlate(x, x[:2]))
 
 
-def test_xarray_and_pandas_do_not_combine(lib, table):
-    for attempt in (xp.add, lib.dot, lambda *arrays: lib.dot.vjp(1.0, *arrays)):
-        with pytest.raises(TypeError, match="can't be combined"):
-            attempt(table, table[0].to_series())
+def test_pandas_beside_xarray_pairs_by_name_or_position_and_then_by_label(lib, table):
+    row, column = table[0], table[:, 0]
+    for given, same in [
+        (row.to_series()[::-1], row),
+        (column.to_series()[::-1], column),
+        (row.to_series().rename_axis(None)[::-1], row),
+        (pd.Series(row.data), row),
+        (pd.Series(row.data, list("pqr")), row),
+        (table.to_pandas()[::-1].T, table),
+    ]:
+        xr.testing.assert_equal(xp.subtract(table, given), table - same.reset_coords(drop=True))
+    weights = row.to_series()[::-1]
+    xr.testing.assert_equal(lib.dot(table, weights), table @ row.reset_coords(drop=True))
+    assert_array_equal(lib.dot.vjp(1.0, table, weights)[1], VALUES.sum(axis=0)[::-1])
+    nullable = pd.Series([1, None, 99], dtype="Int64")
+    assert xp.less(row, nullable).data.tolist() == [False, pd.NA, True]
+    with pytest.raises(TypeError, match="add: a Dataset has no order"):
+        xp.add(table.to_dataset(name="v"), pd.Series(row.data))

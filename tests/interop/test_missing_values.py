@@ -77,6 +77,28 @@ def test_rows_and_native_ops_show_them_as_nan_or_refuse(column):
         xp.isin(np.arange(3), x)
 
 
+def test_reading_them_as_nan_rounds_no_integer(column, tmp_path):
+    x = column(LARGE, None)
+    for attempt in (
+        lambda: xp.cumulative_sum(x),
+        lambda: xp.cumulative_sum(column(2**53, 1, 2, None)),
+        lambda: xp.sort(x),
+        lambda: xp.diff(column(LARGE, LARGE + 1, None)),
+        lambda: xp.save(tmp_path / "x.npz", {"x": x}),
+    ):
+        with pytest.raises(TypeError, match=r"round those beyond 2\*\*53"):
+            attempt()
+    assert_array_equal(xp.sum(pd.DataFrame({"a": x, "b": column(1, 2)}), axis=0), [np.nan, 3])
+    assert np.isnan(xp.mean(x))
+
+
+def test_native_ops_read_nullable_frames_in_their_own_dtype(column):
+    frame = pd.DataFrame({"a": column(LARGE, 1), "b": column(True, False)})
+    assert xp.asarray(frame).tolist() == [[LARGE, 1], [1, 0]]
+    assert xp.sort(frame).tolist() == [[1, LARGE], [0, 1]]
+    assert_array_equal(xp.asarray(column(True, None)), [1, np.nan])
+
+
 def test_a_conversion_to_integers_is_refused(column):
     x, target = column(4, None), xp.zeros(2, dtype=xp.int64)
     assert_array_equal(xp.asarray(x, dtype=xp.float32), [4, np.nan])
