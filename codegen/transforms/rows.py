@@ -43,17 +43,17 @@ class _Step:
 
     @cached_property
     def reads(self) -> set[Expr | Array]:
-        return reads([self.statement]) - (self._all_writes - self.writes)
+        return reads([self.statement]) - (self.all_writes - self.writes)
 
     @cached_property
-    def _all_writes(self) -> set[Expr | Array]:
+    def all_writes(self) -> set[Expr | Array]:
         return writes([self.statement])
 
     @cached_property
     def writes(self) -> set[Expr | Array]:
         """What later statements can see."""
         shown = results(self.statement)
-        return {item for item in self._all_writes if isinstance(item, Array) or item in shown}
+        return {item for item in self.all_writes if isinstance(item, Array) or item in shown}
 
     @cached_property
     def checks(self) -> list[Check]:
@@ -63,8 +63,10 @@ class _Step:
         return (self.writes & (other.reads | other.writes)) | (self.reads & other.writes)
 
     def must_follow(self, earlier: "_Step") -> bool:
-        protects = any(check.protects_rows for check in earlier.checks)
-        return protects or bool(self.shared_with(earlier))
+        # A check may be what makes a later load safe.
+        is_protected = bool(earlier.checks) and any(isinstance(each, Array) for each in self.reads)
+        is_copy = not self.all_writes.isdisjoint(earlier.all_writes)
+        return is_protected or is_copy or bool(self.shared_with(earlier))
 
     @cached_property
     def row_count(self) -> Expr | None:
@@ -88,6 +90,9 @@ def _can_join(early: _Step, late: _Step) -> bool:
     if not early.row_count or not late.row_count:
         return False
     if not always_equal(early.row_count, late.row_count):
+        return False
+    # A gradient runs a copy of a loop, with the same symbols, and those must stay in two scopes.
+    if any(isinstance(item, Expr) for item in early.all_writes & late.all_writes):
         return False
     row = algebra.counter("row", ZERO, early.row_count)
     return late.shared_with(early) <= slabs(row, early.iteration(row) + late.iteration(row)).keys()

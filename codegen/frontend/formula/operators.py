@@ -95,7 +95,8 @@ def binary(sign: str, left: Value, right: Value, *, bools_count: bool = True) ->
 def unary(sign: str, value: Value) -> Value:
     if sign == "~":
         _require_integers(sign, value.type)
-    if sign != "~" or value.type.weak:
+    # To Python, ~True is -2. A test of `arange` is weak too, but is a mask, as in NumPy.
+    if sign != "~" or (value.type.weak and not value.shape):
         value = convert(value, _counting(value.type))
     if sign == "+":
         return value
