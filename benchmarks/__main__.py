@@ -13,7 +13,7 @@ from pathlib import Path
 from . import report
 from .inputs import ROOT
 from .model import Race, Section, UnavailableError
-from .publishing import publish
+from .publishing import publish, publish_apart
 from .results import Results, describe_machine
 from .runner import Runner
 
@@ -27,6 +27,12 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--results", type=Path, default=ROOT / "build/bench.json", metavar="FILE")
     parser.add_argument("--no-release", action="store_true", help="leave the first release out")
+    parser.add_argument(
+        "--page",
+        type=Path,
+        metavar="FILE",
+        help="with --publish: write only the full results, here",
+    )
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--list", action="store_true", help="name the sections")
     instead.add_argument(
@@ -98,7 +104,10 @@ def main() -> int:
     if arguments.publish:
         if not results.figures:
             sys.exit(f"{arguments.results} has no figures; run the benchmark first")
-        publish(SECTIONS, results, ROOT)
+        if arguments.page:
+            publish_apart(SECTIONS, results, arguments.results, arguments.page)
+        else:
+            publish(SECTIONS, results, ROOT)
         return 0
     choices = arguments.chosen or [section.key for section in SECTIONS if section.by_default]
     plan = [choose(SECTIONS, choice) for choice in choices]

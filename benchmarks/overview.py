@@ -15,7 +15,8 @@ INTRODUCTION = f"""\
 # Performance
 
 A **speed** is a peer's time divided by ours, so below 1x opsmith loses. This page sums up each \
-kind of work; [the full results]({FULL_PAGE}) have the time of every case.
+kind of work; [the full results]({FULL_PAGE}) have the time of every case. \
+[Matrix products and attention](../benchmarks/products.md) were measured on another machine.
 
 ![The speed of every case against its fastest peer](performance.svg)"""
 

@@ -18,3 +18,11 @@ def publish(sections: Sequence[Section], results: Results, root: Path) -> None:
     for path, page in pages.items():
         text = f"<!-- {PROVENANCE} -->\n{page(sections, results)}\n"
         (root / path).write_text(text, encoding="utf-8")
+
+
+def publish_apart(sections: Sequence[Section], results: Results, source: Path, page: Path) -> None:
+    """For figures from another machine than the rest, which can't stand in their tables."""
+    sections = [section for section in sections if any(results.measured(section))]
+    command = f'make bench BENCH="--publish --results {source} --page {page}"'
+    text = f"<!-- Written by `{command}`. Do not edit. -->\n{report.page(sections, results)}\n"
+    page.write_text(text, encoding="utf-8")

@@ -33,7 +33,8 @@ make bench BENCH=--publish            # rewrite both pages from the figures take
 ```
 
 Figures gather in `build/bench.json`. Add `--results benchmarks/results.json` to renew some of the \
-published ones instead, or to publish them again. A run drops the figures of any other machine."""
+published ones instead, or to publish them again. A run drops the figures of any other machine, \
+so those of matrix products have a file and [a page](products.md) of their own."""
 
 
 def duration(seconds: float) -> str:

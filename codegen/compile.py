@@ -92,7 +92,7 @@ def _write_loops(unit: Unit, name: str, lowered: Lowered) -> tuple[str, str]:
     loop = write_loop(unit, f"{name}_{'along' if has_more else 'loop'}", lowered.along)
     if batched:
         together = write_loop(unit, f"{name}_batched", batched.program)
-        choice = f"{name}_{'chosen' if diagnosis else 'loop'}"
+        choice = f"{name}_{'chosen' if diagnosis or in_step else 'loop'}"
         loop = write_batch_choice(unit, choice, loop, together, batched)
     if diagnosis:
         finder = write_loop(unit, f"{name}_diagnosis", diagnosis)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from .errors import Location
 from .inspection import History
-from .ir.statements import Block, Check, If, Loop, Map, Statement
-from .ir.traversal import children
+from .ir.statements import Block, Check, Contract, If, Loop, Map, Statement
+from .ir.traversal import children, contracts
 from .schedule.vectorise import why_scalar
 from .transforms.independent import why_in_order
 
@@ -18,6 +18,8 @@ def _usual_blocks(statement: Statement) -> Block:
     if isinstance(statement, If):
         if statement.is_rare:
             return statement.otherwise
+        if any(each.rows for each in contracts(statement.chosen)) and _is_row_loop(statement):
+            return statement.chosen
         arms = (statement.chosen, statement.otherwise)
         first, second = ([_places(each) for each in arm] for arm in arms)
         if any(first) and first == second:
@@ -25,10 +27,15 @@ def _usual_blocks(statement: Statement) -> Block:
     return children(statement)
 
 
+def _is_row_loop(branch: If) -> bool:
+    """Whether its second arm is the plain loop that `block_rows` keeps for a few rows."""
+    return [type(each) for each in branch.otherwise] == [Loop]
+
+
 def _places(statement: Statement) -> tuple[Location, ...]:
     if isinstance(statement, Loop):
         return (statement.where,) if statement.where else ()
-    return statement.places if isinstance(statement, Map) else ()
+    return statement.places if isinstance(statement, Map | Contract) else ()
 
 
 def _of_map(each: Map, where: Location, found: History) -> str:
@@ -36,13 +43,22 @@ def _of_map(each: Map, where: Location, found: History) -> str:
     subject = "the loop" if is_loop else "its work on arrays"
     if reason := why_scalar(each, found.lowered.scope):
         return f"{subject} is scalar: {reason}"
+    axis = "its counter" if is_loop else "the last axis"
+    return f"{subject} is vector code along {axis}{_fused_with(each, where)}"
+
+
+def _fused_with(each: Map | Contract, where: Location) -> str:
     others = sorted({place.line for place in each.places} - {where.line})
-    fused = f", in one pass with line {', '.join(map(str, others))}" if others else ""
-    return f"{subject} is vector code along {'its counter' if is_loop else 'the last axis'}{fused}"
+    return f", in one pass with line {', '.join(map(str, others))}" if others else ""
+
+
+def _of_contract(contract: Contract, where: Location) -> str:
+    kind = "a tiled matrix product" if contract.rows else "a product of one row with a matrix"
+    return f"it is part of {kind}{_fused_with(contract, where)}"
 
 
 def _holds_map(block: Block) -> bool:
-    return any(isinstance(each, Map) or _holds_map(children(each)) for each in block)
+    return any(isinstance(each, Map | Contract) or _holds_map(children(each)) for each in block)
 
 
 def _remarks(block: Block, found: History, is_in_map: bool = False) -> Iterator[Remark]:
@@ -50,6 +66,8 @@ def _remarks(block: Block, found: History, is_in_map: bool = False) -> Iterator[
         for where in _places(statement):
             if isinstance(statement, Map):
                 yield where, _of_map(statement, where, found)
+            elif isinstance(statement, Contract):
+                yield where, _of_contract(statement, where)
             elif is_in_map:
                 yield where, "the loop runs in order in each lane of the vector loop around it"
             elif isinstance(statement, Loop) and statement.shared_work:
@@ -75,14 +93,17 @@ def _kernels(found: History) -> Iterator[str]:
     if found.lowered.in_step:
         which = "" if found.lowered.in_step.is_recurrent else "short "
         yield f"A call with many {which}rows runs them in step, one in each lane of a vector."
+    if batched := found.lowered.batched:
+        names = ", ".join(found.op.signature.inputs[k].name for k in sorted(batched.matrices))
+        yield f"A call whose rows all share {names} runs as tiled matrix products."
     if found.lowered.across:
         yield "Along another axis than the last, neighbouring rows fill the vectors."
 
 
 def explain(found: History) -> str:
     along = [step for step in found.steps if step.kernel == "along"]
-    # Staging would show one line of the formula as two loops.
-    along = [step for step in along if step.name != "stage_rounding"]
+    # These would show one line of the formula as several loops.
+    along = [step for step in along if step.name not in ("stage_rounding", "tile")]
     body = along[[step.name for step in along].index("vectorise") - 1].program.body
     # The insides of `sort` and its kind are not the author's to change.
     own = (each for each in _remarks(body, found) if not str(each[0].file).endswith(".formula"))

@@ -3,7 +3,9 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial, reduce
 
+from .ir.algebra import FALSE, TRUE, both
 from .ir.bulk import bulk, depth, node_count
 from .ir.nodes import Expr
 from .ir.statements import Program
@@ -16,6 +18,7 @@ from .schedule.in_step import InStep, in_step
 from .schedule.polling import add_polling
 from .schedule.row_blocks import block_rows, is_blocked
 from .schedule.shared_matrices import Batched, over_rows
+from .schedule.small_products import all_are_tiny
 from .schedule.staging import stage_rounding
 from .schedule.streams import mark_streams, streamed_inputs
 from .schedule.threads import share_loops
@@ -48,7 +51,7 @@ _MAX_DEPTH = 10
 _MAX_TILED_PRODUCTS = 32
 
 FUSION: tuple[Pass, ...] = (fuse, shorten_fills, prune)
-# Only a program with a contraction goes through these, the first before FUSION.
+# Only a program with a contraction goes through these, after `fuse_rows` and FUSION.
 PRODUCTS: tuple[Pass, ...] = (fuse_epilogues, prune, shorten_sweeps, prune)
 LOOPS: tuple[Pass, ...] = (
     bound_parameters,
@@ -109,74 +112,104 @@ def _verifying(observe: Observer) -> Observer:
     return verify_first
 
 
+@dataclass(frozen=True)
+class _Kernel:
+    """Runs passes on the program of one kernel, and shows the observer each result."""
+
+    name: str
+    observe: Observer
+
+    def run(self, program: Program, *passes: Pass) -> Program:
+        for each in passes:
+            program = each(program)
+            self.observe(self.name, each.__name__, program)
+        return program
+
+    def schedule(self, program: Program, scope: Scope) -> Program:
+        program = self.run(program, *[tile] if contracts(program.body) else ())
+        program = vectorise(program, scope)
+        self.observe(self.name, "vectorise", program)
+        return self.run(program, *POLLING)
+
+
+def _fusion(program: Program, rows: Rows | None) -> tuple[Pass, ...]:
+    count, may_fuse = len(contracts(program.body)), node_count(program.body) <= _MAX_FUSED_NODES
+    if rows and may_fuse and 0 < count <= _MAX_TILED_PRODUCTS:
+        return (fuse_rows, *FUSION, *PRODUCTS)
+    return (*[as_plain_sums] * bool(count), *FUSION * may_fuse)
+
+
+def _batched(
+    kernel: _Kernel, fused: Program, rows: Rows, scope: Scope, loops: Sequence[Pass]
+) -> Batched | None:
+    if not (batched := over_rows(fused, rows.lengths)):
+        return None
+    kernel.observe(kernel.name, "over_rows", batched.program)
+    program = kernel.run(batched.program, block_rows, prune)
+    if not is_blocked(program):
+        return None
+    program = kernel.run(program, *loops, hoist_invariants, share_loops)
+    return replace(batched, program=kernel.schedule(program, scope))
+
+
+def _across(kernel: _Kernel, fused: Program, rows: Rows, scope: Scope) -> Program | None:
+    if not rows.may_go_across or not (columns := across(fused, rows.is_row)):
+        return None
+    kernel.observe(kernel.name, "across", columns)
+    return kernel.schedule(kernel.run(columns, prune, hoist_invariants), scope)
+
+
+def _in_step(kernel: _Kernel, ready: Program, rows: Rows, is_wanted: Expr = TRUE) -> InStep | None:
+    tiled = in_step(hoist_invariants(ready), rows.lengths, serves_short_rows=rows.may_be_short)
+    if not tiled:
+        return None
+    kernel.observe(kernel.name, "in_step", tiled.program)
+    program = kernel.run(tiled.program, *POLLING)
+    return replace(tiled, program=program, is_chosen=both(is_wanted, tiled.is_chosen))
+
+
+def _tiny_products_in_step(kernel: _Kernel, fused: Program, rows: Rows) -> InStep | None:
+    """Products too short to fill a vector are plain sums, with a row in each lane."""
+    is_tiny = all_are_tiny(fused)
+    if is_tiny is FALSE:
+        return None
+    ready = reduce(lambda program, each: each(program), (as_plain_sums, *LOOPS), fused)
+    return _in_step(kernel, ready, rows, is_tiny)
+
+
 def lower(traced: Program, rows: Rows | None = None, observe: Observer = _ignore) -> Lowered:
     """With OPSMITH_VERIFY=1, the result of every pass is verified."""
     if os.environ.get("OPSMITH_VERIFY", "") not in ("", "0"):
         observe = _verifying(observe)
-
-    def run(kernel: str, program: Program, *passes: Pass) -> Program:
-        for each in passes:
-            program = each(program)
-            observe(kernel, each.__name__, program)
-        return program
-
-    def schedule(kernel: str, program: Program, scope: Scope) -> Program:
-        program = run(kernel, program, *[tile] if contracts(program.body) else ())
-        program = vectorise(program, scope)
-        observe(kernel, "vectorise", program)
-        return run(kernel, program, *POLLING)
-
+    along, kernel = _Kernel("along", observe), partial(_Kernel, observe=observe)
     observe("along", "trace", traced)
-    fused = run("along", traced, prune)
-    size = node_count(fused.body)
-    may_fuse = size <= _MAX_FUSED_NODES
-    if not may_fuse or not rows or len(contracts(fused.body)) > _MAX_TILED_PRODUCTS:
-        fused = run("along", fused, *[as_plain_sums] if contracts(fused.body) else ())
+    pruned = along.run(traced, prune)
+    fused = along.run(pruned, *_fusion(pruned, rows))
     has_products = bool(contracts(fused.body))
-    fusion = (fuse_rows, *FUSION, *PRODUCTS) if has_products else FUSION
-    fused = run("along", fused, *fusion if may_fuse else ())
     is_shallow = depth(fused.body) <= _MAX_DEPTH
     is_small = is_shallow and bulk(fused.body) <= _MAX_COPIED_BULK
-    blocked = run("along", fused, *(block_rows, prune) if has_products else ())
-    ready = run("along", blocked, *LOOPS if is_small else ())
-    marked = run("along", ready, *ONE_ROW if is_small else ())
-    marked = run("along", marked, mark_streams) if rows and rows.may_stream else marked
-    scope = Scope.ALL if is_shallow and size <= _MAX_VECTORISED_NODES else Scope.NONE
+    blocked = along.run(fused, *(block_rows, prune) if has_products else ())
+    ready = along.run(blocked, *LOOPS if is_small else ())
+    marked = along.run(ready, *ONE_ROW if is_small else ())
+    marked = along.run(marked, mark_streams) if rows and rows.may_stream else marked
+    may_vectorise = is_shallow and node_count(pruned.body) <= _MAX_VECTORISED_NODES
+    scope = Scope.ALL if may_vectorise else Scope.NONE
     if traced.updates and scope is Scope.ALL and needs_diagnosis(marked):
         scope = Scope.UNCHECKED  # a diagnosis would run it again
-    may_share = rows and not rows.may_stream and is_small and marked.count is None
-    shared = run("along", marked, share_loops) if may_share else marked
-    shared = run("along", shared, stage_rounding) if is_small and not rows else shared
-    lowered = Lowered(fused, schedule("along", shared, scope), streamed_inputs(marked), scope)
+    may_share = rows and not rows.may_stream and marked.count is None
+    shared = along.run(marked, share_loops) if may_share and (is_small or has_products) else marked
+    shared = along.run(shared, stage_rounding) if is_small and not rows else shared
+    lowered = Lowered(fused, along.schedule(shared, scope), streamed_inputs(marked), scope)
     if scope is Scope.ALL and needs_diagnosis(marked):
-        checks = run("diagnosis", marked, diagnosis)
-        lowered = replace(lowered, diagnosis=schedule("diagnosis", checks, Scope.UNCHECKED))
-    if has_products:
-        has_own_rows = any(each.rows for each in contracts(blocked.body))
-        if (
-            has_own_rows
-            or not (rows and rows.may_share_matrices)
-            or not (batched := over_rows(fused))
-        ):
-            return lowered
-        observe("batched", "over_rows", batched.program)
-        program = run("batched", batched.program, block_rows, prune)
-        if not is_blocked(program):
-            return lowered
-        program = run(
-            "batched", program, *(*LOOPS, hoist_invariants) if is_small else (), share_loops
-        )
-        return replace(
-            lowered, batched=replace(batched, program=schedule("batched", program, scope))
-        )
+        checks = kernel("diagnosis").run(marked, diagnosis)
+        lowered = replace(lowered, diagnosis=kernel("diagnosis").schedule(checks, Scope.UNCHECKED))
+    has_own_rows = any(each.rows for each in contracts(blocked.body))
+    if rows and rows.may_share_matrices and has_products and not has_own_rows:
+        batched = _batched(kernel("batched"), fused, rows, scope, LOOPS if is_small else ())
+        lowered = replace(lowered, batched=batched)
     if not rows or not is_small or traced.updates:
         return lowered
-    if rows.may_go_across and (columns := across(fused, rows.is_row)):
-        observe("across", "across", columns)
-        columns = run("across", columns, prune, hoist_invariants)
-        lowered = replace(lowered, across=schedule("across", columns, scope))
-    if tiled := in_step(hoist_invariants(ready), rows.lengths, serves_short_rows=rows.may_be_short):
-        observe("in_step", "in_step", tiled.program)
-        program = run("in_step", tiled.program, *POLLING)
-        lowered = replace(lowered, in_step=replace(tiled, program=program))
-    return lowered
+    if has_products:
+        return replace(lowered, in_step=_tiny_products_in_step(kernel("in_step"), fused, rows))
+    lowered = replace(lowered, across=_across(kernel("across"), fused, rows, scope))
+    return replace(lowered, in_step=_in_step(kernel("in_step"), ready, rows))

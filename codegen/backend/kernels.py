@@ -138,8 +138,15 @@ def write_diagnosed(unit: Unit, name: str, loop: str, diagnosis: str) -> str:
 
 def write_batch_choice(unit: Unit, name: str, along: str, together: str, batched: Batched) -> str:
     """The loop that chooses between a row at a time and one matrix product."""
-    context = {"matrices": sorted(batched.matrices), "least_rows": LEAST_ROWS}
-    text = render("kernel_batch_choice.c.j2", name=name, along=along, together=together, **context)
+    function = _Function(unit, name, replace(batched.program, body=()), [batched.largest])
+    text = function.render(
+        "kernel_batch_choice.c.j2",
+        along=along,
+        together=together,
+        matrices=sorted(batched.matrices),
+        largest=function.results[0],
+        least_rows=LEAST_ROWS,
+    )
     return unit.add(name, text)
 
 

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
+from ..ir.algebra import both, negation
 from ..ir.contractions import as_loops, in_rows
 from ..ir.statements import Block, Contract, If, Loop, Program, Statement
 from ..ir.traversal import with_blocks
 from .row_products import row_product
 from .shape import NotVectorisable
-from .small_products import is_small, lone_product, several_rows_at_once
+from .small_products import is_best_scalar, is_small, lone_product, several_rows_at_once
 from .tiles import tiled
 
 
@@ -22,8 +23,9 @@ def _scheduled(contract: Contract) -> Block:
 
 def _small_or_not(loop: Loop, contract: Contract) -> Block:
     plain = replace(loop, body=_scheduled(contract))
+    gains = both(is_small(contract), negation(is_best_scalar(contract)))
     try:
-        return (If(is_small(contract), (several_rows_at_once(loop, contract),), (plain,)),)
+        return (If(gains, (several_rows_at_once(loop, contract),), (plain,)),)
     except NotVectorisable:
         return (plain,)
 

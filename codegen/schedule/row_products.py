@@ -49,7 +49,7 @@ from ..ir.vectors import lane_count, thread_count
 from .panels import Axis
 from .reductions import horizontal
 from .registers import lane_wise
-from .small_products import in_registers, is_small
+from .small_products import in_registers, is_best_scalar, is_small, scalar_product
 from .strips import Body
 from .vectorise import vectorise_stores
 
@@ -158,10 +158,8 @@ def _in_parts(
 ) -> Loop:
     _, start, stop = contract.columns
     parts, body = pieces(distance(start, stop), width), list[Statement]()
-    part, sums = (
-        counter("part", ZERO, parts),
-        new_scratch("sums", contract.total.dtype, width.span[1]),
-    )
+    part = counter("part", ZERO, parts)
+    sums = new_scratch("sums", contract.total.dtype, width.span[1])
     first = named("first", add(start, multiply(part, width)), body)
     columns = Axis(POSITION, first, named("width", distance(first, stop, width), body))
     body += (Allocate(sums, width), *summed(contract, columns, sums))
@@ -170,18 +168,22 @@ def _in_parts(
     return Loop(part, ZERO, parts, tuple(body), shared_work=work)
 
 
-def row_product(contract: Contract) -> Block:
-    """It may raise `NotVectorisable`."""
-    step, (_, first, last) = contract.depth.counter, contract.columns
-    length = distance(first, last)
-    if contract.depth.stop is ONE:
-        term = algebra.substitute(contract.term, {POSITION: add(POSITION, first), step: ZERO})
-        return (column_stores(contract, first, length, cast(term, contract.total.dtype)),)
+def _in_vectors(contract: Contract) -> Block:
     if is_along_depth(contract):
         return (_in_parts(contract, _NARROWEST, _dot_products),)
     block: list[Statement] = []
-    share = rounded_up(pieces(length, thread_count()), _NARROWEST)
-    large = _in_parts(
-        contract, named("share", clamped(share, _NARROWEST, _WIDEST), block), _scaled_rows
+    share = rounded_up(pieces(distance(*contract.columns[1:]), thread_count()), _NARROWEST)
+    width = named("share", clamped(share, _NARROWEST, _WIDEST), block)
+    block.append(_in_parts(contract, width, _scaled_rows))
+    return (If(is_small(contract), in_registers(contract), tuple(block)),)
+
+
+def row_product(contract: Contract) -> Block:
+    """It may raise `NotVectorisable`."""
+    step, (_, first, last) = contract.depth.counter, contract.columns
+    if contract.depth.stop is not ONE:
+        return (If(is_best_scalar(contract), scalar_product(contract), _in_vectors(contract)),)
+    term = algebra.substitute(contract.term, {POSITION: add(POSITION, first), step: ZERO})
+    return (
+        column_stores(contract, first, distance(first, last), cast(term, contract.total.dtype)),
     )
-    return (If(is_small(contract), in_registers(contract), (*block, large)),)

@@ -7,10 +7,12 @@
 those inputs are the same for every row.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 from ..dtypes import INT64
-from ..ir.algebra import ZERO, add, counter, multiply
+from ..ir.algebra import ZERO, add, counter, maximum, multiply
 from ..ir.contractions import matrix_loads
 from ..ir.nodes import MAX_SIZE, Array, Expr, symbol
 from ..ir.renaming import relocate
@@ -22,6 +24,7 @@ from ..ir.traversal import contracts, reads, writes
 class Batched:
     program: Program
     matrices: frozenset[int]  # the places of the operands that must be the same for every row
+    largest: Expr  # the number of elements in the largest of those
 
 
 def _sources(block: Block, items: set[Expr | Array]) -> set[Expr | Array]:
@@ -41,7 +44,8 @@ def matrix_inputs(program: Program) -> frozenset[int]:
     return frozenset(k for k, a in enumerate(program.operands) if a in found and a.role == "input")
 
 
-def over_rows(program: Program) -> Batched | None:
+def over_rows(program: Program, lengths: Sequence[Expr]) -> Batched | None:
+    """`lengths` has the number of elements of each operand."""
     matrices = matrix_inputs(program)
     # A complex row need not start a whole number of elements after the one before.
     if not matrices or any(array.dtype.kind == "complex" for array in program.operands):
@@ -56,4 +60,5 @@ def over_rows(program: Program) -> Batched | None:
     results = tuple(array for array in own if array.role == "result")
     loop = Loop(row, ZERO, count, body, disjoint=results)
     places = {steps[array]: place for array, place in own.items()}
-    return Batched(replace(program, body=(loop,), count=count, steps=places), matrices)
+    largest = reduce(maximum, (lengths[place] for place in sorted(matrices)))
+    return Batched(replace(program, body=(loop,), count=count, steps=places), matrices, largest)

@@ -166,11 +166,13 @@ class RowDependence:
 
     def _can_have_copies(self, steps: Block) -> bool:
         """Each scratch array needs one length for all rows, unless only one step knows of it."""
-        lengths: dict[Array, Expr] = {}
+        lengths, body = dict[Array, Expr](), self._loop.body
+        changing = writes(body).difference(*map(results, body))
         for step in steps:
             if isinstance(step, Allocate):
                 if (
                     self.varies(step.length)
+                    or (self.varies(step.array) and not changing.isdisjoint(step.length.free))
                     or lengths.setdefault(step.array, step.length) is not step.length
                 ):
                     return False

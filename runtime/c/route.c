@@ -298,10 +298,13 @@ static void avoid_recopying(opsmith_route *route) {
 }
 
 static bool shares_matrices(const opsmith_route *route, int32_t d) {
+    int64_t largest = 0;
     for (uint64_t rest = route->plan->request->matrices; rest; rest &= rest - 1) {
-        if (stride_of(route, d, __builtin_ctzll(rest))) return false;
+        const int32_t k = __builtin_ctzll(rest);
+        if (stride_of(route, d, k)) return false;
+        largest = opsmith_most(largest, route->access[k].core_size);
     }
-    return true;
+    return largest > OPSMITH_TINY_MATRIX;
 }
 
 /* Puts first the longest dimension along which rows meet the same matrices, if there is one. */

@@ -1,7 +1,7 @@
 """Random networks of products, masks and softmaxes, against the same text run by NumPy in float64.
 
-`python -m fuzz.products 0:200` runs those seeds. Each op is called with sizes on both sides of every
-tile, chunk and block, on one thread and on three, and its gradient is compared with a difference.
+`python -m fuzz.products 0:200` runs those seeds. Each op is called on one thread and on three, with
+sizes on both sides of every tile, chunk and block. Its gradient is compared with a difference.
 """
 
 import random
@@ -17,6 +17,7 @@ from support.declarations import build_op
 
 import opsmith
 
+WEIGHTS = "s = MASKED; e = exp(s - max(s, axis=-1, keepdims=True))"
 # `h` is the value so far, of width A. A step may use the matrices w[A, B], u[B, A] and v[B, C], the
 # rows a[A] and b[B], and each row's place `at`. It gives a value of the width that it is listed by.
 STEPS = {
@@ -43,8 +44,8 @@ STEPS = {
         "softmax(MASKED) @ v",
         "tanh(softmax(MASKED) @ v)",
         "(softmax(MASKED) * b) @ v",
-        "s = MASKED; e = exp(s - max(s, axis=-1, keepdims=True)); (e / sum(e, axis=-1, keepdims=True)) @ v",
-        "s = MASKED; e = exp(s - max(s, axis=-1, keepdims=True)); e @ v / sum(e, axis=-1, keepdims=True)",
+        f"{WEIGHTS}; (e / sum(e, axis=-1, keepdims=True)) @ v",
+        f"{WEIGHTS}; e @ v / sum(e, axis=-1, keepdims=True)",
         "s = MASKED; p = softmax(s); p @ v + sum(p * b, axis=-1, keepdims=True)",
         "tanh(h @ w + b) @ v",
         "h @ (w @ v)",
@@ -81,7 +82,8 @@ WIDTHS = [1, 2, 5, 16, 31, 33, 64, 70, 130, 513, 600, 1100]
 ROWS = [1, 2, 3, 7, 24, 25, 100, 200, 500]
 MOST_TERMS = 3e7
 NUMPY = {
-    name: getattr(np, name) for name in "tanh exp sqrt abs sum max where arange einsum inf".split()
+    name: getattr(np, name)
+    for name in ["tanh", "exp", "sqrt", "abs", "sum", "max", "where", "arange", "einsum", "inf"]
 }
 NUMPY["softmax"] = lambda x: scipy.special.softmax(x, axis=-1)
 
@@ -146,7 +148,7 @@ def _sizes(net, rng):
             return sizes
 
 
-def _on_threads(count, function):
+def on_threads(count, function):
     before = opsmith.get_num_threads()
     opsmith.set_num_threads(count)
     try:
@@ -179,7 +181,7 @@ def _check_call(net, op, rng, *, with_gradient):
         return np.array([net.reference(sizes, row, parameters) for row in rows])
 
     def on_one_and_three(function):
-        one, three = (_on_threads(count, function) for count in (1, 3))
+        one, three = (on_threads(count, function) for count in (1, 3))
         for first, second in zip(one, three):
             assert first.tobytes() == second.tobytes(), f"threads change the bits: {case}"
         return one

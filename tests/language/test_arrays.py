@@ -35,6 +35,7 @@ u[..., 1:4:2]
 u[1, None, ::-1, 2]
 m[:, None, :] - m[None, :, :]
 m[:, :1] * x
+np.where(~(np.arange(w_) <= np.arange(h)[:, None]), m, 0)
 m[1:2] + m
 x[k]
 m[:, k]

@@ -174,6 +174,8 @@ typedef struct opsmith_size {
 } opsmith_size;
 
 #define OPSMITH_TILE_ROWS 32
+/* Rows become one product only if a matrix that they share has more elements than this. */
+#define OPSMITH_TINY_MATRIX 64
 
 typedef enum opsmith_op_flag {
     OPSMITH_HAS_AXIS = 1 << 0,

@@ -14,29 +14,33 @@ static inline opsmith_status differences__vjp_float64_along_row(
 ) {
     double *d_d2 = NULL;
     if (OPSMITH_RARELY(!((1 <= lag) & (lag <= INT64_C(281474976710656))))) {
-        const bool t = opsmith_abs_float64((double)n - (double)lag) < 4.611686018427388e+18;
-        if (!t) {
+        const int64_t t = n - lag;
+        const int64_t t2 = opsmith_minimum_int64(opsmith_maximum_int64(t, 0), INT64_C(1125899906842624));
+        if (!(d_length == t2)) {
+            return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                "the cotangent's rows have the wrong length", "%lld and %lld", d_length, t2);
+        }
+        const bool t3 = opsmith_abs_float64((double)n - (double)lag) < 4.611686018427388e+18;
+        if (!t3) {
             return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
                 "the size of 'd' is too large", NULL, 0, 0);
         }
-        const int64_t t2 = n - lag;
-        if (!(0 <= t2)) {
+        if (!(0 <= t)) {
             return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
-                "the size of 'd', n - lag, is negative", "%lld", t2, 0);
+                "the size of 'd', n - lag, is negative", "%lld", t, 0);
         }
-        if (!(t2 <= INT64_C(1125899906842624))) {
+        if (!(t <= INT64_C(1125899906842624))) {
             return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
-                "the size of 'd', n - lag, is too large", "%lld", t2, 0);
+                "the size of 'd', n - lag, is too large", "%lld", t, 0);
         }
-        const int64_t t3 = opsmith_minimum_int64(opsmith_maximum_int64(t2, 0), INT64_C(1125899906842624));
-        d_d2 = opsmith_reserve(d_d2_memory, t3, sizeof *d_d2);
+        d_d2 = opsmith_reserve(d_d2_memory, t2, sizeof *d_d2);
         if (d_d2 == NULL) return opsmith_out_of_memory(&call->failure);
         if (!(0 < lag)) {
             return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
                 "lag must be positive", NULL, 0, 0);
         }
-        if ((uint64_t)t2 <= UINT64_C(256)) {
-            for (int64_t i = 0; i < t2; i++) {
+        if ((uint64_t)t <= UINT64_C(256)) {
+            for (int64_t i = 0; i < t; i++) {
                 const int64_t t4 = i + lag;
                 if (!opsmith_within(opsmith_wrap(t4, n), n)) {
                     return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
@@ -46,14 +50,14 @@ static inline opsmith_status differences__vjp_float64_along_row(
                     return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
                         "index out of range in x[i], at line 37", "%lld, for a length of %lld", i, n);
                 }
-                if (!opsmith_within(i, t3)) {
+                if (!opsmith_within(i, t2)) {
                     return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
-                        "index out of range in d[i], at line 37", "%lld, for a length of %lld", i, t3);
+                        "index out of range in d[i], at line 37", "%lld, for a length of %lld", i, t2);
                 }
             }
         } else {
-            for (int64_t begin = 0; begin < t2; begin += 4096) {
-                const int64_t end = opsmith_select_int64((uint64_t)(t2 - begin) <= UINT64_C(4096), t2, begin + 4096);
+            for (int64_t begin = 0; begin < t; begin += 4096) {
+                const int64_t end = opsmith_select_int64((uint64_t)(t - begin) <= UINT64_C(4096), t, begin + 4096);
                 for (int64_t i = begin; i < end; i++) {
                     const int64_t t4 = i + lag;
                     if (!opsmith_within(opsmith_wrap(t4, n), n)) {
@@ -64,13 +68,13 @@ static inline opsmith_status differences__vjp_float64_along_row(
                         return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
                             "index out of range in x[i], at line 37", "%lld, for a length of %lld", i, n);
                     }
-                    if (!opsmith_within(i, t3)) {
+                    if (!opsmith_within(i, t2)) {
                         return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
-                            "index out of range in d[i], at line 37", "%lld, for a length of %lld", i, t3);
+                            "index out of range in d[i], at line 37", "%lld, for a length of %lld", i, t2);
                     }
                 }
                 if (opsmith_spend(call, (end - begin) * 9)) return OPSMITH_INTERRUPTED;
-                const bool leave = end == t2;
+                const bool leave = end == t;
                 if (leave) break;
             }
         }
@@ -88,12 +92,8 @@ static inline opsmith_status differences__vjp_float64_along_row(
         if (0 < rest) {
             store_first_f64xN(d_x + whole, splat_f64xN(0.0), rest);
         }
-        if (!(d_length == t3)) {
-            return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
-                "the cotangent's rows have the wrong length", "%lld and %lld", d_length, t3);
-        }
-        const int64_t rest2 = t3 & t4;
-        const int64_t whole2 = t3 - rest2;
+        const int64_t rest2 = t2 & t4;
+        const int64_t whole2 = t2 - rest2;
         for (int64_t begin = 0; begin < whole2; begin += t5) {
             const int64_t end = opsmith_minimum_int64(begin + t5, whole2);
             for (int64_t i = begin; i < end; i += OPSMITH_LANES64) {
@@ -104,11 +104,11 @@ static inline opsmith_status differences__vjp_float64_along_row(
         if (0 < rest2) {
             store_first_f64xN(d_d2 + whole2, 0.0 + load_first_f64xN(d_d + whole2, rest2), rest2);
         }
-        for (int64_t begin = 0; begin < t2; begin += 4096) {
-            const int64_t end = opsmith_select_int64((uint64_t)(t2 - begin) <= UINT64_C(4096), t2, begin + 4096);
+        for (int64_t begin = 0; begin < t; begin += 4096) {
+            const int64_t end = opsmith_select_int64((uint64_t)(t - begin) <= UINT64_C(4096), t, begin + 4096);
             for (int64_t step = begin; step < end; step++) {
-                const int64_t t6 = t2 - 1 - step;
-                const bool t7 = opsmith_within(t6, t3);
+                const int64_t t6 = t - 1 - step;
+                const bool t7 = opsmith_within(t6, t2);
                 const double element = t7 ? d_d2[t6] : 0.0;
                 if (t7) d_d2[t6] = 0.0;
                 const bool t8 = opsmith_within(t6, n);
@@ -118,23 +118,27 @@ static inline opsmith_status differences__vjp_float64_along_row(
                 if (t10) d_x[t9] = (t10 ? d_x[t9] : 0.0) + element;
             }
             if (opsmith_spend(call, (end - begin) * 19)) return OPSMITH_INTERRUPTED;
-            const bool leave = end == t2;
+            const bool leave = end == t;
             if (leave) break;
         }
     } else {
         const int64_t lag2 = lag;
-        const bool t = opsmith_abs_float64((double)n - (double)lag2) < 4.611686018427388e+18;
-        if (!t) {
+        const int64_t t = n - lag2;
+        const int64_t t2 = opsmith_maximum_int64(t, 0);
+        if (!(d_length == t2)) {
+            return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                "the cotangent's rows have the wrong length", "%lld and %lld", d_length, t2);
+        }
+        const bool t3 = opsmith_abs_float64((double)n - (double)lag2) < 4.611686018427388e+18;
+        if (!t3) {
             return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
                 "the size of 'd' is too large", NULL, 0, 0);
         }
-        const int64_t t2 = n - lag2;
-        if (!(0 <= t2)) {
+        if (!(0 <= t)) {
             return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
-                "the size of 'd', n - lag, is negative", "%lld", t2, 0);
+                "the size of 'd', n - lag, is negative", "%lld", t, 0);
         }
-        const int64_t t3 = opsmith_maximum_int64(t2, 0);
-        d_d2 = opsmith_reserve(d_d2_memory, t3, sizeof *d_d2);
+        d_d2 = opsmith_reserve(d_d2_memory, t2, sizeof *d_d2);
         if (d_d2 == NULL) return opsmith_out_of_memory(&call->failure);
         const int64_t t4 = OPSMITH_LANES64 - 1;
         const int64_t rest = n & t4;
@@ -150,12 +154,8 @@ static inline opsmith_status differences__vjp_float64_along_row(
         if (0 < rest) {
             store_first_f64xN(d_x + whole, splat_f64xN(0.0), rest);
         }
-        if (!(d_length == t3)) {
-            return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
-                "the cotangent's rows have the wrong length", "%lld and %lld", d_length, t3);
-        }
-        const int64_t rest2 = t3 & t4;
-        const int64_t whole2 = t3 - rest2;
+        const int64_t rest2 = t2 & t4;
+        const int64_t whole2 = t2 - rest2;
         for (int64_t begin = 0; begin < whole2; begin += t5) {
             const int64_t end = opsmith_minimum_int64(begin + t5, whole2);
             for (int64_t i = begin; i < end; i += OPSMITH_LANES64) {
@@ -166,9 +166,9 @@ static inline opsmith_status differences__vjp_float64_along_row(
         if (0 < rest2) {
             store_first_f64xN(d_d2 + whole2, 0.0 + load_first_f64xN(d_d + whole2, rest2), rest2);
         }
-        if ((uint64_t)t2 <= UINT64_C(256)) {
-            for (int64_t step = 0; step < t2; step++) {
-                const int64_t t6 = t2 - 1 - step;
+        if ((uint64_t)t <= UINT64_C(256)) {
+            for (int64_t step = 0; step < t; step++) {
+                const int64_t t6 = t - 1 - step;
                 const double element = d_d2[t6];
                 d_d2[t6] = 0.0;
                 d_x[t6] = d_x[t6] + opsmith_select_float64(element != 0.0, -element, 0.0);
@@ -176,10 +176,10 @@ static inline opsmith_status differences__vjp_float64_along_row(
                 d_x[t7] = d_x[t7] + element;
             }
         } else {
-            for (int64_t begin = 0; begin < t2; begin += 4096) {
-                const int64_t end = opsmith_minimum_int64(begin + 4096, t2);
+            for (int64_t begin = 0; begin < t; begin += 4096) {
+                const int64_t end = opsmith_minimum_int64(begin + 4096, t);
                 for (int64_t step = begin; step < end; step++) {
-                    const int64_t t6 = t2 - 1 - step;
+                    const int64_t t6 = t - 1 - step;
                     const double element = d_d2[t6];
                     d_d2[t6] = 0.0;
                     d_x[t6] = d_x[t6] + opsmith_select_float64(element != 0.0, -element, 0.0);
@@ -218,34 +218,34 @@ static opsmith_status differences__vjp_float64_in_step(opsmith_call *call) {
     OPSMITH_SCRATCH(d_d2_memory);
     double *d_d2 = NULL;
     const int64_t lag2 = lag;
-    const bool t = opsmith_abs_float64((double)n - (double)lag2) < 4.611686018427388e+18;
-    if (!t) {
+    const int64_t t = n - lag2;
+    const int64_t t2 = opsmith_maximum_int64(t, 0);
+    if (!(d_length == t2)) {
+        return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+            "the cotangent's rows have the wrong length", "%lld and %lld", d_length, t2);
+    }
+    const bool t3 = opsmith_abs_float64((double)n - (double)lag2) < 4.611686018427388e+18;
+    if (!t3) {
         return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
             "the size of 'd' is too large", NULL, 0, 0);
     }
-    const int64_t t2 = n - lag2;
-    if (!(0 <= t2)) {
+    if (!(0 <= t)) {
         return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
-            "the size of 'd', n - lag, is negative", "%lld", t2, 0);
+            "the size of 'd', n - lag, is negative", "%lld", t, 0);
     }
     d_d2 = opsmith_reserve(d_d2_memory, opsmith_maximum_int64(n - lag, 0) * (OPSMITH_LANES64 * 2), sizeof *d_d2);
     if (d_d2 == NULL) return opsmith_out_of_memory(&call->failure);
     for (int64_t begin = 0; begin < n; begin += 4096) {
         const int64_t end = opsmith_minimum_int64(begin + 4096, n);
         for (int64_t i = begin; i < end; i++) {
-            const int64_t t3 = i * (OPSMITH_LANES64 * 2);
-            store_f64xN(d_x + t3, splat_f64xN(0.0));
-            store_f64xN(d_x + (t3 + OPSMITH_LANES64), splat_f64xN(0.0));
+            const int64_t t4 = i * (OPSMITH_LANES64 * 2);
+            store_f64xN(d_x + t4, splat_f64xN(0.0));
+            store_f64xN(d_x + (t4 + OPSMITH_LANES64), splat_f64xN(0.0));
         }
         if (opsmith_spend(call, (end - begin) * 9)) return OPSMITH_INTERRUPTED;
     }
-    const int64_t t3 = opsmith_maximum_int64(t2, 0);
-    if (!(d_length == t3)) {
-        return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
-            "the cotangent's rows have the wrong length", "%lld and %lld", d_length, t3);
-    }
-    for (int64_t begin = 0; begin < t3; begin += 4096) {
-        const int64_t end = opsmith_minimum_int64(begin + 4096, t3);
+    for (int64_t begin = 0; begin < t2; begin += 4096) {
+        const int64_t end = opsmith_minimum_int64(begin + 4096, t2);
         for (int64_t i = begin; i < end; i++) {
             const int64_t t4 = i * (OPSMITH_LANES64 * 2);
             store_f64xN(d_d2 + t4, 0.0 + load_f64xN(d_d + t4));
@@ -254,10 +254,10 @@ static opsmith_status differences__vjp_float64_in_step(opsmith_call *call) {
         }
         if (opsmith_spend(call, (end - begin) * 15)) return OPSMITH_INTERRUPTED;
     }
-    for (int64_t begin = 0; begin < t2; begin += 4096) {
-        const int64_t end = opsmith_minimum_int64(begin + 4096, t2);
+    for (int64_t begin = 0; begin < t; begin += 4096) {
+        const int64_t end = opsmith_minimum_int64(begin + 4096, t);
         for (int64_t step = begin; step < end; step++) {
-            const int64_t t4 = t2 - 1 - step;
+            const int64_t t4 = t - 1 - step;
             const int64_t t5 = OPSMITH_LANES64 * 2;
             const int64_t t6 = t4 * t5;
             const f64xN element = load_f64xN(d_d2 + t6);
