@@ -15,8 +15,7 @@ INTRODUCTION = f"""\
 # Performance
 
 A **speed** is a peer's time divided by ours, so below 1x opsmith loses. This page sums up each \
-kind of work; [the full results]({FULL_PAGE}) have the time of every case. \
-[Matrix products and attention](../benchmarks/products.md) were measured on another machine.
+kind of work; [the full results]({FULL_PAGE}) have the time of every case.
 
 ![The speed of every case against its fastest peer](performance.svg)"""
 

@@ -33,8 +33,8 @@ make bench BENCH=--publish            # rewrite both pages from the figures take
 ```
 
 Figures gather in `build/bench.json`. Add `--results benchmarks/results.json` to renew some of the \
-published ones instead, or to publish them again. A run drops the figures of any other machine, \
-so those of matrix products have a file and [a page](products.md) of their own."""
+published ones instead, or to publish them again. A run drops the figures of any other machine. \
+To keep both, give the new ones a results file of their own, and publish it with `--page`."""
 
 
 def duration(seconds: float) -> str:
