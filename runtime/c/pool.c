@@ -14,8 +14,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <time.h>
-#include <unistd.h>
 
+#include "cpus.h"
 #include "layout.h"
 
 #define SPLIT_NANOSECONDS 8000  /* the least work worth giving to a thread that is awake */
@@ -61,20 +61,12 @@ static int64_t count_in_environment(const char *name) {
     return text ? strtoll(text, NULL, 10) : 0; /* OpenMP's may be a list, outermost level first */
 }
 
-static int64_t usable_cpus(void) {
-#ifdef CPU_COUNT
-    cpu_set_t cpus;
-    if (!sched_getaffinity(0, sizeof cpus, &cpus)) return CPU_COUNT(&cpus);
-#endif
-    return sysconf(_SC_NPROCESSORS_ONLN);
-}
-
 int32_t opsmith_get_num_threads(void) {
     int known = atomic_load_explicit(&thread_count, memory_order_relaxed);
     if (known) return known;
     int64_t count = count_in_environment("OPSMITH_NUM_THREADS");
     if (count < 1) count = count_in_environment("OMP_NUM_THREADS");
-    if (count < 1) count = opsmith_most(usable_cpus(), 1);
+    if (count < 1) count = opsmith_usable_cpus("");
     count = opsmith_least(count, OPSMITH_MAX_THREADS);
     return atomic_compare_exchange_strong(&thread_count, &known, (int)count) ? (int)count : known;
 }

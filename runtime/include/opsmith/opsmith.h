@@ -273,7 +273,7 @@ opsmith_status opsmith_apply(const opsmith_op *op, const opsmith_argument *input
 #define OPSMITH_MAX_THREADS 1024
 
 /* The default is OPSMITH_NUM_THREADS, else OMP_NUM_THREADS, else the CPUs that this process may
- * use. No result depends on it. */
+ * use, within its cgroup's quota. No result depends on it. */
 opsmith_status opsmith_set_num_threads(int64_t count);
 int32_t opsmith_get_num_threads(void);
 
