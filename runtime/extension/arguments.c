@@ -42,13 +42,14 @@ static bool bind_keyword(const Signature *signature, PyObject *name, PyObject *v
 
 bool bind_arguments(Signature *signature, PyObject *const *args, Py_ssize_t count,
                     PyObject *keywords, PyObject **slots) {
-    if (!signature->names && !(signature->names = intern_names(signature->texts))) return false;
+    PyObject *names = signature->names;
+    if (!names && !(names = share(&signature->names, intern_names(signature->texts)))) return false;
     if (count > signature->positional) {
         return refuse(PyExc_TypeError, "%s() takes at most %zd positional argument%s (%zd given)",
                       signature->function, signature->positional,
                       signature->positional == 1 ? "" : "s", count);
     }
-    const Py_ssize_t slot_count = PyTuple_GET_SIZE(signature->names);
+    const Py_ssize_t slot_count = PyTuple_GET_SIZE(names);
     for (Py_ssize_t i = 0; i < slot_count; i++) slots[i] = i < count ? args[i] : NULL;
     for (Py_ssize_t i = 0; keywords && i < PyTuple_GET_SIZE(keywords); i++) {
         if (!bind_keyword(signature, PyTuple_GET_ITEM(keywords, i), args[count + i], slots)) {
@@ -58,7 +59,7 @@ bool bind_arguments(Signature *signature, PyObject *const *args, Py_ssize_t coun
     for (Py_ssize_t i = count; i < signature->required; i++) {
         if (slots[i]) continue;
         return refuse(PyExc_TypeError, "%s() missing required argument %R", signature->function,
-                      PyTuple_GET_ITEM(signature->names, i));
+                      PyTuple_GET_ITEM(names, i));
     }
     return true;
 }

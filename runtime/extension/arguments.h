@@ -8,7 +8,7 @@ typedef struct Signature {
     const char *function;
     Py_ssize_t required, positional_only, positional;
     const char *const *texts; /* ends with NULL; read only while `names` is NULL */
-    PyObject *names;          /* a tuple of interned strings */
+    Shared names;             /* a tuple of interned strings */
 } Signature;
 
 #define SIGNATURE(function, required, positional_only, positional, ...)                            \

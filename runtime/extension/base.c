@@ -18,3 +18,15 @@ PyObject *imported(const char *module, const char *name) {
     if (found) Py_SETREF(found, PyObject_GetAttrString(found, name));
     return found;
 }
+
+PyObject *share(Shared *slot, PyObject *made) {
+    PyObject *earlier = NULL;
+    if (!made || atomic_compare_exchange_strong(slot, &earlier, made)) return made;
+    Py_DECREF(made);
+    return earlier;
+}
+
+PyObject *imported_once(Shared *slot, const char *module, const char *name) {
+    PyObject *known = *slot;
+    return known ? known : share(slot, imported(module, name));
+}

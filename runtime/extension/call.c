@@ -334,8 +334,8 @@ static bool are_plain(PyObject *const *objects, int32_t count) {
 
 static PyObject *dispatch(PyObject *op, PyObject *const *args, Py_ssize_t count,
                           PyObject *keywords) {
-    static PyObject *hook;
-    if (!hook && !(hook = imported("opsmith.runtime.interop.dispatch", "call"))) return NULL;
+    static Shared hook;
+    if (!imported_once(&hook, "opsmith.runtime.interop.dispatch", "call")) return NULL;
     PyObject *positional = PyTuple_New(count), *named = PyDict_New();
     for (Py_ssize_t i = 0; positional && i < count; i++) {
         PyTuple_SET_ITEM(positional, i, Py_NewRef(args[i]));

@@ -15,8 +15,8 @@
 #include "tensor.h"
 
 static bool is_memmap(PyObject *object) {
-    static PyObject *memmap;
-    if (!memmap && !(memmap = imported("numpy", "memmap"))) PyErr_Clear();
+    static Shared memmap;
+    if (!imported_once(&memmap, "numpy", "memmap")) PyErr_Clear();
     return (PyObject *)Py_TYPE(object) == memmap;
 }
 
@@ -55,9 +55,9 @@ static PyObject *in_native_order(PyArrayObject *array, CopyRule copy) {
 
 /* NumPy reads pandas' missing values as NaN, which a cast to an integer would turn into 0. */
 static bool check_cast(PyObject *object, opsmith_dtype dtype) {
-    static PyObject *hook;
+    static Shared hook;
     if (dtype == NO_DTYPE || !PyObject_HasAttrString(object, "isna")) return true;
-    if (!hook && !(hook = imported("opsmith.runtime.interop.dispatch", "check_cast"))) return false;
+    if (!imported_once(&hook, "opsmith.runtime.interop.dispatch", "check_cast")) return false;
     PyObject *none = PyObject_CallFunction(hook, "ON", object, dtype_object(dtype));
     Py_XDECREF(none);
     return none != NULL;

@@ -122,10 +122,10 @@ static PyObject *request_keywords(bool to_cpu, CopyRule copy) {
 /* A torch tensor is first checked for a tracer, which would not see what we do with it. torch may
  * also put off a negation, and would then export the elements with the wrong sign. */
 static PyObject *resolve_torch(PyObject *source) {
-    static PyObject *hook;
+    static Shared hook;
     if (!PyObject_HasAttrString(source, "resolve_neg")) return Py_NewRef(source);
-    if (!hook) hook = imported("opsmith.runtime.interop.dispatch", "resolve_torch");
-    return hook ? PyObject_CallOneArg(hook, source) : NULL;
+    if (!imported_once(&hook, "opsmith.runtime.interop.dispatch", "resolve_torch")) return NULL;
+    return PyObject_CallOneArg(hook, source);
 }
 
 static PyObject *export_method(PyObject *source, CopyRule copy) {

@@ -13,7 +13,7 @@ typedef struct DType {
 PyTypeObject *DTypeType;
 static PyObject *by_name;
 static PyObject *objects[OPSMITH_DTYPE_COUNT];
-static PyArray_Descr *descrs[OPSMITH_DTYPE_COUNT]; /* bfloat16's is filled in on first use */
+static Shared descrs[OPSMITH_DTYPE_COUNT]; /* bfloat16's is filled in on first use */
 static opsmith_dtype by_type_number[NPY_NTYPES_LEGACY];
 
 static opsmith_dtype dtype_of(PyObject *self) { return ((DType *)self)->dtype; }
@@ -22,12 +22,13 @@ PyObject *dtype_object(opsmith_dtype dtype) {
     return Py_NewRef(dtype == NO_DTYPE ? Py_None : objects[dtype]);
 }
 
-static PyArray_Descr *numpy_dtype_named(const char *text) {
+/* Borrowed. */
+static PyArray_Descr *load_descr(opsmith_dtype dtype) {
     PyArray_Descr *descr = NULL;
-    PyObject *name = PyUnicode_FromString(text);
+    PyObject *name = PyUnicode_FromString(opsmith_facts(dtype)->numpy_name);
     if (name) PyArray_DescrConverter(name, &descr);
     Py_XDECREF(name);
-    return descr;
+    return (PyArray_Descr *)share(&descrs[dtype], (PyObject *)descr);
 }
 
 static bool load_bfloat16(void) {
@@ -39,8 +40,7 @@ static bool load_bfloat16(void) {
                                        "install it, or convert with astype");
     }
     Py_DECREF(provider);
-    descrs[OPSMITH_BFLOAT16] = numpy_dtype_named(opsmith_facts(OPSMITH_BFLOAT16)->numpy_name);
-    return descrs[OPSMITH_BFLOAT16] != NULL;
+    return load_descr(OPSMITH_BFLOAT16) != NULL;
 }
 
 PyArray_Descr *dtype_to_numpy(opsmith_dtype dtype) {
@@ -159,11 +159,11 @@ static PyType_Spec spec = {"opsmith.runtime._core.DType", sizeof(DType), 0,
                            Py_TPFLAGS_DEFAULT | Py_TPFLAGS_IMMUTABLETYPE, slots};
 
 static bool pair_with_numpy(opsmith_dtype dtype) {
-    descrs[dtype] = numpy_dtype_named(opsmith_facts(dtype)->numpy_name);
-    if (!descrs[dtype]) return false;
+    const PyArray_Descr *descr = load_descr(dtype);
+    if (!descr) return false;
     /* Several of NumPy's types can be one of ours, as `long` and `long long` are. */
     for (int number = 0; number < NPY_NTYPES_LEGACY; number++) {
-        if (PyTypeNum_ISNUMBER(number) && PyArray_EquivTypenums(number, descrs[dtype]->type_num)) {
+        if (PyTypeNum_ISNUMBER(number) && PyArray_EquivTypenums(number, descr->type_num)) {
             by_type_number[number] = dtype;
         }
     }

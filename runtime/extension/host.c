@@ -8,6 +8,10 @@
 #include "signals.h"
 #include "tensor.h"
 
+#if PY_VERSION_HEX < 0x030D0000
+#define PyThreadState_GetUnchecked _PyThreadState_UncheckedGet
+#endif
+
 /* From this size a NumPy result lies in a storage of ours, which is aligned for vector stores and
  * comes from the block cache. Below it, NumPy's own allocation saves making two more objects. */
 #define LARGE_RESULT_NBYTES 16384
@@ -43,7 +47,7 @@ static opsmith_status allocate(opsmith_host *hooks, int32_t index, const opsmith
 
 /* NumPy may have released the GIL already, before it called a ufunc's loop. */
 static void release_gil(opsmith_host *hooks) {
-    const bool is_held = _PyThreadState_UncheckedGet() == PyGILState_GetThisThreadState();
+    const bool is_held = PyThreadState_GetUnchecked() == PyGILState_GetThisThreadState();
     ((Host *)hooks)->paused = is_held ? PyEval_SaveThread() : NULL;
 }
 

@@ -24,20 +24,45 @@ PyObject *array_to_list(const opsmith_array *array) {
     return list_from(array, 0, (uintptr_t)array->data);
 }
 
-/* What a first pass finds in nested lists. Neither pass runs Python code, so they can't change. */
+/* Under the GIL a list can't change while we read it, because no Python code runs. Without the GIL
+ * it can, so an item is held while it is in use, and `item_at` fails if it is gone. */
+#ifdef Py_GIL_DISABLED
+#define LISTS_MAY_CHANGE true
+static PyObject *hold(PyObject *item) { return Py_NewRef(item); }
+static void drop(PyObject *item) { Py_XDECREF(item); }
+static PyObject *item_at(PyObject *values, Py_ssize_t i) {
+    return PyList_Check(values) ? PyList_GetItemRef(values, i) : hold(PyTuple_GET_ITEM(values, i));
+}
+#else
+#define LISTS_MAY_CHANGE false
+static PyObject *hold(PyObject *item) { return item; }
+static void drop(PyObject *Py_UNUSED(item)) {}
+static PyObject *item_at(PyObject *values, Py_ssize_t i) {
+    return PySequence_Fast_GET_ITEM(values, i);
+}
+#endif
+
+static bool has_length(PyObject *values, int64_t length) {
+    return is_list(values) && PySequence_Fast_GET_SIZE(values) == length;
+}
+
+/* What a first pass finds in nested lists. */
 typedef struct Survey {
     Integers shape;
     unsigned kinds; /* a bit for each opsmith_scalar_kind */
     bool has_negative_integer;
 } Survey;
 
-/* Returns the innermost first item, borrowed. */
+/* Returns the innermost first item, held. */
 static PyObject *measure_first_items(PyObject *values, Integers *shape) {
-    for (shape->count = 0; is_list(values) && shape->count < OPSMITH_MAX_DIMS;) {
+    hold(values);
+    for (shape->count = 0; values && is_list(values) && shape->count < OPSMITH_MAX_DIMS;) {
         const Py_ssize_t length = PySequence_Fast_GET_SIZE(values);
         shape->values[shape->count++] = length;
         if (!length) break;
-        values = PySequence_Fast_GET_ITEM(values, 0);
+        PyObject *first = item_at(values, 0);
+        drop(values);
+        values = first;
     }
     return values;
 }
@@ -52,9 +77,12 @@ static bool survey_values(PyObject *values, int32_t axis, Survey *survey) {
         return true;
     }
     const int64_t length = survey->shape.values[axis];
-    if (!is_list(values) || PySequence_Fast_GET_SIZE(values) != length) return false;
+    if (!has_length(values, length)) return false;
     for (int64_t i = 0; i < length; i++) {
-        if (!survey_values(PySequence_Fast_GET_ITEM(values, i), axis + 1, survey)) return false;
+        PyObject *item = item_at(values, i);
+        const bool fits = item && survey_values(item, axis + 1, survey);
+        drop(item);
+        if (!fits) return false;
     }
     return true;
 }
@@ -69,10 +97,17 @@ static opsmith_dtype dtype_holding(const Survey *survey) {
 }
 
 static bool store_values(PyObject *values, const opsmith_array *array, int32_t axis, char *data) {
+    if (LISTS_MAY_CHANGE &&
+        !(axis == array->ndim ? is_number(values) : has_length(values, array->shape[axis]))) {
+        return refuse(PyExc_RuntimeError, "a list changed while it was being read");
+    }
     if (axis == array->ndim) return store_number(values, array->dtype, data);
     for (int64_t i = 0; i < array->shape[axis]; i++) {
-        PyObject *item = PySequence_Fast_GET_ITEM(values, i);
-        if (!store_values(item, array, axis + 1, data + i * array->strides[axis])) return false;
+        PyObject *item = item_at(values, i);
+        const bool stored =
+            item && store_values(item, array, axis + 1, data + i * array->strides[axis]);
+        drop(item);
+        if (!stored) return false;
     }
     return true;
 }
@@ -100,7 +135,10 @@ static bool collect_dtypes(PyObject *values, int32_t depth, uint32_t *dtypes) {
         return dtype != NO_DTYPE;
     }
     for (Py_ssize_t i = 0; depth && i < PySequence_Fast_GET_SIZE(values); i++) {
-        if (!collect_dtypes(PySequence_Fast_GET_ITEM(values, i), depth - 1, dtypes)) return false;
+        PyObject *item = item_at(values, i);
+        const bool is_known = item && collect_dtypes(item, depth - 1, dtypes);
+        drop(item);
+        if (!is_known) return false;
     }
     return depth > 0;
 }
@@ -109,9 +147,11 @@ static bool collect_dtypes(PyObject *values, int32_t depth, uint32_t *dtypes) {
 static opsmith_dtype promote_items(PyObject *values) {
     Integers shape;
     PyObject *first = measure_first_items(values, &shape);
+    if (!first) return NO_DTYPE;
     int32_t depth = shape.count;
     if (is_tensor(first)) depth += array_of(first)->ndim;
     if (PyArray_Check(first)) depth += PyArray_NDIM((PyArrayObject *)first);
+    drop(first);
     uint32_t dtypes = 0;
     const bool is_known = collect_dtypes(values, depth, &dtypes) && dtypes;
     return is_known ? opsmith_promote_set(dtypes) : NO_DTYPE;
@@ -147,12 +187,13 @@ PyObject *array_from_values(PyObject *values, opsmith_dtype *dtype) {
     survey.kinds = 0;
     survey.has_negative_integer = false;
     PyObject *first = measure_first_items(values, &survey.shape);
+    if (!first) return NULL;
+    const opsmith_dtype guess = *dtype == NO_DTYPE ? guess_dtype(first) : *dtype;
+    drop(first);
     /* Memory comes first, for the dtype of the first item: lists that repeat one another can be
      * too vast to survey. */
     opsmith_tensor *tensor = NULL;
-    if (!make_room(&survey.shape, *dtype == NO_DTYPE ? guess_dtype(first) : *dtype, &tensor)) {
-        return NULL;
-    }
+    if (!make_room(&survey.shape, guess, &tensor)) return NULL;
     if (!survey_values(values, 0, &survey)) {
         opsmith_tensor_release(tensor);
         return PyErr_Occurred() ? NULL : read_with_numpy(values, dtype);

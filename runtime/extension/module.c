@@ -82,6 +82,9 @@ PyMODINIT_FUNC PyInit__core(void) {
     if (!check_cpu_setting()) return NULL;
     PyObject *module = PyModule_Create(&definition);
     if (!module) return NULL;
+#ifdef Py_GIL_DISABLED
+    PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED);
+#endif
     const bool ready = add_dtypes(module) && add_storages(module) && add_tensor(module) &&
                        add_op(module) && PyModule_AddFunctions(module, native_functions) == 0 &&
                        PyModule_AddFunctions(module, indexing_functions) == 0 &&

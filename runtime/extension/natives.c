@@ -97,8 +97,8 @@ typedef PyObject *(*Viewer)(PyObject *x, const Integers *integers, CopyRule copy
 
 /* Gives a view the array type that a kernel op's result would have. Takes over `result`. */
 static PyObject *like_argument(const char *name, PyObject *argument, PyObject *result) {
-    static PyObject *hook;
-    if (!hook) hook = imported("opsmith.runtime.interop.natives", "like_argument");
+    static Shared known;
+    PyObject *hook = imported_once(&known, "opsmith.runtime.interop.natives", "like_argument");
     Py_SETREF(result, hook ? PyObject_CallFunction(hook, "sOO", name, argument, result) : NULL);
     return result;
 }
@@ -191,8 +191,8 @@ static PyObject *cast_into(const opsmith_array *array, opsmith_dtype dtype, PyOb
 }
 
 static PyObject *cast_foreign(PyObject *x, opsmith_dtype dtype, CopyRule copy, PyObject *out) {
-    static PyObject *hook;
-    if (!hook && !(hook = imported("opsmith.runtime.interop.dispatch", "astype"))) return NULL;
+    static Shared hook;
+    if (!imported_once(&hook, "opsmith.runtime.interop.dispatch", "astype")) return NULL;
     return PyObject_CallFunction(hook, "ONOO", x, dtype_object(dtype),
                                  copy == COPY_ALWAYS ? Py_True : Py_False, out ? out : Py_None);
 }

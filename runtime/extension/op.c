@@ -35,10 +35,6 @@ static PyObject *make_tuple_type(const opsmith_op *entry) {
 PyObject *pack_results(Op *op, PyObject *const *values) {
     const int32_t count = opsmith_returned_count(op->entry);
     if (count <= 1) return Py_NewRef(count ? values[0] : Py_None);
-    if (!op->tuple_type) {
-        PyObject *type = make_tuple_type(op->entry);
-        if (!type) return NULL;
-        Py_XSETREF(op->tuple_type, type);
-    }
+    if (!op->tuple_type && !share(&op->tuple_type, make_tuple_type(op->entry))) return NULL;
     return PyObject_Vectorcall(op->tuple_type, values, (size_t)count, NULL);
 }

@@ -9,12 +9,13 @@
 typedef struct Op {
     PyObject_HEAD
     vectorcallfunc vectorcall;
-    const opsmith_op *entry; /* NULL while a decorated function has not been compiled */
-    const opsmith_table *table;
+    /* NULL while a decorated function has not been compiled. It is set after the fields below. */
+    const opsmith_op *_Atomic entry;
+    const opsmith_table *_Atomic table;
     Signature signature; /* inputs, parameters, then those that it has of the four below */
     int32_t axis_slot, keepdims_slot, dtype_slot, out_slot; /* -1 if it has none */
     PyObject *owner;                                        /* keeps the library loaded */
-    PyObject *tuple_type;                                   /* of several results; made on use */
+    Shared tuple_type;                                      /* of several results; made on use */
     PyObject *dict;
     PyObject *weak_references;
 } Op;

@@ -78,11 +78,21 @@ static PyObject *adopt(PyObject *self, PyObject *other) {
     if (op->owner || !Py_IS_TYPE(other, OpType) || !((Op *)other)->entry) {
         return PyErr_Format(PyExc_TypeError, "only a pending op adopts, and only a compiled one");
     }
-    op->table = ((Op *)other)->table;
-    op->entry = ((Op *)other)->entry;
-    if (op->signature.names || name_arguments(op)) Py_RETURN_NONE;
-    op->entry = NULL;
-    return NULL;
+    static Lock lock;
+    const Op *variant = (Op *)other;
+    take_lock(&lock);
+    if (!op->entry) {
+        op->signature = variant->signature;
+        Py_INCREF((PyObject *)op->signature.names);
+        op->axis_slot = variant->axis_slot;
+        op->keepdims_slot = variant->keepdims_slot;
+        op->dtype_slot = variant->dtype_slot;
+        op->out_slot = variant->out_slot;
+    }
+    op->table = variant->table;
+    op->entry = variant->entry;
+    release_lock(&lock);
+    Py_RETURN_NONE;
 }
 
 static PyObject *op_results(PyObject *self, PyObject *values) {
@@ -110,7 +120,7 @@ static PyObject *op_repr(PyObject *self) {
 static int op_traverse(PyObject *self, visitproc visit, void *arg) {
     Py_VISIT(Py_TYPE(self));
     Py_VISIT(((Op *)self)->owner);
-    Py_VISIT(((Op *)self)->tuple_type);
+    Py_VISIT((PyObject *)((Op *)self)->tuple_type);
     Py_VISIT(((Op *)self)->dict);
     return 0;
 }
@@ -125,8 +135,8 @@ static void op_dealloc(PyObject *self) {
     PyObject_GC_UnTrack(self);
     if (op->weak_references) PyObject_ClearWeakRefs(self);
     Py_XDECREF(op->dict);
-    Py_XDECREF(op->tuple_type);
-    Py_XDECREF(op->signature.names);
+    Py_XDECREF((PyObject *)op->tuple_type);
+    Py_XDECREF((PyObject *)op->signature.names);
     Py_XDECREF(op->owner);
     free_instance(self);
 }

@@ -11,7 +11,7 @@
 typedef struct Storage {
     PyObject_HEAD
     opsmith_storage *storage;
-    PyObject *key; /* in `living` */
+    PyObject *key, *reference; /* its item in `living` */
     PyObject *weak_references;
 } Storage;
 
@@ -22,9 +22,10 @@ typedef struct WeakStorage {
 
 static PyTypeObject *StorageType, *WeakStorageType;
 
-/* From a storage's address to its object's. With one object at most for a storage, `is` tells
- * whether tensors share one, and looking at `use_count` twice doesn't change it. */
+/* From a storage's address to a weak reference to its object. With one object at most for a storage,
+ * `is` tells whether tensors share one, and looking at `use_count` twice doesn't change it. */
 static PyObject *living;
+static Lock living_lock;
 
 void release_owner(void *object) {
     /* Asking for the GIL of an interpreter that is shutting down would end or hang this thread. */
@@ -36,27 +37,31 @@ void release_owner(void *object) {
 
 static opsmith_storage *storage_of(PyObject *self) { return ((Storage *)self)->storage; }
 
-static PyObject *register_storage(opsmith_storage *storage, PyObject *key) {
-    Storage *self = (Storage *)PyType_GenericAlloc(StorageType, 0);
-    if (!self) return NULL;
-    PyObject *address = PyLong_FromVoidPtr(self);
-    if (address && PyDict_SetItem(living, key, address) == 0) {
-        self->storage = opsmith_storage_retain(storage);
-        self->key = Py_NewRef(key);
-    } else {
-        Py_CLEAR(self);
+/* The object that the storage has already, or else `fresh`, which becomes its object. */
+static PyObject *find_or_register(opsmith_storage *storage, Storage *fresh) {
+    PyObject *known = PyDict_GetItem(living, fresh->key);
+    if (known) {
+        /* A weak reference gives None for an object that another thread has begun to free. */
+        PyObject *self = PyObject_CallNoArgs(known);
+        if (self != Py_None) return self;
+        Py_DECREF(self);
     }
-    Py_XDECREF(address);
-    return (PyObject *)self;
+    if (PyDict_SetItem(living, fresh->key, fresh->reference) < 0) return NULL;
+    fresh->storage = opsmith_storage_retain(storage);
+    return Py_NewRef((PyObject *)fresh);
 }
 
 PyObject *storage_object(opsmith_storage *storage) {
-    PyObject *key = PyLong_FromVoidPtr(storage);
-    if (!key) return NULL;
-    PyObject *address = PyDict_GetItem(living, key);
-    PyObject *self = address ? Py_NewRef((PyObject *)PyLong_AsVoidPtr(address))
-                             : register_storage(storage, key);
-    Py_DECREF(key);
+    Storage *fresh = (Storage *)PyType_GenericAlloc(StorageType, 0);
+    if (!fresh) return NULL;
+    PyObject *self = NULL;
+    if ((fresh->key = PyLong_FromVoidPtr(storage)) &&
+        (fresh->reference = PyWeakref_NewRef((PyObject *)fresh, NULL))) {
+        take_lock(&living_lock);
+        self = find_or_register(storage, fresh);
+        release_lock(&living_lock);
+    }
+    Py_DECREF(fresh);
     return self;
 }
 
@@ -74,9 +79,14 @@ opsmith_storage *read_storage(PyObject *object) {
 
 static void storage_dealloc(PyObject *object) {
     Storage *self = (Storage *)object;
-    if (self->key) PyDict_DelItem(living, self->key);
+    if (self->storage) {
+        take_lock(&living_lock);
+        if (PyDict_GetItem(living, self->key) == self->reference) PyDict_DelItem(living, self->key);
+        release_lock(&living_lock);
+    }
     if (self->weak_references) PyObject_ClearWeakRefs(object);
     Py_XDECREF(self->key);
+    Py_XDECREF(self->reference);
     opsmith_storage_release(self->storage);
     free_instance(object);
 }

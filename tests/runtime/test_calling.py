@@ -293,7 +293,8 @@ def test_calls_leak_nothing_whether_or_not_they_fail(lib):
             except (TypeError, ValueError, IndexError, OverflowError):
                 pass
         gc.collect()
-        sys._clear_type_cache()  # it holds on to some thousand names
+        # The cache of types holds on to some thousand names.
+        sys._clear_internal_caches() if sys.version_info >= (3, 13) else sys._clear_type_cache()
         return [*map(sys.getrefcount, watched), x.storage.use_count], sys.getallocatedblocks()
 
     (counts, blocks), (later_counts, later_blocks) = measure(100), measure(1000)
