@@ -109,6 +109,25 @@ def _bench(_: Library, options: argparse.Namespace) -> int:
     return 0
 
 
+def _info(_: argparse.Namespace) -> int:
+    print(_tool("info").describe_installation())
+    return 0
+
+
+def _clear_cache(_: argparse.Namespace) -> int:
+    from .toolchain.cache import cache_folder
+    from .toolchain.pruning import clear, size_text
+
+    cache = cache_folder()
+    print(f"removed {size_text(clear(cache))} from {cache}")
+    return 0
+
+
+def _run_on_file(options: argparse.Namespace) -> int:
+    run: Command = options.run
+    return run(_load(options), options)
+
+
 def _load(options: argparse.Namespace) -> Library:
     if options.run not in (_test, _bench) and Path(options.file).suffix.lower() != ".py":
         return load_file(options.file)
@@ -130,7 +149,7 @@ def _parser() -> argparse.ArgumentParser:
 
     def add(name: str, run: Command, purpose: str, writes: bool = False) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=purpose, description=f"{name}: {purpose}.")
-        command.set_defaults(run=run)
+        command.set_defaults(start=_run_on_file, run=run)
         command.add_argument("file", metavar="FILE", help="YAML, or Python with decorated ops")
         if writes:
             command.add_argument(
@@ -171,16 +190,21 @@ def _parser() -> argparse.ArgumentParser:
         help="print the IR after this pass, or the last; 'all' prints each, and 'list' names them",
     )
     show.add_argument("--gradient", action="store_true", help="print the IR of the op's gradient")
+    purpose = "print the version, the CPU target, the threads, the compiler and the cache"
+    info = commands.add_parser("info", help=purpose, description=f"info: {purpose}.")
+    info.set_defaults(start=_info)
+    cache = commands.add_parser("cache", help="manage the cache of compiled code")
+    actions = cache.add_subparsers(required=True, metavar="ACTION")
+    actions.add_parser("clear", help="empty the cache").set_defaults(start=_clear_cache)
     return parser
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
-    run: Command = options.run
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a user's names, in any locale
     try:
-        status = run(_load(options), options)
+        status: int = options.start(options)
         sys.stdout.flush()
         return status
     except DeclarationError as error:

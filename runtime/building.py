@@ -3,18 +3,18 @@
 import importlib.util
 import os
 import sys
-import threading
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
+from opsmith.codegen.locks import ThreadLock
 from opsmith.codegen.toolchain.cache import cache_folder, digest, locked, writing_to
 from opsmith.codegen.toolchain.entries import (
     SHARED_LIBRARIES_FILE,
     WHOLE,
     Declaration,
     Part,
-    find_or_build,
+    found_or_built,
 )
 from opsmith.codegen.toolchain.errors import LoadError
 from opsmith.codegen.toolchain.shared_libraries import loading, unpack_libraries
@@ -22,7 +22,7 @@ from opsmith.runtime._core import cpu_target
 from opsmith.runtime.pickling import BuiltLibrary
 
 _OUTLINE = Part("outline")
-_import_lock = threading.RLock()
+_import_lock = ThreadLock()
 
 
 class Recipe(NamedTuple):
@@ -85,10 +85,10 @@ def _build(declaration: Declaration) -> ModuleType:
 
 def build_for_target(declaration: Declaration, target: str, part: Part = WHOLE) -> ModuleType:
     """`target` is this CPU's, or a lower one."""
-    entry = find_or_build(declaration, "baseline" if target == "neon" else target, part)
-    # Named by its key, so it hides no other module, and an edited file gives a new one.
-    name = f"_opsmith_{entry.package.name}"
-    with _import_lock:
+    target = "baseline" if target == "neon" else target
+    with found_or_built(declaration, target, part) as entry, _import_lock:
+        # Named by its key, so it hides no other module, and an edited file gives a new one.
+        name = f"_opsmith_{entry.package.name}"
         if name not in sys.modules:
             _import(name, entry.package, Recipe(declaration, entry.extern_files))
         return sys.modules[name]

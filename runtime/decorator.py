@@ -11,6 +11,7 @@ from typing import Any, overload
 
 import numpy as np
 
+from opsmith.codegen.locks import generator_lock
 from opsmith.codegen.toolchain.cache import digest
 from opsmith.codegen.toolchain.entries import Declaration
 from opsmith.runtime import _core
@@ -46,9 +47,10 @@ class Decorated:
     @property
     def document(self) -> Document:
         if self._capture:
-            self._is_open = True
-            self._capture.finish()
-            self._is_open = False
+            with generator_lock:  # or another thread's first call would look like recursion
+                self._is_open = True
+                self._capture.finish()
+                self._is_open = False
         return self._document
 
     def as_callee(self) -> Described:

@@ -6,9 +6,12 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from opsmith.codegen.toolchain.entries import ALL_DTYPES, Declaration, Part, find_or_build
+from opsmith.codegen.locks import ThreadLock
+from opsmith.codegen.toolchain.entries import ALL_DTYPES, Declaration, Part, found_or_built
 from opsmith.runtime import _core
 from opsmith.runtime._core import Op
+
+_switch_lock = ThreadLock()
 
 
 def _guess_dtype(arguments: tuple[Any, ...]) -> str:
@@ -35,15 +38,20 @@ class Variants:
         if dtype not in self._variants:
             target = _core.cpu_target().replace("neon", "baseline")
             part = Part("kernels", self._name, dtype)
-            package = find_or_build(self._declaration(), target, part).package
-            facts = ast.literal_eval((package / "facts").read_text("utf-8"))
-            library = ctypes.CDLL(str(package / "_kernels.so"))
+            with found_or_built(self._declaration(), target, part) as entry:
+                facts = ast.literal_eval((entry.package / "facts").read_text("utf-8"))
+                library = ctypes.CDLL(str(entry.package / "_kernels.so"))
             table = ctypes.addressof(ctypes.c_char.in_dll(library, facts["table"]))
             (variant,) = _core.load_ops(table, library).values()
-            self._variants.setdefault(dtype, variant)
             self.size_expressions.update(facts["sizes"])
-        self._op._adopt(self._variants.get(ALL_DTYPES) or self._variants[dtype])
-        return self._variants[dtype]
+            self._variants.setdefault(dtype, variant)
+        return self._switch_to(self._variants[dtype])
+
+    def _switch_to(self, variant: Op) -> Op:
+        """Once the op has every loop it must keep them, because a ufunc is made from it."""
+        with _switch_lock:
+            self._op._adopt(self._variants.get(ALL_DTYPES) or variant)
+        return variant
 
     def _prepare(self, /, *args: Any, out: Any = None, **kwargs: Any) -> None:
         self._adopt(_guess_dtype((*args, *kwargs.values())))
@@ -52,5 +60,4 @@ class Variants:
         if kernel not in self._by_kernel:
             dtype = self._op._entry()["kernels"][kernel][0]
             self._by_kernel[kernel] = self._adopt(dtype.name if dtype else ALL_DTYPES)
-        self._op._adopt(self._variants.get(ALL_DTYPES) or self._by_kernel[kernel])
-        return self._by_kernel[kernel]
+        return self._switch_to(self._by_kernel[kernel])

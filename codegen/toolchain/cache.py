@@ -4,7 +4,7 @@ import fcntl
 import os
 from _blake2 import blake2b  # hashlib's own, without the 6 ms that it takes to load OpenSSL
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -41,15 +41,40 @@ def writing_to(cache: Path) -> Iterator[None]:
 @contextmanager
 def locked(path: Path) -> Iterator[BinaryIO]:
     """Open or create a file, for this thread alone. The lock ends with a killed process."""
-    with path.open("a+b") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        try:
-            file.seek(0)
-            yield file
-            file.flush()
-        finally:
-            # A child that was forked meanwhile shares the descriptor, so closing isn't enough.
-            fcntl.flock(file, fcntl.LOCK_UN)
+    with path.open("a+b") as file, _flock(file.fileno(), fcntl.LOCK_EX):
+        file.seek(0)
+        yield file
+        file.flush()
+
+
+@contextmanager
+def in_use(cache: Path) -> Iterator[None]:
+    """Keep others from deleting entries meanwhile. Any number of threads may hold this."""
+    with ExitStack() as stack:
+        with suppress(OSError):  # whoever writes there will report it
+            cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+            stack.enter_context(folder_lock(cache, fcntl.LOCK_SH))
+        yield
+
+
+@contextmanager
+def folder_lock(folder: Path, mode: int) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        with _flock(descriptor, mode):
+            yield
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def _flock(descriptor: int, mode: int) -> Iterator[None]:
+    fcntl.flock(descriptor, mode)
+    try:
+        yield
+    finally:
+        # A child that was forked meanwhile shares the descriptor, so closing isn't enough.
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
 
 
 def digest(parts: Iterable[str | bytes]) -> str:
@@ -72,18 +97,3 @@ def digest_folder(folder: Path, skip: str) -> str:
             with open(entry.path, "rb", buffering=0) as file:
                 parts += entry.name, file.read()
     return digest(parts)
-
-
-def prune(folder: Path, limit_nbytes: int) -> None:
-    """Delete the least recently used files until the rest fit the limit."""
-    files = []
-    for entry in os.scandir(folder):
-        try:
-            status = entry.stat()
-        except FileNotFoundError:
-            continue  # another build is pruning too
-        files.append((status.st_mtime, status.st_size, entry.path))
-    for _, nbytes, path in sorted(files, reverse=True):
-        limit_nbytes -= nbytes
-        if limit_nbytes < 0:
-            Path(path).unlink(missing_ok=True)

@@ -3,9 +3,11 @@
 import os
 import shlex
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from . import zig
 from .errors import BuildError
 
 # The installed package, or the checkout.
@@ -43,27 +45,36 @@ _SEARCH_PATHS = ("CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH")
 
 class Compiler(NamedTuple):
     command: tuple[str, ...]
-    cflags: tuple[str, ...]  # CPPFLAGS, and then CFLAGS
+    cflags: tuple[str, ...]  # what this compiler needs, CPPFLAGS, and then CFLAGS
     ldflags: tuple[str, ...]
     identity: str  # changes when the compiler or the user's flags do; found without running it
 
     @classmethod
     def from_environment(cls) -> Self:
-        command = _words("CC") or (next(filter(_find_program, ("cc", "gcc", "clang")), "cc"),)
+        command = named_or_system_command() or zig.installed_command() or ("cc",)
         if not _find_program(command[0]):
-            raise BuildError(
-                f"no C compiler: '{command[0]}' was not found; "
-                "install gcc or clang, or name one in the environment variable CC"
+            advice = (
+                "the environment variable CC names it"
+                if _words("CC")
+                else "install gcc or clang, or run 'pip install ziglang', or name one in CC"
             )
+            raise BuildError(f"no C compiler: '{command[0]}' was not found; {advice}")
         cflags, ldflags = _words("CPPFLAGS") + _words("CFLAGS"), _words("LDFLAGS")
         programs = [_describe_program(word) for word in command]
         search_paths = [os.environ.get(name) for name in _SEARCH_PATHS]
-        return cls(command, cflags, ldflags, repr((programs, cflags, ldflags, search_paths)))
+        defaults = zig.DEFAULT_FLAGS if zig.is_zig(command) else ()
+        identity = repr(([*programs, *defaults], cflags, ldflags, search_paths))
+        return cls(command, (*defaults, *cflags), ldflags, identity)
 
     @property
     def is_debugging(self) -> bool:
         levels = [flag for flag in self.cflags if flag.startswith("-O")]
         return bool(levels) and levels[-1] in DEBUG_LEVELS
+
+
+def named_or_system_command() -> tuple[str, ...]:
+    """CC, or else the first compiler on the PATH. Empty if there is neither."""
+    return _words("CC") or tuple(islice(filter(_find_program, ("cc", "gcc", "clang")), 1))
 
 
 def option_values(command: Iterable[str], option: str) -> list[str]:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-LIST_SEARCH_PATH = "-Wp,-v"
+LIST_SEARCH_PATH = ("-Xpreprocessor", "-v")
 LIST_LINKED_FILES = "-Wl,--trace"
 
 _END_OF_SEARCH_PATH = "End of search list.\n"
@@ -23,7 +23,7 @@ def split_search_path(printed: str) -> tuple[tuple[str, ...], str]:
 
 
 def read_depfile(depfile: Path) -> list[str]:
-    """The prerequisites of the make rule that `-MD` wrote."""
+    """The prerequisites of the make rule that `-MD` or `--dependency-file` wrote."""
     rule = os.fsdecode(depfile.read_bytes()).replace("\\\n", " ").partition("\n")[0]
     words = _MAKE_WORD.findall(rule.partition(": ")[2])
     return [re.sub(r"\\([ \t#:])", r"\1", word).replace("$$", "$") for word in words]

@@ -9,7 +9,7 @@ from ..model import CBody, Library, Op
 _DIAGNOSTIC = re.compile(r"^(.+?):(\d+):(\d+): (?:fatal )?(error|note): (.*?)(?: \[-W.*\])?$", re.M)
 _GUESS = re.compile(r"(.*?'(\w+)'.*); did you mean '(\w+)'\?")
 _NO_HEADER = re.compile(r"error: (?:(.+): No such file|'(.+)' file not found)")
-_NO_LIBRARY = re.compile(r"(?:cannot find|unable to find library) -l([^\s:]+)")
+_NO_LIBRARY = re.compile(r'(?:cannot find -l|unable to find [\w ]*library (?:-l|"))([^\s:"]+)')
 _NO_SYMBOL = re.compile(r"undefined (?:reference to|symbol:) [`']?(\w+)")
 
 

@@ -9,14 +9,15 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from . import dependencies
-from .cache import digest, locked, prune, writing_to
+from . import dependencies, zig
+from .cache import digest, in_use, locked, writing_to
 from .errors import BuildError, ToolError
 from .externs import library_candidates
 from .fingerprints import Fingerprints, digest_fingerprints, fingerprint, pack_paths, unpack_paths
 from .plan import SharedObject, Unit
 from .processes import Processes, summary
 from .progress import Progress
+from .pruning import prune
 from .shared_libraries import SharedLibrary, find_shared_libraries
 
 OBJECT_CACHE_NBYTES = 512 << 20
@@ -31,7 +32,7 @@ class Inputs(NamedTuple):
 
 def build_shared_object(shared: SharedObject, output: Path, cache: Path) -> Inputs:
     """Compile what `cache` lacks, and link it all to `output`, which is replaced atomically."""
-    with tempfile.TemporaryDirectory(prefix=".objects-", dir=output.parent) as scratch:
+    with in_use(cache), tempfile.TemporaryDirectory("", ".objects-", output.parent) as scratch:
         job = _Job(shared, Path(scratch), cache)
         linked = Path(scratch, "linked.so")
         libraries = job.link(job.compile_all(), linked)
@@ -47,7 +48,7 @@ class _Job:
         # Nearly all units include the same headers of the system.
         self._fingerprint = cache(fingerprint)
         self._header_candidates = cache(dependencies.header_candidates)
-        self._processes = Processes(scratch)
+        self._processes = Processes(scratch, cache_folder)
 
     def compile_all(self) -> list[Path]:
         units = self._shared.unit_keys
@@ -74,11 +75,8 @@ class _Job:
 
     def link(self, objects: Sequence[Path], output: Path) -> list[SharedLibrary]:
         shared = self._shared
-        command = [*shared.link_command(objects, output), dependencies.LIST_LINKED_FILES]
-        status, printed = self._processes.run(command)
-        files, messages = dependencies.split_linked_files(printed)
-        if status or not output.exists():
-            raise ToolError(summary(f"cannot link {shared.label}", status, messages), messages)
+        command = shared.link_command(objects, output)
+        files = self._run_linker(command, output)
         files = [path for path in files if not Path(path).is_relative_to(self._scratch)]
         folders = [*shared.library_dirs, *dict.fromkeys(map(os.path.dirname, files))]
         candidates = library_candidates(shared.library_names, folders)
@@ -91,6 +89,19 @@ class _Job:
         paths = (*files, *candidates, *loaded, *map(os.path.abspath, loaded))
         self.fingerprints |= self._fingerprints_as_read([*paths, *_files_of_flags(command)])
         return libraries
+
+    def _run_linker(self, command: Sequence[str], output: Path) -> list[str]:
+        """Returns the files that it read. zig has no `--trace`, and an old ld has nothing else."""
+        depfile = output.with_suffix(".d")
+        is_zig = zig.is_zig(self._shared.compiler.command)
+        listing = f"-Wl,--dependency-file={depfile}" if is_zig else dependencies.LIST_LINKED_FILES
+        status, printed = self._processes.run([*command, listing])
+        files, messages = ([], printed) if is_zig else dependencies.split_linked_files(printed)
+        if status or not output.exists():
+            what = f"cannot link {self._shared.label}"
+            raise ToolError(summary(what, status, messages), messages)
+        # zig names a file below the current folder relative to that, however we named it.
+        return list(map(os.path.abspath, dependencies.read_depfile(depfile))) if is_zig else files
 
     def _provide(self, unit: Unit, output: Path) -> None:
         entry = self._cache / "objects" / self._shared.unit_keys[unit]
@@ -114,7 +125,7 @@ class _Job:
     def _compile(self, unit: Unit, output: Path) -> list[str]:
         """Returns the paths that the object depends on, apart from our own files."""
         shared, depfile = self._shared, output.with_suffix(".d")
-        listing = [dependencies.LIST_SEARCH_PATH, "-MD", "-MT", "object", "-MF", str(depfile)]
+        listing = [*dependencies.LIST_SEARCH_PATH, "-MD", "-MT", "object", "-MF", str(depfile)]
         command = [*shared.compile_command(unit, output), *listing]
         status, printed = self._processes.run(command)
         search_path, messages = dependencies.split_search_path(printed)

@@ -8,11 +8,12 @@ The key has three steps, because each learns from an earlier build what the next
 
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
-from .cache import cache_folder, digest, digest_folder
+from .cache import cache_folder, digest, digest_folder, in_use
 from .compiler import Compiler
 from .externs import Externs
 from .fingerprints import Fingerprints, digest_fingerprints, take_fingerprints, unpack_paths
@@ -86,14 +87,19 @@ class Request(NamedTuple):
         return Entry(self.cache / "libraries" / key, files)
 
 
-def find_or_build(declaration: Declaration, target: str, part: Part = WHOLE) -> Entry:
-    """The compiled package of a declaration, for one CPU target."""
+@contextmanager
+def found_or_built(declaration: Declaration, target: str, part: Part = WHOLE) -> Iterator[Entry]:
+    """The compiled package of a declaration, for one CPU target. It may be deleted afterwards."""
     request = Request(declaration, target, Compiler.from_environment(), cache_folder(), part)
-    if entry := find_entry(request):
-        return entry
-    from .new_entry import build_entry
+    with in_use(request.cache):
+        if entry := find_entry(request):
+            yield entry
+            return
+        from .new_entry import build_entry
+        from .pruning import limit_libraries
 
-    return build_entry(request)
+        yield build_entry(request)
+    limit_libraries(request.cache)
 
 
 def checksum(package: Path) -> str:
@@ -103,9 +109,17 @@ def checksum(package: Path) -> str:
 def find_entry(request: Request) -> Entry | None:
     """A whole entry, or None. Loading a damaged library would crash the process."""
     with suppress(OSError, ValueError, TypeError):
-        externs = Externs.from_note(request.declaration.folder, request.note.read_bytes())
-        paths = unpack_paths(request.input_list(externs).read_bytes())
-        entry = request.entry(externs, take_fingerprints(paths))
+        note = request.note
+        externs = Externs.from_note(request.declaration.folder, note.read_bytes())
+        input_list = request.input_list(externs)
+        entry = request.entry(externs, take_fingerprints(unpack_paths(input_list.read_bytes())))
         if (entry.package / CHECKSUM_FILE).read_text() == checksum(entry.package):
+            _mark_as_used(entry.package, input_list, note)
             return entry
     return None
+
+
+def _mark_as_used(*paths: Path) -> None:
+    with suppress(OSError):  # a read-only cache still serves
+        for path in paths:
+            os.utime(path)

@@ -9,6 +9,7 @@ from py_compile import PycInvalidationMode
 from ..frontend.loader import load_bytes
 from ..frontend.python import load_functions
 from ..generate import render_gradient, render_library, render_lone_op, render_outline, write_files
+from ..locks import generator_lock
 from ..model import CBody, Extern, Library, Op
 from .cache import locked, writing_to
 from .entries import (
@@ -23,12 +24,14 @@ from .entries import (
 )
 from .fingerprints import Fingerprints, pack_paths
 from .library import compile_package, externs_of
+from .pruning import count_new_files
 from .shared_libraries import pack_libraries
 
 
 def load_declaration(declaration: Declaration) -> Library:
     load = load_functions if declaration.is_python else load_bytes
-    return load(declaration.data, declaration.file, declaration.folder)
+    with generator_lock:
+        return load(declaration.data, declaration.file, declaration.folder)
 
 
 def build_entry(request: Request) -> Entry:
@@ -51,6 +54,8 @@ def build_entry(request: Request) -> Entry:
                 entry = request.entry(externs, inputs)
                 shutil.rmtree(entry.package, ignore_errors=True)  # damaged, if it is there
                 partial.rename(entry.package)
+                lists = request.note, request.note.with_suffix(".lock"), request.input_list(externs)
+                count_new_files(request.cache, entry.package, *lists)
             finally:
                 shutil.rmtree(partial, ignore_errors=True)
     return entry
@@ -75,7 +80,8 @@ def _render(library: Library, request: Request) -> dict[str, str]:
 
 
 def _compile(folder: Path, library: Library, request: Request) -> Fingerprints:
-    files = _render(library, request)
+    with generator_lock:
+        files = _render(library, request)
     inputs = compile_package(
         library, files, folder, request.compiler, [request.target], request.cache, is_shipped=False
     )
@@ -87,7 +93,8 @@ def _compile(folder: Path, library: Library, request: Request) -> Fingerprints:
 def _fill(folder: Path, library: Library, request: Request) -> Fingerprints:
     fingerprints: Fingerprints = {}
     if request.part.kind == "outline" and _can_wait(library):
-        write_files(render_outline(library), folder)
+        with generator_lock:
+            write_files(render_outline(library), folder)
         (folder / SHARED_LIBRARIES_FILE).write_bytes(pack_libraries([]))
     else:
         fingerprints = _compile(folder, library, request)

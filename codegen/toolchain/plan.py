@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from . import zig
 from .cache import digest
 from .compiler import (
     ARITHMETIC_FLAGS,
@@ -90,6 +91,7 @@ class SharedObject:
 
     def link_command(self, objects: Sequence[Path], output: Path) -> list[str]:
         flags = [*_KEEP_FLOATING_POINT_MODE, "-shared"]
+        flags += zig.LINK_FLAGS if zig.is_zig(self.compiler.command) else ()
         return [*self._linker, *flags, *map(str, objects), *self.link_flags, "-o", str(output)]
 
     @property

@@ -4,12 +4,14 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from pathlib import Path
 
+from . import zig
 from .errors import BuildError
 
 _MESSAGE_LINES = 12
@@ -17,7 +19,8 @@ _MESSAGE_LINES = 12
 
 def run_tool(command: Sequence[str]) -> str:
     """What a quick command of the toolchain prints."""
-    status, output = Processes().run(command)
+    with tempfile.TemporaryDirectory() as scratch:
+        status, output = Processes(Path(scratch), cache=Path(scratch)).run(command)
     if status:
         raise BuildError(summary(f"'{' '.join(command)}' failed", status, output))
     return output
@@ -26,14 +29,13 @@ def run_tool(command: Sequence[str]) -> str:
 class Processes:
     """The running compilers, so that an error or Ctrl-C can end them at once."""
 
-    def __init__(self, scratch: Path | None = None) -> None:
+    def __init__(self, scratch: Path, cache: Path) -> None:
         self._lock = threading.Lock()
         self._running: set[subprocess.Popen[str]] = set()
         self._is_stopped = False
         # Messages are parsed, so they must be in English.
-        self._environment = os.environ | {"LC_ALL": "C"}
-        if scratch:
-            self._environment["TMPDIR"] = str(scratch)
+        self._environment = os.environ | {"LC_ALL": "C", "TMPDIR": str(scratch)}
+        self._environment |= zig.cache_variables(cache, scratch)
 
     def run(self, command: Sequence[str]) -> tuple[int, str]:
         with self._lock:

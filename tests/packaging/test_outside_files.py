@@ -205,13 +205,14 @@ def test_a_rebuilt_library_that_another_needs(name):
 
 
 def test_another_copy_may_stand_in_for_a_library_of_the_system(name):
-    write("system-cc", f'#!/bin/sh\nexec {CC} "$@" -Lsystem\n')
-    os.chmod("system-cc", 0o755)
+    script = f"./system-{Path(shlex.split(CC)[0]).name}"  # zig is known by its name
+    write(script, f'#!/bin/sh\nexec {CC} "$@" -Lsystem\n')
+    os.chmod(script, 0o755)
     make_library(f"system/lib{name}.so", gain(2))
     make_library(f"bundled/lib{name}.so", gain(3))
     code = "print([opsmith.build(text=text + end).f(1.0).item() for end in ('', ' ')])"
     text = calling_gain(libraries=[name])
-    assert run(code, text, CC="./system-cc", LD_LIBRARY_PATH="bundled") == "[3.0, 3.0]"
+    assert run(code, text, CC=script, LD_LIBRARY_PATH="bundled") == "[3.0, 3.0]"
 
 
 def test_a_library_that_cannot_be_loaded_is_named(name):

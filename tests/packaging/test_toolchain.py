@@ -10,11 +10,11 @@ import pytest
 
 import opsmith
 from opsmith.codegen.toolchain import progress
-from opsmith.codegen.toolchain.cache import prune
 from opsmith.codegen.toolchain.compiler import Compiler
 from opsmith.codegen.toolchain.driver import build_shared_object
 from opsmith.codegen.toolchain.errors import BuildError
 from opsmith.codegen.toolchain.plan import SharedObject, Unit
+from opsmith.codegen.toolchain.pruning import prune
 from opsmith.codegen.toolchain.targets import per_target, shipped_targets
 
 FILES = {
@@ -65,10 +65,10 @@ def test_a_header_edited_during_a_build_spoils_no_object(project, tmp_path):
 
 def test_pruning_drops_the_least_recently_used(tmp_path):
     for used, name in enumerate("cadb"):
-        (tmp_path / name).write_bytes(bytes(10))
-        os.utime(tmp_path / name, (used, used))
-    prune(tmp_path, 25)
-    assert sorted(os.listdir(tmp_path)) == ["b", "d"]
+        (tmp_path / (32 * name)).write_bytes(bytes(4096))
+        os.utime(tmp_path / (32 * name), (used, used))
+    prune(tmp_path, 10_000)
+    assert sorted(os.listdir(tmp_path)) == [32 * "b", 32 * "d"]
 
 
 @pytest.mark.parametrize("is_terminal", [False, True])
