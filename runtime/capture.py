@@ -189,7 +189,8 @@ class Capture:
         if hasattr(vars(op).get("_library"), "as_callee"):  # a decorated function
             self._ops.append(([], op))
             return self._ops[-1][0]
-        recipe = vars(sys.modules[op.__module__]).get("__recipe__")
+        received = getattr(vars(op).get("_library"), "recipe", None)  # its module is not imported
+        recipe = received or vars(sys.modules[op.__module__]).get("__recipe__")
         if not recipe or recipe.extern_files or recipe.declaration.is_python:
             return ["refused", f"'{path}' is compiled from files that this op cannot take in"]
         data, file, folder, _ = recipe.declaration

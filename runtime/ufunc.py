@@ -7,6 +7,7 @@ import numpy as np
 
 from opsmith.runtime import _core
 from opsmith.runtime._core import Op
+from opsmith.runtime.pickling import restore_ufunc
 
 if TYPE_CHECKING:
     from opsmith.runtime._core import _Entry
@@ -101,7 +102,7 @@ def _teach_pickle() -> None:
 
     def reduce(ufunc: np.ufunc) -> Any:
         op = _core.op_of_ufunc(ufunc)
-        return earlier(ufunc) if op is None else (getattr, (op, "ufunc"))
+        return earlier(ufunc) if op is None else (restore_ufunc, (op,))
 
     copyreg.pickle(np.ufunc, reduce)
 
