@@ -22,7 +22,7 @@ export OPSMITH_TARGETS ?= native
 IS_FIRST_DEMO := $(if $(wildcard .venv/.extra-base),,$(call extra,base))
 endif
 
-.PHONY: demo model test fuzz bench sanitize accuracy dev compile build/dev generate snapshots lint format clean
+.PHONY: demo model test fuzz bench sanitize accuracy wheel dev compile build/dev generate snapshots lint format clean
 
 demo: compile $(call extra,demo)
 	@$(RUN) examples/airports.py
@@ -46,6 +46,12 @@ accuracy: compile $(call extra,test)
 
 bench: compile $(call extra,bench)
 	@$(RUN) -m benchmarks $(BENCH)
+
+# For this Python, with every CPU target. auditwheel tags it with the oldest glibc that can load it.
+wheel: $(call extra,wheel)
+	rm -rf build/wheel
+	OPSMITH_TARGETS= "$(BIN)/python" -m build --wheel --outdir build/wheel
+	PATH="$(BIN):$$PATH" auditwheel repair --wheel-dir dist build/wheel/*.whl
 
 # After an edit: generate and compile what changed, into the package build/dev/opsmith.
 dev: build/generated.stamp compile

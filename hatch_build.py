@@ -10,6 +10,14 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 
 class CompileHook(BuildHookInterface):
+    def dependencies(self) -> list[str]:
+        """pip builds apart from the extras, so a machine with no compiler gets one for that too."""
+        sys.path.insert(0, self.root)
+        from codegen.toolchain.compiler import named_or_system_command
+
+        extras = self.metadata.core.optional_dependencies
+        return [] if named_or_system_command() else extras["compiler"]
+
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         sys.path.insert(0, self.root)
         from codegen.toolchain import checkout

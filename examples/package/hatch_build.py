@@ -2,10 +2,10 @@
 
 import subprocess
 import sys
-import sysconfig
 import tempfile
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from packaging.tags import platform_tags
 
 
 class OpsmithHook(BuildHookInterface):
@@ -15,7 +15,8 @@ class OpsmithHook(BuildHookInterface):
         subprocess.run([sys.executable, "-m", *command], cwd=self.root, check=True)
         build_data["force_include"][f"{self.output.name}/smoothing"] = "smoothing"
         # The library is plain C, so one wheel serves every version of Python.
-        platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
+        # PyPI refuses a plain `linux` tag, so this takes the one that names this machine's libc.
+        platform = next(tag for tag in platform_tags() if not tag.startswith("linux"))
         build_data.update(pure_python=False, tag=f"py3-none-{platform}")
 
     def finalize(self, version, build_data, artifact_path):

@@ -1,6 +1,8 @@
 """Each way to install gives a package that works outside the checkout."""
 
 import os
+import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -38,7 +40,7 @@ def work(tmp_path_factory):
 @pytest.fixture(scope="module")
 def python(work):
     run(sys.executable, "-m", "venv", "venv", cwd=work)
-    run(work / "venv/bin/pip", "install", "build", cwd=work)
+    run(work / "venv/bin/pip", "install", "auditwheel", "build", "patchelf", cwd=work)
     return work / "venv/bin/python"
 
 
@@ -58,6 +60,54 @@ def source(work):
 def dist(python, source, work):
     run(python, "-m", "build", "--outdir", "dist", source, cwd=work)
     return work / "dist"
+
+
+@pytest.fixture(scope="module")
+def manylinux_wheel(python, source, work):
+    run("make", "wheel", f"VENV={python.parents[1]}", cwd=source, OPSMITH_TARGETS="baseline")
+    (wheel,) = (source / "dist").iterdir()
+    return wheel.rename(work / wheel.name)
+
+
+def new_environment(folder):
+    run(sys.executable, "-m", "venv", "clean", cwd=folder)
+    return folder / "clean/bin/python"
+
+
+def glibc_needed(python, wheel):
+    """By auditwheel's account, and by the wheel's name."""
+    report = run(python, "-m", "auditwheel", "show", wheel, cwd=wheel.parent)
+    texts = (report, wheel.stem.rpartition("-")[2])
+    return [int(re.search(r"manylinux_2_(\d+)_", text)[1]) for text in texts]
+
+
+def test_make_wheel_gives_a_small_manylinux_wheel(python, manylinux_wheel):
+    needed, tagged = glibc_needed(python, manylinux_wheel)
+    assert needed == tagged
+    assert manylinux_wheel.stat().st_size < 10**7
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="reads x86-64 code")
+def test_that_wheel_has_every_target(manylinux_wheel, tmp_path):
+    kernels = zipfile.ZipFile(manylinux_wheel).extract("opsmith/generated/_kernels.so", tmp_path)
+    symbols = run("nm", kernels, cwd=tmp_path).split()
+    for target in ("baseline", "avx2", "avx512"):
+        assert any("_exp_" in name and name.endswith(target) for name in symbols)
+
+
+@pytest.mark.parametrize("way", ["wheel", "folder"])
+def test_the_readme_runs_with_nothing_but_pip(way, manylinux_wheel, source, tmp_path):
+    bare = NO_COMPILER | {"CC": "", "OPSMITH_TARGETS": "native"}
+    bare["OPSMITH_CACHE_DIR"] = str(tmp_path / "cache")
+    python = new_environment(tmp_path)
+    requirement = manylinux_wheel if way == "wheel" else source
+    packages = f"{requirement}[bfloat16,compiler]", "mpmath", "pytest"
+    run(python, "-m", "pip", "install", *packages, cwd=tmp_path, **bare)
+    assert "ziglang/zig cc: " in run(python.with_name("opsmith"), "info", cwd=tmp_path, **bare)
+    readme = (source / "tests/compiler/test_docs.py", "-k", "README")
+    assert "1 passed" in run(python, "-m", "pytest", *readme, cwd=tmp_path, **bare)
+    run(python, "-m", "pytest", source / "tests/stdlib/test_field_cases.py", cwd=tmp_path, **bare)
+    shutil.rmtree(python.parents[1])  # zig takes 400 MB
 
 
 @pytest.mark.parametrize("way", ["folder", "wheel", "sdist", "git"])
@@ -104,9 +154,11 @@ def test_a_third_party_wheel_runs_with_no_compiler(python, source, dist, work, t
     run(python, "-m", "pip", "install", next(dist.glob("*.whl")), "hatchling", cwd=work)
     project = source / "examples/package"
     run(python, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, project, cwd=work)
-    run(sys.executable, "-m", "venv", "clean", cwd=tmp_path)
-    wheels = [*dist.glob("*.whl"), *tmp_path.glob("*.whl")]
-    run(tmp_path / "clean/bin/pip", "install", *wheels, cwd=tmp_path)
+    (wheel,) = tmp_path.glob("smoothing-1.0-py3-none-manylinux_2_*.whl")
+    needed, tagged = glibc_needed(python, wheel)
+    assert needed <= tagged
+    clean = new_environment(tmp_path)
+    run(clean, "-m", "pip", "install", *dist.glob("*.whl"), wheel, cwd=tmp_path)
     code = "import smoothing; print(smoothing.ewma([0.0, 8.0, 8.0], alpha=0.5).tolist())"
-    printed = run(tmp_path / "clean/bin/python", "-c", code, cwd=tmp_path, **NO_COMPILER)
+    printed = run(clean, "-c", code, cwd=tmp_path, **NO_COMPILER)
     assert printed == "[0.0, 4.0, 6.0]"
