@@ -15,8 +15,8 @@
 #include "tensor.h"
 
 static bool is_memmap(PyObject *object) {
-    static PyObject *memmap;
-    if (!memmap && !(memmap = imported("numpy", "memmap"))) PyErr_Clear();
+    static Shared memmap;
+    if (!imported_once(&memmap, "numpy", "memmap")) PyErr_Clear();
     return (PyObject *)Py_TYPE(object) == memmap;
 }
 
@@ -56,14 +56,12 @@ static PyObject *in_native_order(PyArrayObject *array, CopyRule copy) {
 /* Left to NumPy, a frame of several dtypes may become objects, and a missing integer a NaN that a
  * cast turns into 0. */
 static PyObject *read_columns(PyObject *object, opsmith_dtype dtype, CopyRule copy) {
-    static PyObject *hook;
+    static Shared hook;
     if (is_numpy_operand(object) ||
         !(PyObject_HasAttrString(object, "isna") || PyObject_HasAttrString(object, "has_nulls"))) {
         return Py_NewRef(object);
     }
-    if (!hook && !(hook = imported("opsmith.runtime.interop.dispatch", "read_columns"))) {
-        return NULL;
-    }
+    if (!imported_once(&hook, "opsmith.runtime.interop.dispatch", "read_columns")) return NULL;
     return PyObject_CallFunction(hook, "ONO", object, dtype_object(dtype),
                                  copy == COPY_NEVER ? Py_False : Py_True);
 }
