@@ -23,9 +23,9 @@ from .schedule.staging import stage_rounding
 from .schedule.streams import mark_streams, streamed_inputs
 from .schedule.threads import share_loops
 from .schedule.vectorise import Scope, vectorise
-from .transforms.attention import shorten_sweeps
 from .transforms.bounds import hoist_bounds
 from .transforms.branches import keep_branches
+from .transforms.dot_loops import find_products
 from .transforms.epilogues import fuse_epilogues
 from .transforms.forward import forward_stores
 from .transforms.fuse import fuse
@@ -34,6 +34,7 @@ from .transforms.independent import find_independent
 from .transforms.parameters import bound_parameters
 from .transforms.prune import prune
 from .transforms.rows import fuse_rows
+from .transforms.shorten_sweeps import shorten_sweeps
 from .transforms.split import split_loops
 from .transforms.unswitch import unswitch
 from .transforms.zeros import shorten_fills
@@ -183,7 +184,7 @@ def lower(traced: Program, rows: Rows | None = None, observe: Observer = _ignore
         observe = _verifying(observe)
     along, kernel = _Kernel("along", observe), partial(_Kernel, observe=observe)
     observe("along", "trace", traced)
-    pruned = along.run(traced, prune)
+    pruned = along.run(traced, prune, *[find_products] if rows else ())
     fused = along.run(pruned, *_fusion(pruned, rows))
     has_products = bool(contracts(fused.body))
     is_shallow = depth(fused.body) <= _MAX_DEPTH

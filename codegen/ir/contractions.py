@@ -14,10 +14,17 @@ from .statements import Block, Contract, Let, Loop, Map, Range, Reduction, State
 from .traversal import largest_without, rewrite_store
 
 _MAX_COMBINING_OPERATIONS = 6  # a register tile has 24 copies of them
+_MAX_UNROLLED_LENGTH, _MAX_UNROLLED_TERMS = 4, 64
 
 
 def whole(index: Expr, length: Expr) -> Range:
     return Range(index, ZERO, length)
+
+
+def is_unrolled(columns: Expr, depth: Expr) -> bool:
+    """Whether plain loops of these lengths are so short that they are better than a contraction."""
+    most = columns.span[1], depth.span[1]
+    return min(most) <= _MAX_UNROLLED_LENGTH or most[0] * most[1] <= _MAX_UNROLLED_TERMS
 
 
 def strided_loads(value: Expr, axis: Expr) -> int:

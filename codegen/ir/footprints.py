@@ -54,11 +54,19 @@ def _polynomial(root: Expr) -> Polynomial:
     return found[root]
 
 
+def _expression(total: Polynomial) -> Expr:
+    terms = (reduce(algebra.multiply, atoms, algebra.integer(k)) for atoms, k in total.items())
+    return reduce(algebra.add, terms, ZERO)
+
+
+def are_equal(left: Expr, right: Expr) -> bool:
+    return _polynomial(left) == _polynomial(right)
+
+
 def _is_nonnegative(total: Polynomial) -> bool:
     if all(k > 0 and all(atom.span[0] >= 0 for atom in atoms) for atoms, k in total.items()):
         return True
-    terms = (reduce(algebra.multiply, atoms, algebra.integer(k)) for atoms, k in total.items())
-    return always_at_most(ZERO, reduce(algebra.add, terms, ZERO))
+    return always_at_most(ZERO, _expression(total))
 
 
 def _extreme(total: Polynomial, bounds: Bounds, *, is_greatest: bool) -> Polynomial | None:
@@ -165,9 +173,17 @@ def _slab(access: _Access, row: Expr, changing: Set[Expr | Array]) -> Slab | Non
         elif not access.bounds.keys() >= set(moving):
             return None
         else:
-            counts_outside = not moving and any(a.op == "symbol" and a.detail for a in atoms)
-            (base if counts_outside else offset)[atoms] = factor
+            has_outer_counter = not moving and any(a.op == "symbol" and a.detail for a in atoms)
+            (base if has_outer_counter else offset)[atoms] = factor
     return Slab(pitch, base) if pitch and _is_within(offset, pitch, access.bounds) else None
+
+
+def within_slab(index: Expr, row: Expr) -> Expr:
+    """The index less `row * pitch`. The rest may still depend on the row, as `labels[row]` does."""
+    terms = {atoms: k for atoms, k in _polynomial(index).items() if row not in atoms}
+    if any(row in atom.free for atoms in terms for atom in atoms):
+        return _expression(terms)
+    return algebra.substitute(index, {row: ZERO})  # which keeps the expressions that others share
 
 
 def slabs(row: Expr, body: Block) -> dict[Array, Slab]:

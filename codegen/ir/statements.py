@@ -144,6 +144,7 @@ class Range(NamedTuple):
 
 
 ROW_GROUP = 24  # a multiple of the height of every register tile
+MAX_BLOCK_ROWS = 480  # of a `Contract`; route.c stages as many at a time
 
 
 @dataclass(frozen=True, eq=False)

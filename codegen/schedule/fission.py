@@ -37,7 +37,7 @@ from ..ir.statements import (
 from ..ir.traversal import descend, mentions, reads, results, rewrite_contract, writes
 from ..transforms.row_dependence import RowDependence, can_go_ahead
 
-Run = list[Statement]  # for one row after another
+Segment = list[Statement]  # for one row after another
 
 
 def _zero_unless(inside: Expr, index: Expr, term: Expr) -> Expr:
@@ -53,10 +53,10 @@ class Fission:
 
     def __init__(self, loop: Loop, dependence: RowDependence, rows: Range, height: Expr) -> None:
         self._dependence, self._rows, self._height = dependence, rows, height
-        self._place = algebra.subtract(rows.counter, rows.start)
+        self._local_row = algebra.subtract(rows.counter, rows.start)
         self._count = distance(rows.start, rows.stop, height)
         self._mentions = mentions([loop])
-        self._homes: dict[Expr, Array] = {}  # where each row keeps the value of a symbol
+        self._by_row: dict[Expr, Array] = {}  # where each row keeps the value of a symbol
         self._allocations: list[Allocate] = []
         self.pitches: dict[Array, Expr] = {}  # of the arrays that have a copy for each row
         self._loop = loop
@@ -67,23 +67,27 @@ class Fission:
 
         def moved(array: Array, index: Expr) -> tuple[Array, Expr]:
             pitch = self.pitches.get(array)
-            return array, add(multiply(self._place, pitch), index) if pitch else index
+            return array, add(multiply(self._local_row, pitch), index) if pitch else index
 
         on_heap = {array: replace(array, capacity=None) for array in self.pitches}
         return (*self._allocations, *renamed(relocate(body, moved), on_heap))
 
     def _keep(self, name: Expr, value: Expr) -> Store:
-        if name not in self._homes:
-            self._homes[name] = Array(f"{name.label or 'value'}_by_row", name.dtype, "scratch")
-            self._allocations.append(Allocate(self._homes[name], self._height))
-        return Store(self._homes[name], self._place, value)
+        if name not in self._by_row:
+            self._by_row[name] = Array(f"{name.label or 'value'}_by_row", name.dtype, "scratch")
+            self._allocations.append(Allocate(self._by_row[name], self._height))
+        return Store(self._by_row[name], self._local_row, value)
 
-    def _kept(self, statements: Run, roots: Iterable[Expr] = ()) -> dict[Expr, Expr]:
+    def _kept(self, statements: Segment, roots: Iterable[Expr] = ()) -> dict[Expr, Expr]:
         """The loads of the symbols that earlier parts defined for these statements."""
         used = reads(statements).union(*(root.free for root in roots)) - writes(statements)
-        return {name: load(home, self._place) for name, home in self._homes.items() if name in used}
+        return {
+            name: load(array, self._local_row)
+            for name, array in self._by_row.items()
+            if name in used
+        }
 
-    def _for_each_row(self, run: Run, carried: Sequence[Carried] = ()) -> Loop:
+    def _for_each_row(self, run: Segment, carried: Sequence[Carried] = ()) -> Loop:
         kept = self._kept(run, (each.next for each in carried))
         keeping = (self._keep(name, name) for statement in run for name in results(statement))
         body = (*map(Let, kept, kept.values()), *run, *keeping)
@@ -93,7 +97,7 @@ class Fission:
 
     def _extreme(self, kind: ReductionKind, name: Expr, rows: Range, found: Expr) -> Map:
         """`rows` counts from the start of the block."""
-        value = load(self._homes[name], add(POSITION, rows.start))
+        value = load(self._by_row[name], add(POSITION, rows.start))
         return Map(distance(*rows[1:], self._height), reductions=(Reduction(kind, found, value),))
 
     def _widened(self, bound: Bound) -> Statement:
@@ -101,20 +105,20 @@ class Fission:
         name, size = bound.symbol, integer(ROW_GROUP)
         if bound.is_uniform:
             made = self._extreme(bound.kind, name, Range(POSITION, ZERO, self._count), name)
-            del self._homes[name]
+            del self._by_row[name]
             return made
         groups, found = pieces(self._count, size), symbol(name.label, name.dtype, name.span)
         group = algebra.counter("group", ZERO, groups)
         start = multiply(group, size)
         rows = Range(POSITION, start, algebra.minimum(add(start, size), self._count))
         extreme = self._extreme(bound.kind, name, rows, found)
-        fill = Map(extreme.length, stores=(Store(self._homes[name], add(POSITION, start), found),))
+        fill = Map(extreme.length, stores=(Store(self._by_row[name], add(POSITION, start), found),))
         return Loop(group, ZERO, groups, (extreme, fill))
 
     def _with_kept_values(self, contract: Contract) -> Contract:
         return rewrite_contract(contract, Rewriter(self._kept([contract])))
 
-    def _of_all(self, kind: ReductionKind, end: Expr, block: list[Statement]) -> Expr:
+    def _hull_end(self, kind: ReductionKind, end: Expr, block: list[Statement]) -> Expr:
         if not self._dependence.varies(end):
             return end
         found = symbol(end.label, end.dtype, end.span)
@@ -127,7 +131,7 @@ class Fission:
         made: list[Statement] = []
         for place, (index, start, stop) in enumerate(ranges):
             if self._dependence.varies(start, stop):
-                least, most = self._of_all("min", start, made), self._of_all("max", stop, made)
+                least, most = self._hull_end("min", start, made), self._hull_end("max", stop, made)
                 inside = both(compare("less_equal", start, index), compare("less", index, stop))
                 ranges[place], term = Range(index, least, most), _zero_unless(inside, index, term)
         contract = replace(contract, columns=ranges[1], depth=self._rows, term=term)
@@ -140,10 +144,10 @@ class Fission:
             yield self._for_each_row([self._keep(each.symbol, each.initial) for each in own])
         # The variables change together, so every next value is known before the first is kept.
         nexts = [Let(symbol(each.symbol.label, each.symbol.dtype), each.next) for each in own]
-        ending: Run = [*nexts, *(self._keep(c.symbol, n.symbol) for c, n in zip(own, nexts))]
+        ending: Segment = [*nexts, *(self._keep(c.symbol, n.symbol) for c, n in zip(own, nexts))]
         uniform = tuple(each for each in loop.carried if each not in own)
         yield replace(loop, body=self._block(loop.body, ending), carried=uniform, disjoint=())
-        self._homes |= {each.final: self._homes[each.symbol] for each in own}
+        self._by_row |= {each.final: self._by_row[each.symbol] for each in own}
 
     def _split_branch(self, branch: If) -> If:
         own = [each for each in branch.merged if self._dependence.varies(each.symbol)]
@@ -164,10 +168,10 @@ class Fission:
         inner = outer_product(statement)
         return self._swapped(statement, inner) if inner else self._split_loop(statement)
 
-    def _parts(self, block: Block) -> tuple[list[Run | Statement], Run]:
+    def _parts(self, block: Block) -> tuple[list[Segment | Statement], Segment]:
         """The last run comes apart, as it may be empty."""
-        parts: list[Run | Statement] = []
-        run: Run = []
+        parts: list[Segment | Statement] = []
+        run: Segment = []
         for statement in block:
             is_joint = self._dependence.is_joint(statement)
             if not is_joint and not self._dependence.is_uniform(statement):

@@ -33,6 +33,7 @@ from ..ir.lengths import clamped, distance, pieces, quotient, rounded_up
 from ..ir.nodes import MAX_LENGTH, Array, Expr, symbol
 from ..ir.renaming import with_own_scratch
 from ..ir.statements import (
+    MAX_BLOCK_ROWS,
     ROW_GROUP,
     Block,
     Carried,
@@ -51,8 +52,8 @@ from .fission import Fission
 from .small_products import is_small, lone_product
 
 LEAST_ROWS = 3  # two rows read a matrix twice in less time than it takes to pack it
-_MAX_SMALL_MATRIX = 256  # in elements
-_TALLEST, _SHORTEST_WANTED, _SHORTEST_SHARED = 480, 192, 96  # in rows
+_MAX_UNPACKED_ELEMENTS = 256  # of a matrix
+_SHORTEST_WANTED, _SHORTEST_SHARED = 192, 96  # in rows
 # Of what the rows of a block pass on: what should fit the second cache, and the most it may be.
 _WANTED_NBYTES, _MOST_NBYTES = 3 * 2**18, 2**24
 _ASSUMED_LENGTH = 1024
@@ -71,17 +72,19 @@ def _height(loop: Loop, count: Expr, pitches: Mapping[Array, Expr], *, is_shared
     )
     nbytes = maximum(reduce(add, sizes, ZERO), ONE)
     wanted, most = (quotient(integer(limit), nbytes) for limit in (_WANTED_NBYTES, _MOST_NBYTES))
-    wanted = clamped(wanted, integer(_SHORTEST_WANTED), integer(_TALLEST))
+    wanted = clamped(wanted, integer(_SHORTEST_WANTED), integer(MAX_BLOCK_ROWS))
     blocks = pieces(count, maximum(minimum(wanted, most), group))
     if is_shared:
         threads = thread_count()
         has_enough = compare("less_equal", multiply(threads, integer(_SHORTEST_SHARED)), count)
         blocks = select(has_enough, rounded_up(blocks, threads), blocks)
-    return clamped(rounded_up(pieces(count, maximum(blocks, ONE)), group), group, integer(_TALLEST))
+    return clamped(
+        rounded_up(pieces(count, maximum(blocks, ONE)), group), group, integer(MAX_BLOCK_ROWS)
+    )
 
 
-def _is_worth_it(loop: Loop) -> Expr:
-    inside, most = writes([loop]), integer(_MAX_SMALL_MATRIX + 1)
+def _repays_packing(loop: Loop) -> Expr:
+    inside, most = writes([loop]), integer(_MAX_UNPACKED_ELEMENTS + 1)
 
     def is_large(contract: Contract) -> Expr:
         lengths = [distance(*each[1:], most) for each in (contract.columns, contract.depth)]
@@ -118,7 +121,10 @@ def in_blocks(loop: Loop, everywhere: Counter[Array]) -> tuple[Let, Loop] | None
     dependence = RowDependence(loop, everywhere)
     if not dependence.gains_from_blocks():
         return None
-    count, height = distance(loop.start, loop.stop), symbol("height", INT64, (ROW_GROUP, _TALLEST))
+    count, height = (
+        distance(loop.start, loop.stop),
+        symbol("height", INT64, (ROW_GROUP, MAX_BLOCK_ROWS)),
+    )
     blocks = pieces(count, height)
     block = algebra.counter("block", ZERO, blocks)
     begin, end = (symbol(label, INT64, (0, MAX_LENGTH)) for label in ("begin", "end"))
@@ -143,7 +149,7 @@ def in_blocks(loop: Loop, everywhere: Counter[Array]) -> tuple[Let, Loop] | None
     )
 
 
-def _knowing_its_rows(statement: Statement) -> Statement:
+def _with_disjoint_arrays(statement: Statement) -> Statement:
     """Once the loops inside it are in blocks, what each iteration touches is hard to prove."""
     if not isinstance(statement, Loop):
         return statement
@@ -162,14 +168,16 @@ def block_rows(program: Program) -> Program:
     def blocked(block: Block) -> Block:
         made: list[Statement] = []
         for old in block:
-            statement = with_blocks(_knowing_its_rows(old), blocked) if contracts([old]) else old
+            statement = (
+                with_blocks(_with_disjoint_arrays(old), blocked) if contracts([old]) else old
+            )
             found = in_blocks(statement, everywhere) if isinstance(statement, Loop) else None
             if not found or not isinstance(statement, Loop):
                 made.append(statement)
             elif program.count is statement.stop:  # the caller has chosen this program already
                 made += found
             else:
-                branch = either_version(_is_worth_it(statement), found[1], statement)
+                branch = either_version(_repays_packing(statement), found[1], statement)
                 made.append(replace(branch, chosen=(found[0], *branch.chosen)))
         return tuple(made)
 

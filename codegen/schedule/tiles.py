@@ -1,6 +1,6 @@
 """Turns a contraction over a block of rows into a packed, register-tiled matrix product.
 
-    for each chunk of the depth:
+    for each chunk of the depth, in up to 4,096 columns:
         pack the left factor, unless it can be read where it lies
         for each panel of columns:                 # threads share these
             pack the panel of the right factor     # it stays in the second cache
@@ -37,6 +37,7 @@ from ..ir.contractions import column_stores, factors
 from ..ir.lengths import distance, padded, pieces, quotient, rounded_up
 from ..ir.nodes import MAX_LENGTH, POSITION, Array, Expr, symbol
 from ..ir.statements import (
+    MAX_BLOCK_ROWS,
     ROW_GROUP,
     Allocate,
     Block,
@@ -56,7 +57,7 @@ from .shape import NotVectorisable
 
 _CHUNK = 512
 _WIDENED_CHUNK = 128  # of a sum, whose error must not grow with its length
-_TALLEST = 2**10  # no block has more rows
+_MAX_COLUMNS = integer(4096)  # at a time, which bounds the totals that wait for the next chunk
 _GROUP, _LINE = integer(ROW_GROUP), integer(16)
 _TERMS_PER_UNIT = 8  # of work, as opsmith/poll.h counts it
 
@@ -74,7 +75,7 @@ def _overlap(axis: Axis, start: Expr, stop: Expr, block: list[Statement]) -> Axi
 class _Product:
     def __init__(self, contract: Contract, rows: Range) -> None:
         self._contract, self._rows, self._dtype = contract, rows, contract.term.dtype
-        self._height = distance(rows.start, rows.stop, integer(_TALLEST))
+        self._height = distance(rows.start, rows.stop, integer(MAX_BLOCK_ROWS))
         self._width = panel_width(self._dtype.bits)
         self._chunk = integer(_CHUNK if contract.total.dtype is self._dtype else _WIDENED_CHUNK)
         self._sums = Array("sums", contract.total.dtype, "scratch")
@@ -86,7 +87,10 @@ class _Product:
         copied = (factor for factor in left if self._needs_packing(factor))
         self._lefts = {factor: Array("packed", self._dtype, "scratch") for factor in copied}
         self._before: list[Statement] = []
-        self._columns, self._depth = map(self._hull, (contract.columns, contract.depth))
+        self._all_columns, self._depth = map(self._hull, (contract.columns, contract.depth))
+        left_edge = counter("edge", *self._all_columns[1:])
+        right_edge = minimum(add(left_edge, _MAX_COLUMNS), self._all_columns.stop)
+        self._columns = Range(POSITION, left_edge, right_edge)
         self._longest = distance(*self._depth[1:], self._chunk)
 
     def _needs_packing(self, factor: Expr) -> bool:
@@ -128,11 +132,8 @@ class _Product:
         has_chunks = compare("less", add(origin, self._chunk), stop)
         # The totals of one group are enough, unless they must last from chunk to chunk.
         kept = select(has_chunks, rounded_up(self._height, _GROUP), _GROUP)
-        columns = distance(*self._columns[1:])
-        pitch, rows = (
-            padded(self._longest),
-            Axis(self._rows.counter, self._rows.start, self._height),
-        )
+        columns = distance(*self._columns[1:], _MAX_COLUMNS)
+        pitch, rows = padded(self._longest), Axis(*self._rows[:2], self._height)
         chunk += (packed(f, rows, steps, array, pitch) for f, array in self._lefts.items())
         chunk.append(self._each_panel(begin, steps, has_chunks, kept))
         body: Block = (
@@ -143,11 +144,12 @@ class _Product:
             ),
             Loop(begin, origin, end, tuple(chunk), step=self._chunk),
         )
-        return (*self._before, *_when(compare("less", ZERO, columns), *body))
+        edges = self._columns.start, *self._all_columns[1:]
+        return (*self._before, Loop(*edges, body, step=_MAX_COLUMNS))
 
     def _each_panel(self, begin: Expr, steps: Axis, has_chunks: Expr, kept: Expr) -> Loop:
         _, start, stop = self._columns
-        panels = pieces(distance(start, stop), self._width)
+        panels = pieces(distance(start, stop, _MAX_COLUMNS), self._width)
         panel = counter("panel", ZERO, panels)
         names: list[Statement] = []
         first = named("column", add(start, multiply(panel, self._width)), names)

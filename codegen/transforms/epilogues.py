@@ -38,6 +38,8 @@ def _is_in_place(each: Map) -> bool:
 
 
 def _joined(contract: Contract, each: Statement, uses: Counter[Array]) -> Contract | None:
+    """The map must be the only reader of the totals, each at its own column, and must leave the
+    factors as they are for the columns that are yet to come."""
     (own, *others), length = contract.stores, contract.columns.stop
     if others or not isinstance(each, Map) or each.body or each.reductions:
         return None

@@ -25,7 +25,7 @@ from .sweeps import Sweep, sweep_along
 _ALIGNMENT = 16  # of a window's start, so that its vectors lie within cache lines
 
 
-def _is(expr: Expr, value: float) -> bool:
+def _is_constant(expr: Expr, value: float) -> bool:
     return expr.is_constant and expr.dtype.kind == "floating" and expr.detail == value
 
 
@@ -33,19 +33,19 @@ def _absorbed(expr: Expr) -> Expr:
     """Folds an operation on 0 or -inf with a finite value."""
     zero, args = constant(0, expr.dtype), expr.args
     match expr.op:
-        case "add" if any(_is(arg, 0) for arg in args):
-            return args[_is(args[0], 0)]
-        case "add" | "subtract" if _is(args[0], -math.inf):
+        case "add" if any(_is_constant(arg, 0) for arg in args):
+            return args[_is_constant(args[0], 0)]
+        case "add" | "subtract" if _is_constant(args[0], -math.inf):
             return args[0]
-        case "add" if _is(args[1], -math.inf):
+        case "add" if _is_constant(args[1], -math.inf):
             return args[1]
-        case "divide" if _is(args[0], -math.inf) and args[1].op == "sqrt":
+        case "divide" if _is_constant(args[0], -math.inf) and args[1].op == "sqrt":
             return args[0]
-        case "multiply" | "divide" if _is(args[0], 0):
+        case "multiply" | "divide" if _is_constant(args[0], 0):
             return zero
-        case "multiply" if _is(args[1], 0):
+        case "multiply" if _is_constant(args[1], 0):
             return zero
-        case "call" if expr.detail.name in ("exp", "exp2") and _is(args[0], -math.inf):
+        case "call" if expr.detail.name in ("exp", "exp2") and _is_constant(args[0], -math.inf):
             return zero
     return expr
 
@@ -60,7 +60,7 @@ def _adds_nothing_outside(sweep: Sweep, mask: Expr, is_hidden: bool) -> bool:
         values[algebra.substitute(mask, {POSITION: index})] = constant(is_hidden, mask.dtype)
         outside = Rewriter(values, _absorbed)
         if isinstance(inner, Contract) and (inner is not statement or index is not POSITION):
-            if not _is(outside(inner.term), 0):
+            if not _is_constant(outside(inner.term), 0):
                 return False
             continue
         for reduction in inner.reductions if isinstance(inner, Map) else ():
@@ -86,9 +86,10 @@ def _masks(statement: Statement) -> list[tuple[Expr, bool]]:
     """Each test that chooses -inf, with its outcome when it does."""
     selects = (expr for expr in walk(expressions([statement])) if expr.op == "select")
     return [
-        (test, _is(chosen, -math.inf))
+        (test, _is_constant(chosen, -math.inf))
         for test, chosen, otherwise in (expr.args for expr in selects)
-        if POSITION in test.free and (_is(chosen, -math.inf) or _is(otherwise, -math.inf))
+        if POSITION in test.free
+        and (_is_constant(chosen, -math.inf) or _is_constant(otherwise, -math.inf))
     ]
 
 

@@ -17,7 +17,7 @@ from functools import cached_property
 from ..ir import algebra
 from ..ir.algebra import FALSE, ZERO, Rewriter
 from ..ir.contractions import outer_product
-from ..ir.footprints import slabs
+from ..ir.footprints import slabs, within_slab
 from ..ir.lengths import element_count
 from ..ir.nodes import POSITION, Array, Expr, new_scratch
 from ..ir.ranges import always_equal
@@ -153,8 +153,13 @@ class _Fuser:
                 length = element_count(shape)
                 rows[array] = new_scratch(array.name, array.dtype, length.span[1])
                 allocations.append(Allocate(rows[array], length))
-        in_first_row = Rewriter({loop.counter: ZERO})
-        body = relocate(loop.body, lambda a, i: (rows[a], in_first_row(i)) if a in rows else (a, i))
+
+        def moved(array: Array, index: Expr) -> tuple[Array, Expr]:
+            return (
+                (rows[array], within_slab(index, loop.counter)) if array in rows else (array, index)
+            )
+
+        body = relocate(loop.body, moved)
         body = (*allocations, *body)
         self._elsewhere += mentions(body) - inside
         disjoint = (array for array in loop.disjoint if array not in rows)

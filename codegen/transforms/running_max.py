@@ -117,6 +117,8 @@ def _is_shifted_score(exponential: Expr, top: Reduction, maximum: Map) -> bool:
 
 
 def find_softmax(sweep: Sweep, length: Expr) -> Softmax | None:
+    """The weights must be exp(score - top) times factors that the maximum doesn't enter, so that a
+    later and higher one only scales them. Nothing else may see them, as they never exist whole."""
     statements = list(sweep.statements)
     reducing = [each for each in statements if isinstance(each, Map) and each.reductions]
     if [[r.kind for r in each.reductions] for each in reducing] != [["max"], ["sum"]]:
@@ -128,8 +130,9 @@ def find_softmax(sweep: Sweep, length: Expr) -> Softmax | None:
     if len(products) != 1 or not isinstance(product := products[0], Contract):
         return None
     others = [each for each in statements if each is not product]
-    stores = [store for each in others for store in getattr(each, "stores", [None])]
-    if not all(store and store.array in sweep.rows and store.guard is TRUE for store in stores):
+    stores = (each for each in descend(others) if isinstance(each, Store))
+    is_private = all(store.array in sweep.rows and store.guard is TRUE for store in stores)
+    if not is_private or any(isinstance(each, Loop) for each in others):
         return None
     if product not in rest or not all(isinstance(each, Map) or each is product for each in rest):
         return None

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..ir.algebra import FALSE, ONE, Rewriter, add, counter, substitute
 from ..ir.nodes import Expr, symbol
-from ..ir.statements import Block, Contract, If, Let, Loop, Map, Merged, Statement
+from ..ir.statements import Block, Contract, If, Let, Loop, Map, Merged, Range, Statement
 from ..ir.traversal import children, descend, regions, rewrite, rewrite_iteration, with_blocks
 
 
@@ -62,8 +62,14 @@ def with_new_counters(block: Block, replacements: Mapping[Expr, Expr]) -> Block:
             least, greatest = map(Rewriter(changed), inner.counter.detail)
             changed[inner.counter] = counter(inner.counter.label, least, add(greatest, ONE))
 
+    def with_new(old: Range) -> Range:
+        return old._replace(counter=changed.get(old.counter, old.counter))
+
     def renamed(statement: Statement) -> Statement:
         statement = with_blocks(statement, lambda inner: tuple(map(renamed, inner)))
+        if isinstance(statement, Contract):  # it may share a counter with a loop
+            depth, rows = statement.depth, statement.rows
+            return replace(statement, depth=with_new(depth), rows=rows and with_new(rows))
         if not isinstance(statement, Loop):
             return statement
         return replace(statement, counter=changed.get(statement.counter, statement.counter))

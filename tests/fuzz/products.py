@@ -75,9 +75,10 @@ MASKS = [
     "b > -1",
 ]
 MASKINGS = ["where({m}, {s}, -inf)", "where(~({m}), -inf, {s})", "{s} + where({m}, 0.0, -inf)"]
-ENDINGS = ["h", "h", "h", "sum(h, axis=-1)", "sum(h * h)", "h * 2 + 1"]
+ENDINGS = ["h", "h", "h", "PICKED", "sum(h, axis=-1)", "sum(h * h)", "h * 2 + 1"]
 # The first dimensions of `x`, and how each row learns its place.
 FORMS = {"": "place", "m, ": "arange(m)[:, None]", "z, m, ": "(arange(m) + 5)[:, None]"}
+PICKS = {"": "h[at % A]", "m, ": "h[arange(m), arange(m) % A]", "z, m, ": "h[:, :, 0]"}
 WIDTHS = [1, 2, 5, 16, 31, 33, 64, 70, 130, 513, 600, 1100]
 ROWS = [1, 2, 3, 7, 24, 25, 100, 200, 500]
 MOST_TERMS = 3e7
@@ -135,7 +136,8 @@ def network(seed):
     while not shapes or (len(lines) < 5 and rng.random() < 0.5):
         own, width = _step(rng, len(lines), width, shapes)
         lines += own
-    formula = "\n".join([*lines, f"return {rng.choice(ENDINGS)}"])
+    ending = rng.choice(ENDINGS).replace("PICKED", PICKS[form].replace("A", width))
+    formula = "\n".join([*lines, f"return {ending}"])
     return Network(form, rng.choice(["float32", "float64"]), shapes, formula)
 
 

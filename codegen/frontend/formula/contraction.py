@@ -1,46 +1,38 @@
 """Finds the sums in which a row meets every column of a matrix, and makes a `Contract` of each."""
 
-from dataclasses import replace
-from math import prod
+from collections.abc import Sequence
 
 from ...ir import algebra
 from ...ir.algebra import TRUE, ZERO, counter
-from ...ir.contractions import strided_loads, whole
+from ...ir.contractions import is_unrolled, strided_loads, whole
 from ...ir.cost import is_slow
-from ...ir.footprints import covers_once
+from ...ir.footprints import are_equal, covers_once
 from ...ir.nodes import POSITION, Expr, symbol, walk
-from ...ir.ranges import always_equal
 from ...ir.statements import Contract
 from .builder import Builder, store_to
 from .shapes import axes, rearranged, size, varies
 from .values import Type, Value
-
-# Up to these sizes the plain loops are unrolled, and can run several rows in step.
-_MAX_UNROLLED_LENGTH, _MAX_UNROLLED_TERMS = 4, 64
 
 
 def _loads(expr: Expr) -> list[Expr]:
     return [part for part in walk([expr], varies) if part.op == "load"]
 
 
-def _with_last_axes_merged(terms: Value) -> Value | None:
-    """None unless all that it reads runs on evenly from one step of the first axis to the next."""
-    *shape, outer_length, length = terms.shape
-    outer, inner = axes(2)
+def _merged(terms: Value, count: int) -> Value | None:
+    """With its last `count` axes made into one. None unless all that it reads runs on evenly."""
+    if count == 1:
+        return terms
+    shape, lengths, summed = terms.shape[:-count], terms.shape[-count:], axes(count)
     outside_indices = walk([terms.expr], varies, lambda e: e.args[e.op == "load" :])
-    if not {outer, inner}.isdisjoint(outside_indices):
+    if not set(summed).isdisjoint(outside_indices):
         return None
     for load in _loads(terms.expr):
-        long, short = (algebra.stride(load.args[0], axis) for axis in (outer, inner))
-        if not long or not short or not always_equal(long, algebra.multiply(short, length)):
-            return None
-    *kept, merged = axes(len(shape) + 1)
-    return rearranged(terms, [*kept, ZERO, merged], (*shape, size((outer_length, length))))
-
-
-def _is_tiny(terms: Value) -> bool:
-    most = [length.span[1] for length in terms.shape[-2:]]
-    return min(most) <= _MAX_UNROLLED_LENGTH or prod(most) <= _MAX_UNROLLED_TERMS
+        strides = [algebra.stride(load.args[0], axis) for axis in summed]
+        for long, short, length in zip(strides, strides[1:], lengths[1:]):
+            if not long or not short or not are_equal(long, algebra.multiply(short, length)):
+                return None
+    *kept, last = axes(len(shape) + 1)
+    return rearranged(terms, [*kept, *[ZERO] * (count - 1), last], (*shape, size(lengths)))
 
 
 def _pairs_row_with_matrix(builder: Builder, terms: Value) -> bool:
@@ -57,30 +49,47 @@ def _pairs_row_with_matrix(builder: Builder, terms: Value) -> bool:
     return not any(map(is_slow, walk([terms.expr], lambda e: column in e.free and e.op == "call")))
 
 
-def _in_memory(builder: Builder, factor: Value) -> Expr:
-    """A load that reads each of its elements once, so that its gradient is a plain product."""
+def _copied(builder: Builder, factor: Value, used: list[Expr]) -> Expr:
+    """A load of a copy, whose axes are those that the factor uses, in this order."""
     lengths = dict(zip(axes(len(factor.shape)), factor.shape, strict=True))
-    used, expr = [axis for axis in lengths if axis in factor.expr.free], factor.expr
-    last = {axis: lengths[axis] for axis in used if axis in axes(2)}
-    if expr.op == "load" and expr.args[1] is TRUE and covers_once(expr.args[0], last):
-        return expr
-    if len(last) == 2 and strided_loads(expr, used[-1]) > strided_loads(expr, used[-2]):
-        used[-2:] = used[:-3:-1]
-    compact = dict(zip(used, axes(len(used)), strict=True))
-    value = Value(algebra.substitute(expr, compact), factor.type, tuple(lengths[a] for a in used))
+    compact = algebra.substitute(factor.expr, dict(zip(used, axes(len(used)), strict=True)))
+    value = Value(compact, factor.type, tuple(lengths[axis] for axis in used))
     return rearranged(builder.copy(value, "factor"), used).expr
 
 
-def _differentiable(builder: Builder, terms: Value) -> Value | None:
-    """The gradient has a rule only for the product of two loads."""
-    column, step = axes(2)
-    parts = terms.expr.args
-    if terms.expr.op != "multiply" or not all(step in part.free for part in parts):
-        return None
-    if all(column in part.free for part in parts):
-        return None
-    loads = [_in_memory(builder, terms.holding(part, Type(part.dtype))) for part in parts]
-    return replace(terms, expr=algebra.multiply(*loads))
+def _axes_of(factor: Value) -> list[Expr]:
+    return [axis for axis in axes(len(factor.shape)) if axis in factor.expr.free]
+
+
+def _factors(terms: Value, summed: Sequence[Expr]) -> list[Value]:
+    """The two of a product of a row and a matrix, each with all the summed axes; or else none."""
+    parts, column = terms.expr.args, axes(len(summed) + 1)[0]
+    if terms.expr.op != "multiply" or not all({*summed} <= part.free for part in parts):
+        return []
+    is_pair = sum(column in part.free for part in parts) == 1
+    return [terms.holding(part, Type(part.dtype)) for part in parts] if is_pair else []
+
+
+def _with_one_summed_axis(builder: Builder, terms: Value, count: int) -> Value | None:
+    """A factor is copied if those axes don't follow one another, as in a patch of an image."""
+    if merged := _merged(terms, count):
+        return merged
+    parts = [
+        factor.expr if _merged(factor, count) else _copied(builder, factor, _axes_of(factor))
+        for factor in _factors(terms, axes(count))
+    ]
+    return _merged(terms.holding(algebra.multiply(*parts)), count) if parts else None
+
+
+def _in_memory(builder: Builder, factor: Value) -> Expr:
+    """A load that reads each of its elements once, so that its gradient is a plain product."""
+    used, expr = _axes_of(factor), factor.expr
+    last = {a: n for a, n in zip(axes(2), factor.shape[-2:], strict=True) if a in used}
+    if expr.op == "load" and expr.args[1] is TRUE and covers_once(expr.args[0], last):
+        return expr
+    if len(last) == 2 and strided_loads(expr, used[-1]) > strided_loads(expr, used[-2]):
+        used[-2], used[-1] = used[-1], used[-2]
+    return _copied(builder, factor, used)
 
 
 def _emit(builder: Builder, terms: Value, type: Type) -> Value:
@@ -105,10 +114,11 @@ def contracted(builder: Builder, terms: Value, count: int, type: Type) -> Value 
     """The sum over the last `count` axes, added in this type. None if it is no contraction."""
     if terms.dtype.kind != "floating" or not 0 < count < len(terms.shape):
         return None
-    found: Value | None = terms
-    for _ in range(count - 1):
-        found = found and _with_last_axes_merged(found)
-    if not found or _is_tiny(found) or not _pairs_row_with_matrix(builder, found):
+    if is_unrolled(terms.shape[-count - 1], size(terms.shape[-count:])):
         return None
-    found = _differentiable(builder, found) if builder.is_recording else found
-    return found and _emit(builder, found, type)
+    found = _with_one_summed_axis(builder, terms, count)
+    if not found or not _pairs_row_with_matrix(builder, found):
+        return None
+    if builder.is_recording and (factors := _factors(found, axes(1))):
+        found = found.holding(algebra.multiply(*(_in_memory(builder, each) for each in factors)))
+    return _emit(builder, found, type)

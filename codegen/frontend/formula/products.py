@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial, reduce
+from itertools import combinations
 
 from ...ir import algebra
 from ...ir.algebra import both
@@ -11,9 +12,9 @@ from . import operators
 from .builder import Builder
 from .contraction import contracted
 from .reducing import reduced
-from .shapes import axes, rearranged
+from .shapes import axes, is_unit, rearranged
 from .shaping import moved, with_new_axis
-from .values import Mistake, Value, convert
+from .values import Mistake, Value, convert, promoted
 
 
 def _contracted(builder: Builder, factors: Sequence[Value], count: int) -> Value:
@@ -72,14 +73,50 @@ def _subscripts(text: str, operands: Sequence[Value]) -> tuple[list[str], str]:
     return terms, output
 
 
+def _cheapest_pair(terms: Sequence[str], output: str) -> tuple[tuple[int, int], str]:
+    """Of the pairs of operands that sum a letter, that which leaves the fewest; and those."""
+
+    def kept(pair: tuple[int, int]) -> str:
+        needed = output + "".join(term for k, term in enumerate(terms) if k not in pair)
+        return "".join(dict.fromkeys(c for k in pair for c in terms[k] if c in needed))
+
+    def cost(pair: tuple[int, int]) -> tuple[bool, int]:
+        letters = {*terms[pair[0]], *terms[pair[1]]}
+        return len(kept(pair)) == len(letters), len(kept(pair))
+
+    pair = min(combinations(range(len(terms)), 2), key=cost)
+    return pair, kept(pair)
+
+
 def einsum(builder: Builder, text: str, operands: Sequence[Value]) -> Value:
+    """Floats are multiplied two at a time, or 'ij,jk,kl' would take n**4 steps."""
     terms, output = _subscripts(text, operands)
+    type = promoted(operands)
+    while len(terms) > 2 and type.dtype.is_inexact:
+        pair, kept = _cheapest_pair(terms, output)
+        factors = [convert(operands[k], type) for k in pair]
+        product = _summed(builder, [terms[k] for k in pair], kept, factors)
+        others = [k for k in range(len(terms)) if k not in pair]
+        terms, operands = (
+            [kept, *(terms[k] for k in others)],
+            [product, *(operands[k] for k in others)],
+        )
+    return _summed(builder, terms, output, operands)
+
+
+def _summed(
+    builder: Builder, terms: Sequence[str], output: str, operands: Sequence[Value]
+) -> Value:
     letters = list(dict.fromkeys(output + "".join(terms)))
     symbols, factors = dict(zip(letters, axes(len(letters)), strict=True)), []
+    # A size of the op says more than the length of a slice, which must equal it anyway.
+    pairs = (pair for term, x in zip(terms, operands, strict=True) for pair in zip(term, x.shape))
+    sizes = {letter: length for letter, length in pairs if not length.args and not is_unit(length)}
     for term, operand in zip(terms, operands, strict=True):
         lengths, valid = dict[str, Expr](), operand.valid
         for letter, length in zip(term, operand.shape, strict=True):
-            first = lengths.setdefault(letter, length)
+            plain = sizes.get(letter, length) if length.args and not is_unit(length) else length
+            first = lengths.setdefault(letter, plain)
             valid = both(valid, builder.require_equal(first, length, f"'{letter}' has two lengths"))
         shape = tuple(lengths.get(letter, algebra.ONE) for letter in letters)
         factor = rearranged(operand, [symbols[letter] for letter in term])

@@ -12,6 +12,7 @@ from dataclasses import replace
 from ...dtypes import FLOAT64, DType
 from ...ir import algebra
 from ...ir.algebra import FALSE, ONE, TRUE, ZERO, Rewriter, cast, constant, load
+from ...ir.contractions import is_along_depth
 from ...ir.nodes import POSITION, Array, Expr, symbol, walk
 from ...ir.statements import Carried, Contract, Let, Loop, Map, Reduction, Store
 from ...ir.traversal import rewrite, rewrite_loop
@@ -22,7 +23,7 @@ from ..formula.shapes import axes, view
 from ..formula.values import Type, Value
 from .activity import Item
 from .adjoints import Adjoint, is_best, pass_on, split_factor
-from .products import reversed_product
+from .products import is_plain_product, reversed_product
 from .refusal import NotDerivable
 from .rules import Call, Recorder, as_value
 from .tape import Decision, Repeat, Replay, Step, Tape, Taped
@@ -244,7 +245,20 @@ class Sweep:
             load(store.array, store.index), Type(store.array.dtype), (contract.columns.stop,)
         )
         taken = self._take_row(target, is_first=step.is_first)
-        builder.emit(*step.undo, *reversed_product(contract, cast(taken.expr, dtype), self._arrays))
+        builder.emit(*step.undo)
+        d_total = cast(taken.expr, dtype)
+        if is_plain_product(contract):
+            is_live = builder.any_selected(_nonzero(taken))
+            builder.emit(*reversed_product(contract, d_total, is_live, self._arrays))
+            return
+        # Any other term is reversed as a map in a loop. The map is along the matrix's dense axis.
+        (outer, _, count), length, at = contract.depth, contract.columns.stop, Rewriter({})
+        if is_along_depth(contract):
+            outer, count, length = algebra.counter("column", ZERO, length), length, count
+            at = Rewriter({POSITION: outer, contract.depth.counter: POSITION})
+        self._activate(contract.term, at)
+        with self._looping(Loop(outer, ZERO, count, ())):
+            self._along(length, [(at(contract.term), Adjoint.stored(at(d_total)))])
 
     def _replay(self, replay: Replay) -> None:
         self._replays += 1
@@ -260,7 +274,7 @@ class Sweep:
         for result in call.results:
             if result.shape and result.expr.detail in self._arrays:
                 cotangents.append(self._take_row(result))
-                # A product spreads a NaN even with a zero, so beside one the test is in vain.
+                # In attention, this test would read the part of the row that the mask hides.
                 lives.append(
                     TRUE if self._replays else builder.any_selected(_nonzero(cotangents[-1]))
                 )

@@ -47,3 +47,13 @@ def test_what_every_row_needs_is_finished_first():
     assert "m * m" in fused.before
     assert "m * m" not in fused.text
     fused.gives(np.abs(A @ B @ (2 * A @ B).mT).sum(axis=2), A, B)
+
+
+def test_an_index_that_depends_on_the_row_keeps_that():
+    formula = "(a @ b)[arange(m), labels]"
+    fused = After([fuse_rows], "(a[m, k], b[k, n], labels[m])", formula, types={"labels": "int64"})
+    labels = np.array([3, 0, 6, -1, 2, 5])
+    fused.gives((A @ B)[:, np.arange(6), labels], A, B, labels[None])
+    fused = After([fuse_rows], MATRICES, "(a @ b)[arange(m), arange(m) % n]")
+    assert "m * n" not in fused.text
+    fused.gives((A @ B)[:, np.arange(6), np.arange(6)], A, B)
