@@ -15,10 +15,8 @@ static bool fill(const opsmith_array *target, PyObject *number) {
 }
 
 static bool check_assigned(PyObject *value) {
-    static PyObject *hook;
-    if (!hook && !(hook = imported("opsmith.runtime.interop.overrides", "check_assigned"))) {
-        return false;
-    }
+    static Shared hook;
+    if (!imported_once(&hook, "opsmith.runtime.interop.overrides", "check_assigned")) return false;
     PyObject *none = PyObject_CallOneArg(hook, value);
     Py_XDECREF(none);
     return none != NULL;

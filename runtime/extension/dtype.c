@@ -8,7 +8,7 @@
 typedef struct DType {
     PyObject_HEAD
     opsmith_dtype dtype;
-    Py_hash_t hash; /* 0 until it is asked for */
+    _Atomic Py_hash_t hash; /* 0 until it is asked for */
 } DType;
 
 PyTypeObject *DTypeType;

@@ -57,10 +57,10 @@ static bool is_other_array(PyObject *object) {
 static PyObject *as_bool(bool value) { return value ? Py_True : Py_False; }
 
 static Route route_for(const char *symbol, PyObject *left, PyObject *right, bool is_in_place) {
-    static PyObject *hook;
+    static Shared hook;
     PyObject *other = is_tensor(left) ? right : left;
     if (is_numeric_operand(other)) return ROUTE_OP;
-    if (!hook && !(hook = imported("opsmith.runtime.interop.operators", "is_for_numpy"))) {
+    if (!imported_once(&hook, "opsmith.runtime.interop.operators", "is_for_numpy")) {
         return ROUTE_ERROR;
     }
     PyObject *answer = PyObject_CallFunction(hook, "sOO", symbol, other, as_bool(is_in_place));
@@ -73,12 +73,10 @@ static Route route_for(const char *symbol, PyObject *left, PyObject *right, bool
 /* Takes any route but ROUTE_OP. */
 static PyObject *defer(Route route, const char *symbol, PyObject *left, PyObject *right,
                        bool is_in_place) {
-    static PyObject *hook;
+    static Shared hook;
     if (route == ROUTE_ERROR) return NULL;
     if (route != ROUTE_NUMPY) Py_RETURN_NOTIMPLEMENTED;
-    if (!hook && !(hook = imported("opsmith.runtime.interop.operators", "apply_in_numpy"))) {
-        return NULL;
-    }
+    if (!imported_once(&hook, "opsmith.runtime.interop.operators", "apply_in_numpy")) return NULL;
     return PyObject_CallFunction(hook, "sOOO", symbol, left, right, as_bool(is_in_place));
 }
 
