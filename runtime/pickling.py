@@ -74,8 +74,8 @@ class _ReceivedOp:
     def size_expressions(self) -> Any:
         return vars(self._built)["_library"].size_expressions
 
-    def gradient(self, name: str, t: str) -> Any:
-        return vars(self._built)["_library"].gradient(name, t)
+    def gradient(self, name: str, t: str, kind: str = "vjp") -> Any:
+        return vars(self._built)["_library"].gradient(name, t, kind)
 
     def reduced(self) -> tuple[Any, ...]:
         return _by_recipe(self._op, self._library)
@@ -84,22 +84,25 @@ class _ReceivedOp:
 class _Deferred:
     """Stands for a function that only a built library has: a native op, or an op's ufunc."""
 
-    def __init__(
-        self, owner: object, name: str, reduced: tuple[Any, ...], attributes: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, owner: object, name: str, reduced: tuple[Any, ...]) -> None:
         self._find: Callable[[], Any] = partial(getattr, owner, name)
-        self._reduced, self._attributes = reduced, attributes
+        self._reduced = reduced
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return self._find()(*args, **kwargs)
 
-    def __getattr__(self, name: str) -> Any:
-        if name not in self._attributes:  # or each `hasattr` would compile
-            raise AttributeError(f"'{vars(self).get('__name__')}' has no attribute '{name}'")
-        return getattr(self._find(), name)
-
     def __reduce__(self) -> tuple[Any, ...]:
         return self._reduced
+
+
+class _DeferredUfunc(_Deferred):
+    # `isinstance` also asks this attribute, and NumPy allows no subclass.
+    __class__ = np.ufunc  # type: ignore[assignment]
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or not hasattr(np.ufunc, name):  # or each `hasattr` would compile
+            raise AttributeError(f"'{vars(self).get('__name__')}' has no attribute '{name}'")
+        return getattr(self._find(), name)
 
 
 def restore_library(name: str, recipe: Buildable, names: Sequence[str] | None = None) -> ModuleType:
@@ -126,13 +129,12 @@ def restore_op(library: ModuleType, members: Mapping[str, Any], is_native: bool)
     return library.__stand_ins__[name]
 
 
-def restore_ufunc(op: Op) -> Any:
+def restore_ufunc(op: Op, members: Mapping[str, Any]) -> Any:
     """NumPy needs every loop to make a ufunc, so that of an op which is pending must wait."""
     if "_ufunc" in vars(op) or "_complete" not in vars(op):
         return op.ufunc
-    attributes = [name for name in dir(np.ufunc) if not name.startswith("_")]
-    made = _Deferred(op, "ufunc", (restore_ufunc, (op,)), attributes)
-    vars(made)["__name__"] = op.__name__
+    made = _DeferredUfunc(op, "ufunc", (restore_ufunc, (op, members)))
+    vars(made).update(members)
     return made
 
 

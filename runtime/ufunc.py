@@ -103,7 +103,9 @@ def _teach_pickle() -> None:
 
     def reduce(ufunc: np.ufunc) -> Any:
         op = _core.op_of_ufunc(ufunc)
-        return earlier(ufunc) if op is None else (restore_ufunc, (op,))
+        if op is None:
+            return earlier(ufunc)
+        return restore_ufunc, (op, {"__name__": ufunc.__name__, "__doc__": ufunc.__doc__})
 
     copyreg.pickle(np.ufunc, reduce)
 

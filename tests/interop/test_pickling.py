@@ -147,6 +147,7 @@ def test_a_received_op_does_all_that_a_built_one_does(lib, tmp_path):
         assert square.vjp(np.ones(2), x)[0].tolist() == [2, 4]
         assert square(x.astype(np.float32), scale=2).tolist() == [2, 8]
         assert halves(x).tolist() == [1]
+        assert isinstance(ufunc, np.ufunc) and ufunc.__doc__ == {lib.tripled.ufunc.__doc__!r}
         assert ufunc.nin == 1 and ufunc(x).tolist() == [3, 6]
         print(ends(x).last, library.plus(1), hasattr(library, "minus"))
     """
