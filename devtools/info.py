@@ -30,7 +30,10 @@ def _compiler() -> str:
 
 def _cache() -> str:
     cache = cache_folder()
-    return f"{cache} ({size_text(cache_nbytes(cache))})"
+    nearest = next(path for path in (cache, *cache.parents) if os.path.lexists(path))
+    can_write = nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)
+    note = "" if can_write else f"; no build can write there, for {nearest} is no writable folder"
+    return f"{cache} ({size_text(cache_nbytes(cache))}){note}"
 
 
 def _or_why_not(describe: Callable[[], str]) -> str:
@@ -38,7 +41,7 @@ def _or_why_not(describe: Callable[[], str]) -> str:
     try:
         return describe()
     except (opsmith.BuildError, OSError) as error:
-        return f"unusable: {error}"
+        return "unusable: " + " ".join(str(error).split())
 
 
 def describe_installation() -> str:

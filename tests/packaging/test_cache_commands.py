@@ -52,6 +52,19 @@ def test_info_says_what_is_missing(capsys, monkeypatch):
     assert "no home folder" in rows["cache"]
 
 
+@pytest.mark.parametrize("below", ["", "cache"])
+def test_info_tells_of_a_cache_that_cannot_be_written(tmp_path, capsys, monkeypatch, below):
+    (file := tmp_path / "file").touch()
+    monkeypatch.setenv("OPSMITH_CACHE_DIR", str(file / below))
+    assert f"{file} is no writable folder" in info(capsys)["cache"]
+
+
+def test_info_keeps_a_compilers_complaint_in_its_row(capsys, monkeypatch):
+    monkeypatch.setenv("CC", "sh -c 'echo first; echo second; exit 1'")
+    row = info(capsys)["compiler"]
+    assert row.startswith("unusable: ") and row.endswith("first second")
+
+
 def test_clear_empties_the_cache_and_loaded_ops_go_on(cache, capsys):
     built = outline(2)
     assert built.f(1.0) == 2
