@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from functools import partial
+from functools import lru_cache, partial
 from importlib import import_module
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -30,6 +30,7 @@ _ORDER_KEY = "opsmith.order"
 # The header's length, in 8 bytes and under 4 GiB, and then the first character of its JSON.
 SIGNATURE = re.compile(rb"....\0\0\0\0[{ \t\r\n]", re.DOTALL)
 _MAX_HEADER_NBYTES = 100_000_000  # the library refuses longer ones
+_CODE = re.compile(r"[A-Z][A-Z0-9_]*")
 _PREFIXES = {"signed": "I", "unsigned": "U", "floating": "F", "complex": "C"}
 _CODES = {"bool": "BOOL", "bfloat16": "BF16"}
 _DTYPES = {
@@ -88,9 +89,15 @@ def _order_metadata(file: IO[bytes], metadata: dict[str, str]) -> None:
 def read(file: IO[bytes], path: str | None) -> Contents:
     """The library gives the layout. Reading the bytes here lets them be mapped, or be bfloat16."""
     library = _library()
+    start, length = file.tell(), file.read(8)
+    header = file.read(min(int.from_bytes(length, "little"), _MAX_HEADER_NBYTES))
+    data_nbytes = file.seek(0, os.SEEK_END) - start - len(length + header)
+    header, unknown = _hide_unknown_dtypes(header)
+    if unknown:
+        path, length = None, len(header).to_bytes(8, "little")
     try:
         with (
-            nullcontext(path) if path else _header_on_disk(file) as named,
+            nullcontext(path) if path else _on_disk(length + header, data_nbytes) as named,
             library.safe_open(named, framework="numpy") as opened,
         ):
             slices = [(name, opened.get_slice(name)) for name in opened.offset_keys()]
@@ -105,6 +112,7 @@ def read(file: IO[bytes], path: str | None) -> Contents:
     for record, ((name, code, shape), nbytes) in enumerate(zip(entries, sizes)):
         sources.append(Source(Record(name, offset, nbytes), partial(read_at, file, offset)))
         offset += nbytes
+        code = unknown.get(name, code)
         if dtype := _DTYPES.get(code):
             views.append(View(name, record, dtype, shape, c_strides(shape, dtype.itemsize)))
         else:
@@ -112,13 +120,43 @@ def read(file: IO[bytes], path: str | None) -> Contents:
     return Contents(file, sources, in_order(views, _saved_order(metadata)), left_out)
 
 
+def _hide_unknown_dtypes(header: bytes) -> tuple[bytes, dict[str, str]]:
+    """The library refuses a whole file for one dtype that is newer than itself.
+
+    Returns a header that gives such members as bytes, and their real dtypes by name.
+    """
+    unknown = {}
+    try:
+        entries = json.loads(header)
+        for name, entry in entries.items():
+            if name != "__metadata__" and not _is_known(entry["dtype"]):
+                begin, end = entry["data_offsets"]
+                unknown[name] = entry["dtype"]
+                entry.update(dtype="U8", shape=[end - begin])
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        return header, {}  # it is damaged, and the library will say how
+    return json.dumps(entries).encode() if unknown else header, unknown
+
+
+@lru_cache
+def _is_known(code: str) -> bool:
+    """The library lists no dtypes, so it is shown an empty tensor. It finds damage later."""
+    if code in _DTYPES or not _CODE.fullmatch(code):
+        return True
+    header = json.dumps({"x": {"dtype": code, "shape": [0], "data_offsets": [0, 0]}}).encode()
+    try:
+        _library().deserialize(len(header).to_bytes(8, "little") + header)
+    except _library().SafetensorError:
+        return False
+    return True
+
+
 @contextmanager
-def _header_on_disk(file: IO[bytes]) -> Iterator[str]:
+def _on_disk(head: bytes, data_nbytes: int) -> Iterator[str]:
     """The library opens only paths. This one has the file's header, and a hole for its data."""
-    start, length = file.tell(), file.read(8)
     with NamedTemporaryFile() as copy:
-        copy.write(length + file.read(min(int.from_bytes(length, "little"), _MAX_HEADER_NBYTES)))
-        copy.truncate(file.seek(0, os.SEEK_END) - start)
+        copy.write(head)
+        copy.truncate(len(head) + data_nbytes)
         yield copy.name
 
 

@@ -291,6 +291,28 @@ def test_tensors_that_require_gradients(tmp_path, name):
     assert weight.requires_grad
 
 
+@both_ways
+def test_a_dtype_newer_than_the_safetensors_library_is_left_out(path, mmap):
+    entries = {"a": ("U8", 2, 2), "new": ("F3_E1M1", 8, 3), "é": ("I8", 1, 1)}
+    data = safetensors_head(entries) + bytes([1, 2, 9, 9, 9, 3])
+    path.write_bytes(data)
+    for source in (path, io.BytesIO(data)):
+        loaded = load_without(["new"], source, mmap)
+        assert_same(loaded, {"a": np.uint8([1, 2]), "é": np.int8([3])})
+    wrong_size = safetensors_head({**entries, "new": ("F8_E4M3", 8, 3)}) + bytes(6)
+    for damaged in (data[:-1], data + b"\0", wrong_size):
+        with pytest.raises(ValueError, match="truncated, corrupt"):
+            opsmith.load(io.BytesIO(damaged))
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_compression_that_numpy_never_writes_is_refused_by_name(path, method):
+    with zipfile.ZipFile(path, "w", method) as archive:
+        archive.writestr("w.npy", encoded("npy"))
+    with pytest.raises(ValueError, match="'w.npy' has the unsupported compression"):
+        opsmith.load(path)
+
+
 def test_safetensors_metadata_names_a_framework_but_need_not(tmp_path):
     path, saved = tmp_path / "a.safetensors", {"z": np.ones(1, "u1"), "a": np.ones(1)}
     opsmith.save(path, saved)
