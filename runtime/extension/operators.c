@@ -54,16 +54,14 @@ static bool is_other_array(PyObject *object) {
            PyObject_HasAttrString(type, "__array_ufunc__");
 }
 
-static PyObject *as_bool(bool value) { return value ? Py_True : Py_False; }
-
-static Route route_for(const char *symbol, PyObject *left, PyObject *right, bool is_in_place) {
+static Route route_for(PyObject *left, PyObject *right) {
     static Shared hook;
     PyObject *other = is_tensor(left) ? right : left;
     if (is_numeric_operand(other)) return ROUTE_OP;
     if (!imported_once(&hook, "opsmith.runtime.interop.operators", "is_for_numpy")) {
         return ROUTE_ERROR;
     }
-    PyObject *answer = PyObject_CallFunction(hook, "sOO", symbol, other, as_bool(is_in_place));
+    PyObject *answer = PyObject_CallOneArg(hook, other);
     if (!answer) return ROUTE_ERROR;
     const bool is_for_numpy = answer == Py_True;
     Py_DECREF(answer);
@@ -77,19 +75,19 @@ static PyObject *defer(Route route, const char *symbol, PyObject *left, PyObject
     if (route == ROUTE_ERROR) return NULL;
     if (route != ROUTE_NUMPY) Py_RETURN_NOTIMPLEMENTED;
     if (!imported_once(&hook, "opsmith.runtime.interop.operators", "apply_in_numpy")) return NULL;
-    return PyObject_CallFunction(hook, "sOOO", symbol, left, right, as_bool(is_in_place));
+    return PyObject_CallFunction(hook, "sOOO", symbol, left, right, is_in_place ? Py_True : Py_False);
 }
 
 static PyObject *binary(Operator operator, PyObject *left, PyObject *right) {
     if (!bound[operator]) Py_RETURN_NOTIMPLEMENTED;
-    const Route route = route_for(symbols[operator], left, right, false);
+    const Route route = route_for(left, right);
     if (route != ROUTE_OP) return defer(route, symbols[operator], left, right, false);
     return PyObject_Vectorcall(bound[operator], (PyObject *[]){left, right}, 2, NULL);
 }
 
 static PyObject *in_place(Operator operator, PyObject *self, PyObject *other) {
     if (!bound[operator]) Py_RETURN_NOTIMPLEMENTED;
-    const Route route = route_for(symbols[operator], self, other, true);
+    const Route route = route_for(self, other);
     if (route != ROUTE_OP) return defer(route, symbols[operator], self, other, true);
     PyObject *function = bound[operator], *args[] = {self, other, self};
     const bool takes_out = Py_IS_TYPE(function, OpType);
@@ -128,7 +126,7 @@ static PyObject *slot_inplace_power(PyObject *self, PyObject *other, PyObject *m
 }
 
 static PyObject *slot_divmod(PyObject *left, PyObject *right) {
-    const Route route = route_for("divmod", left, right, false);
+    const Route route = route_for(left, right);
     if (route != ROUTE_OP) return defer(route, "divmod", left, right, false);
     PyObject *quotient = slot_floor_divide(left, right);
     if (!quotient || quotient == Py_NotImplemented) return quotient;

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from opsmith.runtime._core import DType, Op, asarray
+from opsmith.runtime._core import DType, Op, Tensor, asarray
 from opsmith.runtime.interop import deferral, masked, missing, overrides
 from opsmith.runtime.interop.calls import Call, as_tuple
 from opsmith.runtime.interop.libraries import has, types_of
@@ -32,6 +32,8 @@ def call(op: Op, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         arrays = [x.compute() if has([x], "dask.dataframe") else x for x in arrays]
         return pending.invoke(op, arrays, out=kwargs.get("out"))
     library = next((name for name in (*_WRAPPERS, "numpy.ma") if has(arrays, name)), None)
+    if library == "polars" and all(map(_is_plain_to_polars, arrays)):
+        library = "numpy.ma" if has(arrays, "numpy.ma") else None
     if library and pending.entry["updates"]:
         raise TypeError(f"{op.__name__} changes its inputs, so it takes no arrays of {library}")
     has_plain_out = any(isinstance(out, np.ndarray) for out in outs)
@@ -42,9 +44,23 @@ def call(op: Op, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     if library != "polars":
         arrays = [missing.to_numpy(op.__name__, x) if has([x], "polars") else x for x in arrays]
     results = _apply(library, pending, with_shapes(arrays))
+    if library == "polars" and _gives_tensors(arrays):
+        results = tuple(x if has([x], "polars") else asarray(x) for x in results)
     if has_out:
         results = tuple(_deliver(op, result, out) for result, out in zip(results, outs))
     return op._results(results)
+
+
+def _is_plain_to_polars(x: Any) -> bool:
+    """Whether it is neither an expression nor a Series with nulls."""
+    return not has([x], "polars") or (hasattr(x, "dtype") and not x.has_nulls())
+
+
+def _gives_tensors(arrays: Sequence[Any]) -> bool:
+    """The rule for the results of a direct call, which a mask overrides."""
+    has_numpy = any(isinstance(x, np.ndarray | np.generic) for x in arrays)
+    has_tensor = any(isinstance(x, Tensor) for x in arrays)
+    return not has(arrays, "numpy.ma") and (has_tensor or not has_numpy)
 
 
 def _stay_lazy(arrays: Sequence[Any], has_out: bool) -> bool:

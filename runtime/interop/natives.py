@@ -65,7 +65,8 @@ def _foreign_converter(
     from opsmith.runtime.interop import missing
 
     gapped = [x for x in (missing.to_numpy(name, x) for x in columns) if np.ma.is_masked(x)]
-    gives_scalars = not has(positional, "torch") and Tensor not in map(type, positional)
+    has_tensor = has(positional, "torch") or Tensor in map(type, positional)
+    gives_scalars = has(columns, "pandas") and not has_tensor
 
     def checked(result: Tensor) -> Any:
         if gapped:

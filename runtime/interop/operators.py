@@ -28,16 +28,12 @@ _ARITHMETIC = {
 _COMPARISONS = {"<": "lt", "<=": "le", "==": "eq", "!=": "ne", ">": "gt", ">=": "ge"}
 
 
-def is_for_numpy(symbol: str, other: Any, is_in_place: bool) -> bool:
+def is_for_numpy(other: Any) -> bool:
     """Whether the operand has rules of its own, or elements that only NumPy knows, as dates are."""
     if is_override(other):
         return True
     if isinstance(other, np.ndarray | np.generic):
         return other.dtype.name not in dtypes
-    # `matmul` is no kernel op, so it would drop their labels, or compute them.
-    is_labelled = has([other], "pandas") and hasattr(other, "axes")
-    if symbol == "@" and not is_in_place and (is_labelled or has([other], "dask.array")):
-        return True
     if has([other], "pandas", "xarray", "dask.array", "dask.dataframe"):
         is_frame = has([other], "pandas", "dask.dataframe") and other.ndim == 2
         held = other.dtypes if is_frame else [getattr(other, "dtype", None)]

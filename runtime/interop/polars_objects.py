@@ -1,4 +1,4 @@
-"""Ops on polars' Series and expressions. Nulls are missing values, as in a nullable column."""
+"""Ops on polars' expressions, and on its Series that have nulls, which are missing values."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ import polars as pl
 
 from opsmith.runtime.interop import missing
 from opsmith.runtime.interop.calls import Call, as_tuple
+from opsmith.runtime.interop.libraries import has
 from opsmith.runtime.interop.planner import Spec, outline, plan
 
 
@@ -25,16 +26,22 @@ def to_numpy(name: str, x: Any) -> Any:
 def apply(call: Call, arrays: Sequence[Any]) -> tuple[Any, ...]:
     if any(isinstance(x, pl.Expr) for x in arrays):
         return _expressions(call, arrays)
-    results = _compute(call, arrays)
-    if not call.is_elementwise:
-        return results
-    name = next(x.name for x in arrays if isinstance(x, pl.Series))
-    return tuple(_series(name, x) if x.ndim == 1 and x.dtype.kind != "c" else x for x in results)
+    keeps_mask = has(arrays, "numpy.ma")
+    arrays = _as_numpy(call, arrays)
+    is_test = call.is_elementwise and all(
+        x.dtype.name == "bool" for x in plan(call, arrays).results
+    )
+    if is_test and not keeps_mask and not any(map(missing.would_round, arrays)):
+        return as_tuple(call(*map(missing.with_nan, arrays)))  # `isnan` is how one finds the nulls
+    return _compute(call, arrays, keeps_mask)
 
 
-def _compute(call: Call, arrays: Sequence[Any]) -> tuple[Any, ...]:
-    plain = [to_numpy(call.name, x) if isinstance(x, pl.Series) else x for x in arrays]
-    return as_tuple(call(*plain)) if call.is_elementwise else missing.apply_to_rows(call, plain)
+def _as_numpy(call: Call, arrays: Sequence[Any]) -> list[Any]:
+    return [to_numpy(call.name, x) if isinstance(x, pl.Series) else x for x in arrays]
+
+
+def _compute(call: Call, plain: Sequence[Any], keeps_mask: bool) -> tuple[Any, ...]:
+    return as_tuple(call(*plain)) if keeps_mask else missing.apply_to_rows(call, plain)
 
 
 def _series(name: str, result: Any) -> Any:
@@ -97,7 +104,9 @@ class _Batch:
         return _series(columns[0].name, np.empty(0, dtype))
 
     def compute(self, columns: Sequence[Any]) -> Any:
-        result = _series(columns[0].name, _compute(self.call, self._arrays(columns))[self.position])
+        plain = _as_numpy(self.call, self._arrays(columns))
+        results = _compute(self.call, plain, keeps_mask=self.call.is_elementwise)
+        result = _series(columns[0].name, results[self.position])
         dtype = self.empty(columns).dtype
         # An op on rows reads nulls as NaN, which makes floats of its integers.
         has_nan_for_null = result.dtype.is_float() and not dtype.is_float()

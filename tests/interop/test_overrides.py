@@ -155,8 +155,7 @@ def test_dates_and_objects_are_left_to_numpy():
     assert (days + np.array([10**30], object)).tolist() == [10**30 + 1]
 
 
-def test_a_matrix_product_keeps_labels_and_laziness():
-    frame = pd.DataFrame(VALUES, columns=list("abc"))
-    assert_series_equal(xp.ones(2) @ frame, frame.sum())
-    lazy = xp.ones(2) @ da.from_array(VALUES)
-    assert type(lazy) is da.Array and lazy.compute().tolist() == [5, 7, 9]
+@pytest.mark.parametrize("wrap", [pd.DataFrame, da.from_array])
+def test_a_matrix_product_is_a_tensor_as_that_of_matmul_is(wrap):
+    for product in (xp.ones(2) @ wrap(VALUES), xp.matmul(xp.ones(2), wrap(VALUES))):
+        assert type(product) is xp.Tensor and product.tolist() == [5, 7, 9]

@@ -52,13 +52,37 @@ def test_an_op_on_rows_takes_a_column_or_each_group():
         FRAME.select(xp.argmax(col("n")))
 
 
-def test_a_series_keeps_its_nulls_and_its_integers():
+@pytest.mark.parametrize("name", ["x", "y", "n", "key"])
+def test_a_series_gives_what_any_other_array_does(name):
+    series = FRAME[name]
+    values, ones = series.to_numpy(), np.ones(3)
+    for got, kind, want in [
+        (xp.add(series, 1), xp.Tensor, values + 1),
+        (xp.add(series, ones), np.ndarray, values + 1),
+        (xp.asarray(ones) + series, xp.Tensor, values + 1),
+        (xp.isnan(series), xp.Tensor, np.isnan(values)),
+        (xp.astype(series, xp.float32), xp.Tensor, values),
+        (xp.sum(series), xp.Tensor, values.sum()),
+        (xp.matmul(series, series), xp.Tensor, values @ values),
+    ]:
+        assert type(got) is kind
+        assert_array_equal(got, want)
+    masked = xp.add(series, np.ma.array(ones, mask=[True, False, False]))
+    assert masked.mask.tolist() == [True, series.has_nulls(), False]
+
+
+def test_a_series_loses_no_null_and_rounds_no_integer():
     large, n = FRAME["large"], FRAME["n"]
-    assert_series_equal(xp.add(large, 1), large + 1)
-    assert_series_equal(xp.ones(3, dtype=xp.int8) + large, large + 1)
-    assert type(total := xp.sum(large.drop_nulls())) is np.int64 and total == large.sum()
+    assert_series_equal(xp.add.ufunc(large, 1), large + 1)
+    assert xp.sum(large.drop_nulls()).item() == large.sum()
+    with pytest.raises(TypeError, match="would round"):
+        xp.add(large, 1)
     assert_array_equal(xp.cumulative_sum(n), [1, np.nan, np.nan])
     assert_array_equal(xp.negative(n, out=np.zeros(3)), [-1, np.nan, -3])
-    for attempt in (xp.argsort, lambda x: xp.asarray(x, dtype=xp.int64)):
+    for attempt in (
+        xp.argsort,
+        lambda x: xp.astype(x, xp.int8),
+        lambda x: xp.asarray(x, dtype=xp.int64),
+    ):
         with pytest.raises(TypeError, match="missing values"):
             attempt(n)
