@@ -145,6 +145,7 @@ def test_operators_defer_just_when_numpys_do(function, members):
     assert outcome(xp.ones(1)) == outcome(np.ones(1))
 
 
+@pytest.mark.filterwarnings("ignore:The 'generic' unit")  # newer NumPy deprecates dates + integers
 def test_dates_and_objects_are_left_to_numpy():
     dates, days = np.array(["2020-01-31"], "datetime64[D]"), xp.asarray([1])
     for result in (dates + days, days + dates, days + dates[0], dates[0] + days):
