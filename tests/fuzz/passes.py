@@ -19,7 +19,7 @@ from opsmith.codegen.inspection import History, Step, gradient_history, history
 from opsmith.codegen.ir.interpreter import NotInterpretable, Target, Trap
 from opsmith.codegen.ir.interpreter.reductions import reduce_in_order
 from opsmith.codegen.ir.nodes import walk
-from opsmith.codegen.ir.traversal import expressions
+from opsmith.codegen.ir.traversal import contracts, expressions
 
 from .cases import Case, cases, random_values
 from .checks import Mismatch, describe
@@ -120,8 +120,10 @@ def _sum_error(terms: np.ndarray) -> float:
     return size * (SUM_ROUNDINGS * float(info.eps) + in_order)
 
 
-def disturbed(rng: random.Random) -> Callable:
-    """Reductions that give any value that another order of their terms might."""
+def disturbed(rng: random.Random, *, has_products: bool) -> Callable:
+    """Reductions that give any value that another order of their terms might.
+
+    In a matrix product, a term that overflows alone may not when it is fused with its addition."""
 
     def reduce(kind: str, dtype: DType, terms: Sequence):
         total = reduce_in_order(kind, dtype, terms)
@@ -129,7 +131,8 @@ def disturbed(rng: random.Random) -> Callable:
             return total
         shuffled = reduce_in_order(kind, dtype, rng.sample(terms, len(terms)))
         parts = np.array(terms, np.complex128)
-        if kind == "sum" and np.isinf(np.abs(parts[np.isfinite(parts)]).sum()):
+        may_overflow = np.isinf(np.abs(parts[np.isfinite(parts)]).sum())
+        if kind == "sum" and (may_overflow or (has_products and np.isinf(parts).any())):
             return type(total)(rng.choice((np.inf, -np.inf, np.nan, 0)))  # some orders overflow
         if kind != "sum" or not np.isfinite(shuffled):
             return shuffled
@@ -299,9 +302,10 @@ class Comparison:
         return self._spreads[row]
 
     def _measure_spread(self, row: int) -> Results | None:
-        expected, rng = self._expected[row], random.Random(row)
+        expected, products = self._expected[row], contracts(self._runner.history.lowered.fused.body)
+        reducer = disturbed(random.Random(row), has_products=bool(products))
         try:
-            runs = [self._traced(row, reducer=disturbed(rng)) for _ in range(ORDERS)]
+            runs = [self._traced(row, reducer=reducer) for _ in range(ORDERS)]
         except NotInterpretable:
             return None
         if any(type(run) is not type(expected) for run in runs):
