@@ -1,5 +1,6 @@
 """Writes the files that publish a run: the two pages, the chart and the figures."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -27,5 +28,6 @@ def publish_apart(sections: Sequence[Section], results: Results, source: Path, p
     """For figures from another machine than the rest, which can't stand in their tables."""
     sections = [section for section in sections if any(results.measured(section))]
     command = f'make bench BENCH="--publish --results {source} --page {page}"'
-    text = f"<!-- Written by `{command}`. Do not edit. -->\n{report.page(sections, results)}\n"
+    body = report.page(sections, results, os.path.relpath(source, page.parent))
+    text = f"<!-- Written by `{command}`. Do not edit. -->\n{body}\n"
     page.write_text(text, encoding="utf-8")

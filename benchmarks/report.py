@@ -13,7 +13,7 @@ INTRODUCTION = """\
 # Benchmark results
 
 Every case, with the target that we set for it. [Performance](../docs/performance.md) sums them up \
-and gives the method, and [results.json](results.json) has the figures unrounded.
+and gives the method, and [{figures}]({figures}) has the figures unrounded.
 
 A **speed** is the fastest peer's time divided by ours, so below 1x opsmith loses. A **copy** \
 moves as many bytes as the work reads and writes, into memory that is already there; it uses one \
@@ -132,9 +132,9 @@ def _section_text(section: Section, results: Results) -> str:
     return "\n\n".join([*blocks, _case_table(section, results)])
 
 
-def page(sections: Sequence[Section], results: Results) -> str:
+def page(sections: Sequence[Section], results: Results, figures: str = "results.json") -> str:
     blocks = [
-        INTRODUCTION,
+        INTRODUCTION.format(figures=figures),
         machine_table(results),
         "## Summary",
         summary(sections, results),

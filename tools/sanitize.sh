@@ -13,7 +13,7 @@ shift
 tests=("$@")
 if [ ${#tests[@]} = 0 ]; then
     tests=(
-        tests/compiler/test_{gradients,language,safety*,user_ops}.py
+        tests/compiler/test_{gradients,language,products,safety*,user_ops}.py
         tests/fuzz
         tests/interop/test_ufunc.py
         tests/runtime/test_{calling,container,interchange,iterator,tensor,threads}.py

@@ -27,7 +27,7 @@ from benchmarks.model import (
     Section,
     UnavailableError,
 )
-from benchmarks.publishing import publish
+from benchmarks.publishing import publish, publish_apart
 from benchmarks.results import Results
 from benchmarks.runner import Runner
 
@@ -283,3 +283,12 @@ def test_a_loop_does_what_its_name_says_in_both_languages(name):
     arrays, parameters, expected = LOOPS[name]
     for loop in (inputs.lone_op(name, "float64"), getattr(sequential_peers, name)):
         assert_allclose(loop(*arrays, **parameters), expected, rtol=1e-12, atol=1e-14)
+
+
+def test_figures_of_another_machine_get_a_page_of_their_own(tmp_path):
+    results = Results({"CPU": "another CPU"}, {"races": FIGURES["races"]})
+    publish_apart(SECTIONS, results, tmp_path / "other.json", tmp_path / "other.md")
+    page = (tmp_path / "other.md").read_text(encoding="utf-8")
+    assert "another CPU" in page
+    assert "(other.json)" in page
+    assert [path.name for path in tmp_path.iterdir()] == ["other.md"]

@@ -7,6 +7,8 @@ import sys
 
 import numpy as np
 import pytest
+from support.declarations import library, op
+from support.passes import numbers
 from support.paths import C_PROGRAMS, ROOT
 
 from devtools.accuracy import report, survey
@@ -49,21 +51,24 @@ def run(*command, **options):
     ).stdout
 
 
-@pytest.fixture(scope="module")
-def exported(tmp_path_factory):
-    """The whole standard library, so that any warning on this architecture is seen."""
-    folder = tmp_path_factory.mktemp("aarch64")
-    run(sys.executable, "-m", "opsmith.codegen", "export", ROOT / "ops.yaml", "-o", folder)
+def export(declarations, folder):
+    run(sys.executable, "-m", "opsmith.codegen", "export", declarations, "-o", folder)
     environment = os.environ | CROSS | {"CFLAGS": " ".join(STRICT)}
     run("make", f"-j{os.cpu_count()}", cwd=folder, env=environment)
     return folder
 
 
-def link(source, exported):
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    """The whole standard library, so that any warning on this architecture is seen."""
+    return export(ROOT / "ops.yaml", tmp_path_factory.mktemp("aarch64"))
+
+
+def link(source, exported, name="opsmith"):
     program = exported / f"{source.stem}.out"
     flags = ["-std=c11", "-D_DEFAULT_SOURCE", "-O1", *STRICT, "-DOPSMITH_TARGET=baseline"]
     includes = [f"-I{exported}", f"-I{exported / 'runtime'}"]
-    libraries = [exported / "libopsmith.a", "-lm", "-pthread"]
+    libraries = [exported / f"lib{name}.a", "-lm", "-pthread"]
     run(CROSS["CC"], *flags, *includes, source, *libraries, "-o", program)
     return program
 
@@ -115,3 +120,26 @@ def test_the_kernels_use_vector_instructions(exported):
     code = run("aarch64-linux-gnu-objdump", "-d", exported / "objects/kernels/exp.baseline.o")
     lines = [line for line in code.decode().splitlines() if "\tfmla\t" in line]
     assert any(".4s" in line for line in lines) and any(".2d" in line for line in lines)
+
+
+MULTIPLIER = """
+#include <stdio.h>
+#include "tiles.h"
+
+int main(void) {
+    static float a[29][600], b[37][600], c[29][37];
+    if (fread(a, sizeof a, 1, stdin) + fread(b, sizeof b, 1, stdin) != 2) return 2;
+    return tiles_f_float32(29, 600, 37, *a, *b, *c) || fwrite(c, sizeof c, 1, stdout) != 1;
+}
+"""
+
+
+def test_a_matrix_product_packs_and_tiles(tmp_path):
+    declared = library(f=op("(a[m, k], b[n, k])", "a @ b.T", "float32"))
+    (tmp_path / "tiles.yaml").write_text(declared)
+    folder = export(tmp_path / "tiles.yaml", tmp_path / "out")
+    (folder / "multiplier.c").write_text(MULTIPLIER)
+    a, b = numbers(29, 600, dtype="float32"), numbers(37, 600, dtype="float32")
+    program = link(folder / "multiplier.c", folder, "tiles")
+    output = run(*QEMU, program, input=a.tobytes() + b.tobytes())
+    np.testing.assert_array_equal(np.frombuffer(output, np.float32), (a @ b.T).ravel())

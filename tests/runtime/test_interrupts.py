@@ -63,6 +63,7 @@ OPS = library(
         return s
         """,
     ),
+    dense=op("(x[k], w[k, n])", "sum(x @ w)"),
     in_c={
         "signature": "(x)",
         "dtypes": "float64",
@@ -74,6 +75,7 @@ SETUP = """
 import signal
 lib = opsmith.build(text=text)
 lib.chaos.vjp(np.ones(1), np.ones(1))  # builds the gradient
+lib.dense(np.ones(1), np.ones((1, 1)))
 FOREVER = 10**13
 
 def repeated(value, *shape):
@@ -104,6 +106,7 @@ ENDLESS_CALLS = [
     "lib.smooth(np.full((10**5, 3), 0.3), steps=10**7)",
     "lib.columns(np.ones((100, 100)), axis=0, steps=FOREVER)",
     "lib.in_c(np.full(10**6, 0.3))",
+    "lib.dense(repeated(np.ones(2000), 10**6, 2000), np.ones((2000, 2000)))",
     "opsmith.sum(repeated(np.ones(10**6), 10**7, 10**6), axis=1)",
     "opsmith.sum(repeated(np.ones(100), FOREVER, 100), axis=0)",
     "opsmith.sum(repeated(1.0, FOREVER))",
@@ -122,6 +125,7 @@ ENDLESS_CALLS = [
 def ops():
     """Builds them here, so that the children find them in the cache."""
     opsmith.build(text=OPS).chaos.vjp(1.0, 1.0)
+    opsmith.build(text=OPS).dense([1.0], [[1.0]])
     return OPS
 
 
