@@ -97,6 +97,12 @@ static int64_t fetch_length(const opsmith_route *route, int32_t k, int64_t wante
     return opsmith_most(opsmith_least(fitting, MOST_FETCH_ELEMENTS) / wanted, 1) * wanted;
 }
 
+/* A window is aligned by hand. glibc's aligned_alloc often can't reuse the block that the last task
+ * freed, and a thread then comes to hold several. */
+static char *start_of(const opsmith_window *window) {
+    return (char *)window->block + (-(uintptr_t)window->block & (OPSMITH_ALIGNMENT - 1));
+}
+
 static const void *fetch(const opsmith_call *call, int32_t k, int64_t begin, int64_t end,
                          opsmith_window *into) {
     const walker *self = (const walker *)call;
@@ -112,15 +118,15 @@ static const void *fetch(const opsmith_call *call, int32_t k, int64_t begin, int
         const int64_t length = fetch_length(route, k, end - begin) + 2 * margin;
         if (length > into->capacity) {
             free(into->block);
-            const size_t nbytes = opsmith_align_up((size_t)(length * itemsize), OPSMITH_ALIGNMENT);
-            *into = (opsmith_window){aligned_alloc(OPSMITH_ALIGNMENT, nbytes), length, 0, 0};
+            const size_t nbytes = (size_t)(length * itemsize) + OPSMITH_ALIGNMENT;
+            *into = (opsmith_window){malloc(nbytes), length, 0, 0};
             if (!into->block) return NULL;
         }
         into->begin = first;
         into->end = opsmith_least(begin + length - margin, size);
-        opsmith_gather_part(route->plan, k, self->held[k].data, first, into->end, into->block);
+        opsmith_gather_part(route->plan, k, self->held[k].data, first, into->end, start_of(into));
     }
-    return (const void *)((uintptr_t)into->block - (uintptr_t)(into->begin * itemsize));
+    return (const void *)((uintptr_t)start_of(into) - (uintptr_t)(into->begin * itemsize));
 }
 
 static opsmith_status run_block(walker *self, char *const *origins, int64_t piece, int64_t runs) {

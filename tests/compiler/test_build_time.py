@@ -4,6 +4,8 @@ import pytest
 from support.children import run
 from support.declarations import library, op
 
+pytestmark = pytest.mark.slow
+
 
 def nested(depth, bound, body, signature="(x, *, k=1)"):
     loops = "".join(f"{' ' * level}for i{level} in range({bound}):\n" for level in range(depth))

@@ -11,6 +11,8 @@ import opsmith
 from opsmith.codegen.cli import main
 from opsmith.devtools import testing
 
+pytestmark = pytest.mark.slow
+
 # Each has `{}` where its gradient takes a factor, which is right if it is 1.
 HARD_TO_REACH = {
     "twice_as_long": op(

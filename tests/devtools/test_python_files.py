@@ -9,6 +9,8 @@ from support.declarations import library, op
 from opsmith.codegen.cli import main
 from opsmith.devtools import kernels
 
+pytestmark = pytest.mark.slow
+
 FUNCTIONS = """
 import numpy as np
 import opsmith

@@ -13,6 +13,8 @@ import opsmith
 from benchmarks.real_models import page
 from examples.smollm.llama import Llama
 
+pytestmark = pytest.mark.slow
+
 WIDTH, HEADS, GROUPS, HEAD_SIZE, HIDDEN, WORDS, LAYERS = 48, 6, 2, 8, 70, 90, 2
 EPS, THETA = 0.01, 50
 CONFIG = {

@@ -79,7 +79,7 @@ def test_what_a_graph_cannot_hold_is_refused(tracer, case):
         TRACERS[tracer](UNSEEN[case])(2 * X)
 
 
-@pytest.mark.filterwarnings("ignore:Dynamo does not know")
+@pytest.mark.filterwarnings("ignore:Dynamo does not know", "ignore:Dynamo detected a call to")
 @pytest.mark.parametrize("case", UNSEEN)
 def test_compile_runs_them_between_its_graphs(case):
     torch.compiler.reset()

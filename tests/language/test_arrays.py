@@ -37,7 +37,7 @@ m[:, None, :] - m[None, :, :]
 m[:, :1] * x
 np.einsum('ij,jk,kl->il', a, m, m.T)
 np.einsum('dhw,whk->dk', u, u.T)
-np.where(~(np.arange(w_) <= np.arange(h)[:, None]), m, 0)
+np.where(~(np.arange(len(x)) <= np.arange(len(m))[:, None]), m, 0)
 m[1:2] + m
 x[k]
 m[:, k]
