@@ -120,11 +120,13 @@ static Py_hash_t dtype_hash(PyObject *self) {
     if (!descr) {
         if (!PyErr_ExceptionMatches(PyExc_TypeError)) return -1;
         PyErr_Clear();
-        return dtype->hash = dtype->dtype;
+        dtype->hash = dtype->dtype;
+        return dtype->dtype;
     }
     const Py_hash_t hash = PyObject_Hash((PyObject *)descr);
     Py_DECREF(descr);
-    return hash == -1 ? -1 : (dtype->hash = hash);
+    if (hash != -1) dtype->hash = hash;
+    return hash;
 }
 
 /* Equal to NumPy's dtype and scalar class, since `dtype=` takes all three for the same thing. */
