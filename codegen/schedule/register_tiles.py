@@ -25,7 +25,7 @@ from ..ir.algebra import (
 )
 from ..ir.contractions import plus_term
 from ..ir.nodes import POSITION, Array, Expr, symbol
-from ..ir.statements import Block, Carried, If, Loop, Store
+from ..ir.statements import Block, Carried, If, Loop, Statement, Store, named
 from ..ir.vectors import feature, lane_count
 from .panels import Axis
 from .shape import NotVectorisable, Shape
@@ -53,7 +53,7 @@ class Group:
 
     def _tile(self, top: Expr, height: int, left: Expr, vectors: int) -> Block:
         bits, step = self.term.dtype.bits, counter("k", ZERO, self.steps.length)
-        carried, fresh, added = [], [], []
+        carried, fresh, added, steps = [], [], [], list[Statement]()
         for row in (add(top, integer(k)) for k in range(height)):
             # Past the last row, that one is done again, so that no tile has a tail.
             real = add(self.rows.first, minimum(row, subtract(self.rows.length, ONE)))
@@ -61,12 +61,13 @@ class Group:
                 {self.rows.counter: real, self.steps.counter: add(self.steps.first, step)}
             )
             total, final = (symbol("total", self.term.dtype) for _ in range(2))
-            following = plus_term(total, at(self.term))
+            # One row is finished before the next is loaded, or 16 registers would not be enough.
+            following = named("added", plus_term(total, at(self.term)), steps)
             carried.append(Carried(total, constant(0, total.dtype), following, final))
             index = add(add(self.place, multiply(row, panel_width(bits))), POSITION)
             fresh.append(Store(self.sums, index, cast(final, self.sums.dtype)))
             added.append(Store(self.sums, index, add(load(self.sums, index), fresh[-1].value)))
-        summing = Loop(step, ZERO, self.steps.length, (), tuple(carried))
+        summing = Loop(step, ZERO, self.steps.length, tuple(steps), tuple(carried))
         body = Body((summing, If(self.is_first, tuple(fresh), tuple(added))))
         if body.shape.bits != bits:
             raise NotVectorisable

@@ -106,6 +106,7 @@ def test_causal_attention_and_its_gradient(t):
     )
 
 
+@pytest.mark.skipif(children.IS_SANITIZED, reason="the sanitizer holds on to freed memory")
 def test_attention_holds_no_table_of_scores():
     code = """
         f = opsmith.build(text=text).f
