@@ -145,6 +145,10 @@ def writes(block: Iterable[Statement]) -> set[Expr | Array]:
     return found
 
 
+def written_arrays(block: Iterable[Statement]) -> set[Array]:
+    return {item for item in writes(block) if isinstance(item, Array)}
+
+
 def reads(block: Iterable[Statement]) -> set[Expr | Array]:
     """The symbols and arrays in its expressions, and the rows that C bodies are given."""
     found: set[Expr | Array] = set()

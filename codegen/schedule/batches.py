@@ -37,7 +37,7 @@ from ..ir.traversal import (
     reads,
     results,
     rewrite_statement,
-    writes,
+    written_arrays,
 )
 
 _MAX_ROWS = 16
@@ -111,7 +111,7 @@ class _Batch:
             self.statements.append(statement)
             return
         # What was computed from an array is out of date once that is stored to.
-        changed = {item for item in writes([statement]) if isinstance(item, Array)}
+        changed = written_arrays([statement])
         self._kept = {e: kept for e, kept in self._kept.items() if changed.isdisjoint(e.free)}
         defined = results(statement)
         arrays = [(self._keep(name), name) for name in defined]

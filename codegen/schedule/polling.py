@@ -33,7 +33,7 @@ from ..ir.statements import (
     Statement,
 )
 from ..ir.traversal import arguments, descend, expressions, regions
-from ..transforms.versions import either_version
+from ..transforms.versions import either_version, nested_variables
 
 MAX_CHUNK_LENGTH = 4096  # in iterations
 _SHORT_LOOP = 256  # OPSMITH_SHORT_LOOP
@@ -69,11 +69,7 @@ def _in_chunks(loop: Loop, work: int, is_innermost: bool) -> Loop:
     if loop.stop.span[1] > _SAFE_BOUND:  # so `begin + step` may wrap
         bound = select(_is_within(begin, loop.stop, step), loop.stop, add(begin, step))
         is_last = compare("equal", end, loop.stop)
-    outer, inner = [], []
-    for carried in loop.carried:
-        before, after = (symbol(carried.symbol.label, carried.symbol.dtype) for _ in range(2))
-        outer.append(Carried(before, carried.initial, after, carried.final))
-        inner.append(replace(carried, initial=before, final=after))
+    outer, inner = nested_variables(loop)
     reached = end
     if loop.leave is not FALSE:
         has_left, reached = symbol("has_left", BOOL), symbol("reached", begin.dtype)

@@ -36,7 +36,6 @@ from ..ir.statements import (
     MAX_BLOCK_ROWS,
     ROW_GROUP,
     Block,
-    Carried,
     Contract,
     Let,
     Loop,
@@ -44,10 +43,10 @@ from ..ir.statements import (
     Range,
     Statement,
 )
-from ..ir.traversal import contracts, mentions, with_blocks, writes
+from ..ir.traversal import contracts, mentions, with_blocks, writes, written_arrays
 from ..ir.vectors import thread_count
 from ..transforms.row_dependence import RowDependence
-from ..transforms.versions import either_version
+from ..transforms.versions import either_version, nested_variables
 from .fission import Fission
 from .small_products import is_small, lone_product
 
@@ -128,11 +127,7 @@ def in_blocks(loop: Loop, everywhere: Counter[Array]) -> tuple[Let, Loop] | None
     blocks = pieces(count, height)
     block = algebra.counter("block", ZERO, blocks)
     begin, end = (symbol(label, INT64, (0, MAX_LENGTH)) for label in ("begin", "end"))
-    outer, inner = [], []
-    for each in loop.carried:
-        before, after = (symbol(each.symbol.label, each.symbol.dtype) for _ in range(2))
-        outer.append(Carried(before, each.initial, after, each.final))
-        inner.append(replace(each, initial=before, final=after))
+    outer, inner = nested_variables(loop)
     fission = Fission(loop, dependence, Range(loop.counter, begin, end), height)
     body = (
         Let(begin, add(loop.start, multiply(block, height))),
@@ -141,8 +136,8 @@ def in_blocks(loop: Loop, everywhere: Counter[Array]) -> tuple[Let, Loop] | None
     )
     # Where rows add to one total, the blocks fix the order of that sum, and threads must not.
     is_shared = not dependence.accumulated and not loop.carried
-    stored = (array for array in mentions(loop.body) if array in writes(loop.body))
-    disjoint = tuple(array for array in stored if array not in dependence.accumulated)
+    owned = written_arrays(loop.body) - dependence.accumulated
+    disjoint = tuple(array for array in mentions(loop.body) if array in owned)
     return (
         Let(height, _height(loop, count, fission.pitches, is_shared=is_shared)),
         Loop(block, ZERO, blocks, body, tuple(outer), where=loop.where, disjoint=disjoint),

@@ -26,6 +26,7 @@ from ..ir.traversal import (
     own_expressions,
     with_blocks,
     writes,
+    written_arrays,
 )
 from ..ir.vectors import thread_count
 from .polling import work_of
@@ -72,7 +73,7 @@ def _can_share(loop: Loop, everywhere: Counter[Array]) -> bool:
     if any(isinstance(s, CallC) or (isinstance(s, Allocate) and s.keeps) for s in inside):
         return False
     own, private = mentions(loop.body), allocated_in(loop.body)
-    stored = {item for item in writes(loop.body) if isinstance(item, Array)}
+    stored = written_arrays(loop.body)
     return stored <= {*private, *loop.disjoint} and all(own[a] == everywhere[a] for a in private)
 
 

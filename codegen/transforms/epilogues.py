@@ -91,7 +91,7 @@ def _narrowed(block: Block, wide: Array) -> Block:
 
 
 def fuse_epilogues(program: Program) -> Program:
-    if not contracts(program.body) or any(isinstance(s, CallC) for s in descend(program.body)):
+    if any(isinstance(s, CallC) for s in descend(program.body)):
         return program
     body = _with_epilogues(program.body, mentions(program.body))
     for contract in contracts(body):

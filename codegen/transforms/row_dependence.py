@@ -31,6 +31,7 @@ from ..ir.traversal import (
     reads,
     results,
     writes,
+    written_arrays,
 )
 
 Item = Expr | Array
@@ -67,7 +68,7 @@ class RowDependence:
     def __init__(self, loop: Loop, everywhere: Counter[Array]) -> None:
         self._loop, self._everywhere = loop, everywhere
         self._private = set(allocated_in(loop.body))
-        shared = {item for item in writes(loop.body) if isinstance(item, Array)} - self._private
+        shared = written_arrays(loop.body) - self._private
         # Rows meet in these. That is allowed only if they add to them, as a gradient's rows do.
         self.accumulated = shared - {*loop.disjoint, *slabs(loop.counter, loop.body)}
         self._varying: set[Item] = {loop.counter, *shared}

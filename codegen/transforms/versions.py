@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..ir.algebra import FALSE, ONE, Rewriter, add, counter, substitute
 from ..ir.nodes import Expr, symbol
-from ..ir.statements import Block, Contract, If, Let, Loop, Map, Merged, Range, Statement
+from ..ir.statements import Block, Carried, Contract, If, Let, Loop, Map, Merged, Range, Statement
 from ..ir.traversal import children, descend, regions, rewrite, rewrite_iteration, with_blocks
 
 
@@ -20,6 +20,16 @@ def in_turn(first: Loop, second: Loop) -> tuple[Loop, Loop]:
     first, between = _with_new_finals(first)
     late = (replace(c, initial=value) for c, value in zip(second.carried, between, strict=True))
     return first, replace(second, carried=tuple(late))
+
+
+def nested_variables(loop: Loop) -> tuple[list[Carried], list[Carried]]:
+    """For a loop that is cut into pieces: the variables of the loop over those, and of one."""
+    outer, inner = [], []
+    for carried in loop.carried:
+        before, after = (symbol(carried.symbol.label, carried.symbol.dtype) for _ in range(2))
+        outer.append(Carried(before, carried.initial, after, carried.final))
+        inner.append(replace(carried, initial=before, final=after))
+    return outer, inner
 
 
 def either_version(test: Expr, chosen: Loop, otherwise: Loop) -> If:

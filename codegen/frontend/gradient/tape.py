@@ -32,7 +32,15 @@ from ...ir.statements import (
     Statement,
     Store,
 )
-from ...ir.traversal import allocated_in, contracts, descend, mentions, reads, results, writes
+from ...ir.traversal import (
+    allocated_in,
+    contracts,
+    descend,
+    mentions,
+    reads,
+    results,
+    written_arrays,
+)
 from ..formula.predication import new_result, placeholder
 
 
@@ -93,7 +101,7 @@ class _History:
         if loop.carried or loop.leave is not FALSE or not contracts(loop.body):
             return False
         private, own = set(allocated_in(loop.body)), mentions([loop])
-        shared = {item for item in writes(loop.body) if isinstance(item, Array)} - private
+        shared = written_arrays(loop.body) - private
         if not shared <= {*loop.disjoint, *slabs(loop.counter, loop.body)}:
             return False
         # What it overwrites is lost. Neither an earlier statement nor the replay may need that.
@@ -184,7 +192,7 @@ class Tape:
 
     def _step(self, statement: Statement) -> None:
         used = self._history.read | self._history.stored | reads([statement])
-        stored = {item for item in writes([statement]) if isinstance(item, Array)}
+        stored = written_arrays([statement])
         is_first = self._is_replayed and used.isdisjoint(stored)
         self._history.begun |= stored if is_first else set()
         undo = () if is_first else tuple(self._keep(statement))
