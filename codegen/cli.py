@@ -39,7 +39,8 @@ def _generate(library: Library, options: argparse.Namespace) -> int:
 def _build(library: Library, options: argparse.Namespace) -> int:
     from .toolchain.package import build_package
 
-    print(build_package(library, options.output))
+    declaration = options.source.declaration if "source" in options else None
+    print(build_package(library, options.output, declaration))
     return 0
 
 

@@ -197,6 +197,7 @@ class _Entry(TypedDict):
     # The text as written, and a fixed length: -1 if an input gives it, -2 if it is computed.
     sizes: tuple[tuple[str, int], ...]
     kernels: tuple[tuple[DType | None, tuple[DType, ...]], ...]  # T, and each operand's dtype
+    matrices: tuple[int, ...]  # for each kernel, a bit for each input that is a product's matrix
     flags: frozenset[str]  # opsmith_op_flag, as "has_axis" or "may_fail"
     positional_only_count: int
     default_axis: int | None
@@ -233,6 +234,29 @@ class Op:
         """The one value, or the op's named tuple of several."""
     def _adopt(self, variant: Op, /) -> None:
         """A pending op runs as the variant from now on."""
+    def _summed(
+        self,
+        kernel: int,
+        takes_rows: bool,
+        targets: tuple[tuple[tuple[int, ...], DType] | None, ...],
+        /,
+        *inputs: Any,
+        **parameters: Any,
+    ) -> tuple[Tensor | None, ...]:
+        """Run a derivative op as `opsmith_apply_summed` does. An input that is None is omitted."""
+    def _remember_gradient(
+        self, kernel: int, wanted: int, gradient: Op, inputs: int, results: int, /
+    ) -> None:
+        """Let `vjp` and `_backward` run this op, for that kernel and mask of inputs."""
+    def _backward(
+        self, cotangents: tuple[Any, ...], needed: tuple[bool, ...], /, *inputs: Any, **options: Any
+    ) -> tuple[Tensor | None, ...] | None:
+        """As `gradient.backward`, or None if the call needs a plan."""
+    def vjp(self, cotangent: Any, /, *inputs: Any, **parameters: Any) -> tuple[Any, ...]:
+        """Leaves the call to the method `_vjp` if it needs a plan."""
+    def jvp(self, tangents: Any, /, *inputs: Any, **parameters: Any) -> Any: ...
+    def value_and_grad(self, /, *inputs: Any, **parameters: Any) -> tuple[Any, Any]: ...
+    def hessian(self, /, *inputs: Any, **parameters: Any) -> Any: ...
 
 def pending_op() -> Op:
     """An op with no table. It calls its `_prepare` and `_with_kernel` when it needs one."""

@@ -8,7 +8,6 @@ from types import ModuleType
 from typing import NamedTuple
 
 from opsmith.codegen.locks import ThreadLock
-from opsmith.codegen.toolchain.cache import cache_folder, digest, locked, writing_to
 from opsmith.codegen.toolchain.entries import (
     SHARED_LIBRARIES_FILE,
     WHOLE,
@@ -18,6 +17,7 @@ from opsmith.codegen.toolchain.entries import (
 )
 from opsmith.codegen.toolchain.errors import LoadError
 from opsmith.codegen.toolchain.shared_libraries import loading, unpack_libraries
+from opsmith.codegen.toolchain.sources import with_files
 from opsmith.runtime._core import cpu_target
 from opsmith.runtime.pickling import BuiltLibrary
 
@@ -31,29 +31,11 @@ class Recipe(NamedTuple):
     declaration: Declaration
     extern_files: dict[Path, bytes]
 
-    def build(self, gradient_of: str | None = None, *, is_whole: bool = False) -> ModuleType:
-        """The library, or one that has only the gradient of this op."""
-        declaration = self.declaration
-        if self.extern_files:
-            declaration = declaration._replace(folder=self._unpack())
-        part = Part("gradient", gradient_of) if gradient_of else WHOLE if is_whole else _OUTLINE
-        return build_for_target(declaration, cpu_target(), part)
+    def build(self, *, is_whole: bool = False) -> ModuleType:
+        return build_for_target(self.unpacked(), cpu_target(), WHOLE if is_whole else _OUTLINE)
 
-    def _unpack(self) -> Path:
-        """Copy the files into the cache as they lay, and return the declaration's new folder."""
-        cache, folder = cache_folder(), self.declaration.folder
-        base = os.path.commonpath([folder, *map(os.path.normpath, self.extern_files)])
-        files = {os.path.relpath(path, base): data for path, data in self.extern_files.items()}
-        root = cache / "sources" / digest([*files, *files.values()])
-        with writing_to(cache):
-            (root / folder.relative_to(base)).mkdir(parents=True, exist_ok=True)
-            for name, data in files.items():
-                (root / name).parent.mkdir(parents=True, exist_ok=True)
-                with locked(root / name) as file:
-                    if file.read() != data:
-                        file.truncate(0)
-                        file.write(data)
-        return root / folder.relative_to(base)
+    def unpacked(self) -> Declaration:
+        return with_files(self.declaration, self.extern_files)
 
 
 def build(path: str | os.PathLike[str] | None = None, *, text: str | None = None) -> ModuleType:

@@ -16,7 +16,6 @@ from opsmith.codegen.toolchain.cache import digest
 from opsmith.codegen.toolchain.entries import Declaration
 from opsmith.runtime import _core
 from opsmith.runtime._core import Op
-from opsmith.runtime.building import Recipe
 from opsmith.runtime.capture import Capture, Described, NoSource
 from opsmith.runtime.variants import Variants
 
@@ -36,6 +35,8 @@ def declaration_of(
 
 class Decorated:
     """Stands where a built op has its library."""
+
+    shipped_ops = None
 
     def __init__(self, op: Op, document: Document, file: str, capture: Capture | None) -> None:
         self._op, self._document, self._file, self._capture = op, document, file, capture
@@ -68,18 +69,6 @@ class Decorated:
     @functools.cached_property
     def module(self) -> str:
         return f"_opsmith_{digest([self.declaration.data])}"
-
-    @functools.cached_property
-    def _gradients(self) -> Any:
-        return Recipe(self.declaration, {}).build(gradient_of=self._document["name"])._library
-
-    def gradient(self, name: str, t: str, kind: str = "vjp") -> Op | None:
-        """As a library's."""
-        name = self._document["name"]
-        if refusal := self._gradients.refusals.get(name, {}).get(t):
-            raise NotImplementedError(refusal)
-        found: Op | None = self._gradients.ops.get(f"{name}.{kind}")
-        return found
 
     def reduced(self) -> str | tuple[Any, ...]:
         """By name if another process can import it, and otherwise with all that builds it."""

@@ -9,9 +9,12 @@ import sys
 import textwrap
 from collections.abc import Callable
 from types import FunctionType, SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from opsmith.runtime import _core
+
+if TYPE_CHECKING:
+    from opsmith.codegen.toolchain.entries import Declaration
 
 Function = Callable[..., Any]
 
@@ -72,10 +75,10 @@ class Library:
         self.module = module
         self.refusals: dict[str, dict[str, str]] = {}  # why an op has no gradient, by T
         self.size_expressions: dict[str, dict[int, Any]] = {}  # by op, then by a size's position
-        self._gradients: dict[str, Library] = {}
+        self._recipe: Any = getattr(sys.modules.get(module), "__dict__", {}).get("__recipe__")
 
     def _load(self, file: str, table_symbol: str) -> None:
-        module = self.module
+        module, self._folder = self.module, os.path.abspath(os.path.dirname(file))
         try:
             self.ffi = importlib.import_module(f"{module}._ffi").ffi
             self.lib = self.ffi.dlopen(os.path.join(os.path.dirname(file), "_kernels.so"))
@@ -98,19 +101,17 @@ class Library:
         vars(op)["_library"] = self
         return op
 
-    def gradient(self, name: str, t: str, kind: str = "vjp") -> _core.Op | None:
-        """The op that computes an op's gradient for this T, or None if that is zero.
+    @property
+    def shipped_ops(self) -> dict[str, _core.Op] | None:
+        """With their first derivatives, which `opsmith.build` compiles only when wanted."""
+        return None if self._recipe else self.ops
 
-        The kind "rows_vjp" is for rows that share a matrix, and only an op with a product has it.
-        """
-        if name not in self._gradients:
-            # `opsmith.build` leaves each gradient to a library of its own, for when it is wanted.
-            recipe = vars(sys.modules[self.module]).get("__recipe__")
-            self._gradients[name] = recipe.build(gradient_of=name)._library if recipe else self
-        holder = self._gradients[name]
-        if refusal := holder.refusals.get(name, {}).get(t):
-            raise NotImplementedError(refusal)
-        return holder.ops.get(f"{name}.{kind}")
+    @property
+    def declaration(self) -> "Declaration | None":
+        """From which to compile a derivative. A package of opsmith 0.1 has none."""
+        from opsmith.codegen.toolchain.sources import read_archive
+
+        return self._recipe.unpacked() if self._recipe else read_archive(self._folder)
 
     def native(
         self, dotted_name: str, where: tuple[str, int, int, str]
@@ -132,7 +133,6 @@ class PendingLibrary(Library):
     def __init__(self, module: str) -> None:
         self._start(module)
         self.ops = {}
-        self._recipe = vars(sys.modules[module])["__recipe__"]
 
     def kernel(self, declaration: Function) -> _core.Op:
         from opsmith.runtime.variants import Variants  # `import opsmith` has no need of it
@@ -159,6 +159,13 @@ class StandardLibrary(Library):
         super().__init__(module, file, table_symbol)
         self.module = "opsmith"
         vars(standard).update(self.ops)
+
+    @property
+    def declaration(self) -> "Declaration":
+        from opsmith.codegen.toolchain.compiler import ROOT
+        from opsmith.codegen.toolchain.entries import Declaration
+
+        return Declaration((ROOT / "ops.yaml").read_bytes(), "ops.yaml", ROOT)
 
     def handwritten(self, dotted_name: str) -> Callable[[Function], Function]:
         """As `native`, but with no wrapper to slow the call: the function has the signature."""

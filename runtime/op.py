@@ -1,25 +1,50 @@
 """The members of Op that are Python. What they need is imported on first use."""
 
+import functools
 import sys
+from types import ModuleType
 from typing import Any
 
 from opsmith.runtime._core import Op, bind_call
-from opsmith.runtime.library import entry_of
 
 _call_in_c = Op.__call__
 
 
 def _vjp(op: Op, cotangent: Any, /, *inputs: Any, **parameters: Any) -> tuple[Any, ...]:
-    """The gradient of `sum(cotangent * op(*inputs, **parameters))` for each input given.
+    """What `vjp`, which is in C, does with a call that needs a plan."""
+    return _methods().vjp(op, cotangent, inputs, parameters)  # type: ignore[no-any-return]
 
-    Each has its input's shape and dtype, and is None for an input that is not a float.
-    With several results the cotangent is a tuple, with None for those that are not floats.
+
+def jvp(op: Op, tangents: Any, /, *inputs: Any, **parameters: Any) -> Any:
+    """The derivative of `op(*inputs, **parameters)` along the tangents, shaped as its results.
+
+    `tangents` is a tuple with an entry for each input given, in which None is zero. A result that
+    is not a float has None.
     """
-    from opsmith.runtime.interop.vjp import vjp
+    return _methods().jvp(op, tangents, inputs, parameters)
 
-    if entry_of(op)["updates"]:
-        raise NotImplementedError(f"{op.__name__} changes its inputs, so it has no gradient")
-    return vjp(op, cotangent, inputs, parameters)
+
+def value_and_grad(op: Op, /, *inputs: Any, **parameters: Any) -> tuple[Any, Any]:
+    """The sum of the op's one float result, and the tuple that `vjp` gives for that sum.
+
+    If the keyword `wrt` is one name, that gradient stands alone, as `scipy.optimize` wants it.
+    """
+    return _methods().value_and_grad(op, inputs, parameters)  # type: ignore[no-any-return]
+
+
+def hessian(op: Op, /, *inputs: Any, **parameters: Any) -> Any:
+    """The second derivatives of the sum of the op's one float result, by the input x named `wrt`.
+
+    Its shape is `x.shape + x.shape`. With only one float input, `wrt` may be left out.
+    """
+    return _methods().hessian(op, inputs, parameters)
+
+
+@functools.cache
+def _methods() -> ModuleType:
+    from opsmith.runtime.interop import vjp
+
+    return vjp
 
 
 def _call_in_python(op: Op, /, *args: Any, **kwargs: Any) -> Any:
@@ -42,4 +67,5 @@ def _torch_op(op: Op) -> Any:
 
 bind_call(_call_in_python)
 Op.torch_op = property(_torch_op)  # type: ignore[assignment, method-assign]
-Op.vjp = _vjp  # type: ignore[attr-defined]
+for _method in (_vjp, jvp, value_and_grad, hessian):
+    setattr(Op, _method.__name__, _method)

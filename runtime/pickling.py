@@ -21,6 +21,7 @@ _received: dict[str, "ReceivedLibrary"] = {}
 
 class Buildable(Protocol):
     def build(self) -> ModuleType: ...
+    def unpacked(self) -> Any: ...
 
 
 class BuiltLibrary(ModuleType):
@@ -52,6 +53,8 @@ class ReceivedLibrary(BuiltLibrary):
 class _ReceivedOp:
     """Serves a pending op that stands for one of a received library, as `Variants` does."""
 
+    shipped_ops = None
+
     def __init__(self, op: Op, library: ReceivedLibrary) -> None:
         self._op, self._library = op, library
         self.module, self.recipe = library.__name__, library.__recipe__
@@ -74,8 +77,9 @@ class _ReceivedOp:
     def size_expressions(self) -> Any:
         return vars(self._built)["_library"].size_expressions
 
-    def gradient(self, name: str, t: str, kind: str = "vjp") -> Any:
-        return vars(self._built)["_library"].gradient(name, t, kind)
+    @property
+    def declaration(self) -> Any:
+        return self.recipe.unpacked()
 
     def reduced(self) -> tuple[Any, ...]:
         return _by_recipe(self._op, self._library)

@@ -7,7 +7,15 @@ from collections.abc import Callable
 from typing import Any
 
 from opsmith.codegen.locks import ThreadLock
-from opsmith.codegen.toolchain.entries import ALL_DTYPES, Declaration, Part, found_or_built
+from opsmith.codegen.toolchain.entries import (
+    ALL_DTYPES,
+    SHARED_LIBRARIES_FILE,
+    Declaration,
+    Part,
+    found_or_built,
+)
+from opsmith.codegen.toolchain.errors import LoadError
+from opsmith.codegen.toolchain.shared_libraries import loading, unpack_libraries
 from opsmith.runtime import _core
 from opsmith.runtime._core import Op
 
@@ -23,6 +31,23 @@ def _guess_dtype(arguments: tuple[Any, ...]) -> str:
     return _core.result_type(*dtypes).name if dtypes else "float64"
 
 
+def load_part(declaration: Declaration, part: Part) -> tuple[Op | None, dict[str, Any]]:
+    """The one op of a part, if it has any, and what the generator wrote beside it."""
+    target = _core.cpu_target().replace("neon", "baseline")
+    with found_or_built(declaration, target, part) as entry:
+        facts = ast.literal_eval((entry.package / "facts").read_text("utf-8"))
+        if not facts["table"]:
+            return None, facts
+        with loading(unpack_libraries((entry.package / SHARED_LIBRARIES_FILE).read_bytes())):
+            try:
+                library = ctypes.CDLL(str(entry.package / "_kernels.so"))
+            except OSError as error:
+                raise LoadError(f"cannot load the kernels of {part.op}: {error}") from None
+    table = ctypes.addressof(ctypes.c_char.in_dll(library, facts["table"]))
+    (op,) = _core.load_ops(table, library).values()
+    return op, facts
+
+
 class Variants:
     """Serves a pending op. Each variant has the op's whole table, and the loops of one dtype."""
 
@@ -36,13 +61,8 @@ class Variants:
 
     def _adopt(self, dtype: str) -> Op:
         if dtype not in self._variants:
-            target = _core.cpu_target().replace("neon", "baseline")
-            part = Part("kernels", self._name, dtype)
-            with found_or_built(self._declaration(), target, part) as entry:
-                facts = ast.literal_eval((entry.package / "facts").read_text("utf-8"))
-                library = ctypes.CDLL(str(entry.package / "_kernels.so"))
-            table = ctypes.addressof(ctypes.c_char.in_dll(library, facts["table"]))
-            (variant,) = _core.load_ops(table, library).values()
+            variant, facts = load_part(self._declaration(), Part("kernels", self._name, dtype))
+            assert variant
             self.size_expressions.update(facts["sizes"])
             self._variants.setdefault(dtype, variant)
         return self._switch_to(self._variants[dtype])

@@ -70,10 +70,7 @@ def _library_sources(library: Library, ops: Sequence[RenderedOp]) -> dict[str, s
 def _copy_externs(library: Library) -> _CopiedExterns:
     """Files keep their places relative to each other. Absolute folders stay where they are."""
     declared = externs_of(library)
-    local = declared._replace(
-        include_dirs=_relative(declared.include_dirs),
-        library_dirs=_relative(declared.library_dirs),
-    )
+    local = declared.local
     files = local.read_files()
     folders = [*local.search_path, *local.library_path]
     base = os.path.commonpath(list(map(os.path.realpath, [local.folder, *folders, *files])))
@@ -91,10 +88,6 @@ def _copy_externs(library: Library) -> _CopiedExterns:
         flags("-I", (".", *declared.include_dirs) if declared.search_path else ()),
         [*flags("-L", declared.library_dirs), *(f"-l{name}" for name in declared.libraries)],
     )
-
-
-def _relative(paths: Iterable[str]) -> tuple[str, ...]:
-    return tuple(path for path in paths if not os.path.isabs(path))
 
 
 def _makefile(library: Library, paths: Sequence[str], externs: _CopiedExterns) -> str:

@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
+from ..derivative import Derivative
 from .cache import cache_folder, digest, digest_folder, in_use
 from .compiler import Compiler
 from .externs import Externs
@@ -47,9 +48,10 @@ class Part(NamedTuple):
 
     An outline is the library's Python alone, where its kernels can wait for their first call."""
 
-    kind: Literal["library", "outline", "gradient", "kernels"] = "library"
+    kind: Literal["library", "outline", "kernels", "derivative"] = "library"
     op: str = ""
     dtype: str = ALL_DTYPES
+    derivative: Derivative | None = None
 
 
 WHOLE = Part()
@@ -70,8 +72,8 @@ class Request(NamedTuple):
     @property
     def note(self) -> Path:
         name = os.path.basename(self.declaration.file or "")
-        setup = [toolkit_digest(self.cache), self.compiler.identity, self.target, *self.part]
-        setup.append(str(self.declaration.is_python))
+        setup = [toolkit_digest(self.cache), self.compiler.identity, self.target]
+        setup += map(str, (*self.part, self.declaration.is_python))
         bytecode = f"{sys.implementation.cache_tag} {sys.flags.optimize} {sys.pycache_prefix}"
         key = digest([self.declaration.data, name, *setup, bytecode])
         return self.cache / "libraries" / f"{key}.note"

@@ -41,6 +41,15 @@ class Externs(NamedTuple):
         return os.fsencode("\n".join("\t".join(names) for names in self[1:]))
 
     @property
+    def local(self) -> Self:
+        """Without the absolute folders, which belong to the machine and not to the library."""
+        include_dirs, library_dirs = (
+            tuple(name for name in names if not os.path.isabs(name))
+            for names in (self.include_dirs, self.library_dirs)
+        )
+        return self._replace(include_dirs=include_dirs, library_dirs=library_dirs)
+
+    @property
     def search_path(self) -> tuple[Path, ...]:
         if not (self.headers or self.sources or self.include_dirs):
             return ()

@@ -11,13 +11,17 @@ from ..shipped_names import check_shipped_name
 from .cache import cache_folder
 from .compiled_files import KERNELS_FILE
 from .compiler import Compiler
+from .entries import Declaration
 from .errors import BuildError
-from .library import compile_package
+from .library import compile_package, externs_of
+from .sources import write_archive
 from .targets import shipped_targets
 
 
-def build_package(library: Library, out_dir: Path) -> Path:
-    """Write `out_dir/<library>`. An earlier build there is replaced only on success."""
+def build_package(library: Library, out_dir: Path, declaration: Declaration | None = None) -> Path:
+    """Write `out_dir/<library>`. An earlier build there is replaced only on success.
+
+    A library of decorated functions has no text of its own, and needs its `declaration`."""
     check_shipped_name(library)
     if library.is_standard:
         raise BuildError("the standard library is built with opsmith itself, by pip or make")
@@ -36,6 +40,10 @@ def build_package(library: Library, out_dir: Path) -> Path:
         compile_package(library, files, fresh, compiler, targets, cache_folder(), is_shipped=True)
         shutil.rmtree(fresh / "c")
         (fresh / "py.typed").touch()
+        declaration = declaration or Declaration(
+            library.text.encode(), library.file, library.folder
+        )
+        write_archive(declaration, externs_of(library), fresh)
         if package.exists():
             _keep_added_files(package, fresh)
             package.rename(Path(scratch, "old"))

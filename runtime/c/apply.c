@@ -114,6 +114,13 @@ static opsmith_status check_inputs(const opsmith_request *request) {
     return OPSMITH_OK;
 }
 
+opsmith_status opsmith_check_request(opsmith_request *request, opsmith_value *defaults) {
+    opsmith_status status = check_options(request);
+    if (!status) status = check_parameters(request, defaults);
+    if (!status) status = check_inputs(request);
+    return status ? opsmith_fail_in(status, request->op->name) : OPSMITH_OK;
+}
+
 /* Whether the scalar is a bound that every integer of the dtype is within. */
 static bool bounds_nothing(const opsmith_operand *operand, const opsmith_scalar *scalar,
                            opsmith_dtype dtype) {
@@ -179,6 +186,13 @@ static opsmith_status find_loops(opsmith_request *request, int32_t kernel) {
     return OPSMITH_OK;
 }
 
+opsmith_status opsmith_take_kernel(opsmith_request *request, int32_t kernel,
+                                   opsmith_element *numbers) {
+    opsmith_status status = find_loops(request, kernel);
+    if (!status) status = convert_numbers(request, numbers);
+    return status ? opsmith_fail_in(status, request->op->name) : OPSMITH_OK;
+}
+
 /* Makes each updated input the `out` of its result. `outs` is the room for them all. */
 static opsmith_status bind_updates(opsmith_request *request, const opsmith_array **outs) {
     const opsmith_op *op = request->op;
@@ -217,17 +231,13 @@ opsmith_status opsmith_host_apply(opsmith_host *host, const opsmith_op *op,
     stand_ins room;
     int32_t kernel;
 
-    opsmith_status status = check_options(&request);
-    if (!status) status = check_parameters(&request, defaults);
-    if (!status) status = check_inputs(&request);
-    if (!status && op->flags & OPSMITH_COMPARISON) status = compare_by_value(&request, &room);
+    opsmith_status status = opsmith_check_request(&request, defaults);
+    if (status) return status;
+    if (op->flags & OPSMITH_COMPARISON) status = compare_by_value(&request, &room);
     if (status) return opsmith_fail_in(status, op->name);
     if ((status = opsmith_choose_kernel(op, request.inputs, request.dtype, &kernel))) return status;
-    status = find_loops(&request, kernel);
-    if (!status) status = convert_numbers(&request, numbers);
-    if (!status && op->flags & OPSMITH_UPDATES && !host->dry_run) {
-        status = bind_updates(&request, all_outs);
-    }
+    if ((status = opsmith_take_kernel(&request, kernel, numbers))) return status;
+    if (op->flags & OPSMITH_UPDATES && !host->dry_run) status = bind_updates(&request, all_outs);
     if (status) return opsmith_fail_in(status, op->name);
     if (!request.loops.loop && !host->dry_run) return OPSMITH_NOT_COMPILED;
     return opsmith_run_direct(&request, &status) ? status : opsmith_run_general(&request);

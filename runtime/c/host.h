@@ -77,6 +77,9 @@ struct opsmith_host {
     /* Whether to abandon the call. Asked while paused, about every millisecond of work and often
      * far sooner, and not again after a yes. May be NULL. */
     bool (*is_interrupted)(opsmith_host *host);
+    /* For a call that is one block of a larger one: its watch, which is asked in place of those
+     * three hooks, and on any thread. May be NULL. */
+    opsmith_watch *outer;
     /* Stop after `allocate`, and touch no element: for finding the results' shapes and dtypes. */
     bool dry_run;
     /* A dry run fills in a mask for each operand: bit d says that dimension d lies in its row or

@@ -11,6 +11,11 @@ static inline int64_t opsmith_most(int64_t a, int64_t b) { return a > b ? a : b;
 static inline int64_t opsmith_magnitude(int64_t a) { return a < 0 ? -a : a; }
 static inline int64_t opsmith_divide_up(int64_t a, int64_t b) { return a / b + (a % b != 0); }
 
+/* A mask of the last `count` of `ndim` dimensions. */
+static inline uint64_t opsmith_trailing(int32_t count, int32_t ndim) {
+    return count ? UINT64_MAX >> (64 - count) << (ndim - count) : 0;
+}
+
 static inline int64_t opsmith_itemsize(opsmith_dtype dtype) {
     return opsmith_facts(dtype)->itemsize;
 }

@@ -84,6 +84,13 @@ static inline double opsmith_element_work(const opsmith_kernel *kernel) {
     return kernel->cost > 4 ? 4 * kernel->cost : 16;
 }
 
+/* Checks the options, the parameters and the kinds of the inputs, and sets `dtype` and `parameters`.
+ * `defaults` is room for the latter. */
+opsmith_status opsmith_check_request(opsmith_request *request, opsmith_value *defaults);
+/* Gives the request this kernel's loops, and converts its numbers, for which `numbers` is room. */
+opsmith_status opsmith_take_kernel(opsmith_request *request, int32_t kernel,
+                                   opsmith_element *numbers);
+
 /* False, having done nothing, if the call needs the general path. */
 bool opsmith_run_direct(const opsmith_request *request, opsmith_status *status);
 opsmith_status opsmith_run_general(const opsmith_request *request);

@@ -12,11 +12,6 @@ static int32_t count_bits(uint64_t mask) {
     return count;
 }
 
-/* The last `count` of `ndim` dimensions. */
-static uint64_t trailing(int32_t count, int32_t ndim) {
-    return count ? UINT64_MAX >> (64 - count) << (ndim - count) : 0;
-}
-
 static bool is_array(const opsmith_plan *plan, int32_t k) {
     return plan->request->inputs[k].kind == OPSMITH_ARGUMENT_ARRAY;
 }
@@ -69,7 +64,7 @@ static opsmith_status find_core(const opsmith_plan *plan, int32_t k, uint64_t *c
                             opsmith_shape_text(array->ndim, array->shape).text);
     }
     if (!(op->flags & OPSMITH_HAS_AXIS)) {
-        *core = trailing(operand->ndim, array->ndim);
+        *core = opsmith_trailing(operand->ndim, array->ndim);
         return OPSMITH_OK;
     }
     const axis_list list = axes_of(plan->request);
@@ -79,7 +74,7 @@ static opsmith_status find_core(const opsmith_plan *plan, int32_t k, uint64_t *c
     }
     /* One dimension is the row itself, so long as the axis is checked against something else. */
     const bool is_row = array->ndim == 1 && (has_row_result(op) || row_input_ndim(plan) > 1);
-    *core = trailing(array->ndim, array->ndim);
+    *core = opsmith_trailing(array->ndim, array->ndim);
     if (list.all || is_row) return OPSMITH_OK;
     return opsmith_check_axes(list.count, list.axes, array->ndim, core);
 }
@@ -209,7 +204,7 @@ static opsmith_status finish_rows(opsmith_plan *plan) {
         }
         bound->array.ndim = operand->ndim;
         bound->array.shape = shape;
-        bound->core = trailing(operand->ndim, operand->ndim);
+        bound->core = opsmith_trailing(operand->ndim, operand->ndim);
         status = opsmith_check_shape(bound->array.dtype, operand->ndim, shape, &nbytes);
     }
     return status;
@@ -319,7 +314,7 @@ opsmith_status opsmith_shape_result(opsmith_plan *plan, int32_t k, int64_t *shap
     const int32_t ndim = plan->ndim + core_ndim;
     opsmith_status status = opsmith_check_ndim(ndim);
     if (status) return status;
-    uint64_t core = trailing(core_ndim, ndim);
+    uint64_t core = opsmith_trailing(core_ndim, ndim);
     if (request->op->flags & OPSMITH_HAS_AXIS && !list.all && core_ndim == list.count) {
         if ((status = opsmith_check_axes(list.count, list.axes, ndim, &core))) return status;
     }

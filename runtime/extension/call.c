@@ -1,32 +1,12 @@
 /* Calling an op: from Python's arguments to opsmith_host_apply, and back. */
 #include "call.h"
 
-#include "arguments.h"
-#include "convert.h"
 #include "dtype.h"
 #include "errors.h"
 #include "host.h"
 #include "numbers.h"
 #include "numpy_api.h"
-#include "op.h"
 #include "tensor.h"
-
-/* Large, so only the parts that a call uses are ever written. */
-typedef struct Call {
-    Op *op;
-    const opsmith_op *entry;
-    PyObject *slots[MAX_ARGUMENTS];
-    PyObject *const *outs; /* one for each result, each an array or None; NULL without `out` */
-    opsmith_options options;
-    opsmith_value parameters[OPSMITH_MAX_PARAMETERS];
-    Integers axes;
-    opsmith_argument inputs[OPSMITH_MAX_OPERANDS];
-    const opsmith_array *targets[OPSMITH_MAX_OPERANDS];
-    Borrowed operands[OPSMITH_MAX_OPERANDS];
-    int32_t operand_count; /* how many of `operands` hold something to release */
-    bool has_tensor, has_numpy, has_list;
-    bool interrupted; /* the exception is a signal handler's or a build's, so it gets no prefix */
-} Call;
 
 static PyObject *slot_at(const Call *call, int32_t slot) {
     return slot < 0 ? NULL : call->slots[slot];
@@ -307,16 +287,23 @@ static PyObject *outline(Call *call) {
     return plan_entry(call, &entry);
 }
 
-static inline PyObject *run(Call *call, PyObject *(*action)(Call *)) {
+bool read_call(Call *call) {
     call->operand_count = 0;
     call->interrupted = false;
-    PyObject *result = read_options(call) && read_operands(call) ? action(call) : NULL;
+    return read_options(call) && read_operands(call);
+}
+
+PyObject *end_call(Call *call, PyObject *result) {
     for (int32_t i = 0; i < call->operand_count; i++) Py_XDECREF(call->operands[i].temporary);
     return result || call->interrupted ? result : raise_in(call->entry->name);
 }
 
-static bool begin(Call *call, PyObject *self, PyObject *const *args, Py_ssize_t count,
-                  PyObject *keywords) {
+static inline PyObject *run(Call *call, PyObject *(*action)(Call *)) {
+    return end_call(call, read_call(call) ? action(call) : NULL);
+}
+
+bool begin_call(Call *call, PyObject *self, PyObject *const *args, Py_ssize_t count,
+                PyObject *keywords) {
     call->op = (Op *)self;
     if (!call->op->entry && !prepare_op(call->op, args, count, keywords)) return false;
     call->entry = call->op->entry;
@@ -348,7 +335,7 @@ static PyObject *dispatch(PyObject *op, PyObject *const *args, Py_ssize_t count,
 
 PyObject *call_op(PyObject *self, PyObject *const *args, size_t count, PyObject *keywords) {
     Call call;
-    if (!begin(&call, self, args, PyVectorcall_NARGS(count), keywords)) return NULL;
+    if (!begin_call(&call, self, args, PyVectorcall_NARGS(count), keywords)) return NULL;
     const bool is_plain = are_plain(call.slots, call.entry->input_count) &&
                           (!call.outs || are_plain(call.outs, opsmith_returned_count(call.entry)));
     return is_plain ? run(&call, apply) : dispatch(self, args, PyVectorcall_NARGS(count), keywords);
@@ -357,15 +344,15 @@ PyObject *call_op(PyObject *self, PyObject *const *args, size_t count, PyObject 
 PyObject *call_op_directly(PyObject *self, PyObject *const *args, Py_ssize_t count,
                            PyObject *keywords) {
     Call call;
-    return begin(&call, self, args, count, keywords) ? run(&call, apply) : NULL;
+    return begin_call(&call, self, args, count, keywords) ? run(&call, apply) : NULL;
 }
 
 PyObject *plan_op(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords) {
     Call call;
-    return begin(&call, self, args, count, keywords) ? run(&call, plan) : NULL;
+    return begin_call(&call, self, args, count, keywords) ? run(&call, plan) : NULL;
 }
 
 PyObject *outline_op(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords) {
     Call call;
-    return begin(&call, self, args, count, keywords) ? run(&call, outline) : NULL;
+    return begin_call(&call, self, args, count, keywords) ? run(&call, outline) : NULL;
 }

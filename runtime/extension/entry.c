@@ -72,6 +72,11 @@ static PyObject *describe_kernel(const void *whole, int32_t index) {
         tuple_of(describe_kernel_operand, kernel, 0, op->input_count + op->result_count));
 }
 
+static PyObject *describe_matrices(const void *whole, int32_t index) {
+    const opsmith_op *op = whole;
+    return PyLong_FromUnsignedLongLong(op->flags & OPSMITH_SHARES_MATRICES ? op->matrices[index] : 0);
+}
+
 static PyObject *describe_size(const void *op, int32_t index) {
     const opsmith_size *size = &((const opsmith_op *)op)->sizes[index];
     return Py_BuildValue("sL", size->name, (long long)size->length);
@@ -92,7 +97,7 @@ PyObject *describe_op(PyObject *self, PyObject *Py_UNUSED(unused)) {
     const opsmith_op *op = ((Op *)self)->entry;
     const bool has_default_axis = op->flags & OPSMITH_HAS_AXIS && !(op->flags & OPSMITH_AXIS_NONE);
     return Py_BuildValue(
-        "{ss ss sN sN sN sN sN sN sN si sN sN}",
+        "{ss ss sN sN sN sN sN sN sN sN si sN sN}",
         "library", ((Op *)self)->table->name,
         "name", op->name,
         "inputs", tuple_of(describe_operand, op, 0, op->input_count),
@@ -101,6 +106,7 @@ PyObject *describe_op(PyObject *self, PyObject *Py_UNUSED(unused)) {
         "parameters", tuple_of(describe_parameter, op, 0, op->parameter_count),
         "sizes", tuple_of(describe_size, op, 0, op->size_count),
         "kernels", tuple_of(describe_kernel, op, 0, op->kernel_count),
+        "matrices", tuple_of(describe_matrices, op, 0, op->kernel_count),
         "flags", describe_flags(op->flags),
         "positional_only_count", op->positional_only_count,
         "default_axis",

@@ -3,6 +3,7 @@
 
 #include "arguments.h"
 #include "call.h"
+#include "derivatives.h"
 #include "entry.h"
 #include "op.h"
 #include "opsmith/cpu.h"
@@ -137,6 +138,8 @@ static void op_dealloc(PyObject *self) {
     Py_XDECREF(op->dict);
     Py_XDECREF((PyObject *)op->tuple_type);
     Py_XDECREF((PyObject *)op->signature.names);
+    Py_XDECREF((PyObject *)op->vjp_names);
+    forget_gradients(op);
     Py_XDECREF(op->owner);
     free_instance(self);
 }
@@ -155,6 +158,15 @@ static PyMethodDef methods[] = {
     {"_entry", describe_op, METH_NOARGS, NULL},
     {"_adopt", adopt, METH_O, NULL},
     {"_results", op_results, METH_O, NULL},
+    {"_summed", AS_METHOD(call_summed), FAST_KEYWORDS, NULL},
+    {"_remember_gradient", remember_gradient, METH_VARARGS, NULL},
+    {"_backward", AS_METHOD(backward_at_once), FAST_KEYWORDS, NULL},
+    {"vjp", AS_METHOD(call_vjp), FAST_KEYWORDS,
+     "vjp($self, cotangent, /, *inputs, wrt=None, **parameters)\n--\n\n"
+     "The gradient of `sum(cotangent * op(*inputs, **parameters))` for each input given.\n\n"
+     "Each has its input's shape and dtype. It is None for an input that is not a float, or that\n"
+     "`wrt`, a name or several, leaves out. With several results the cotangent is a tuple, with\n"
+     "None for those that are not floats."},
     {0},
 };
 

@@ -1,5 +1,5 @@
-"""Runs an op's gradient: one more op of its library, which gives it for every broadcast."""
+"""Runs the derivatives of an op. Each is an op of its own, which serves every broadcast."""
 
-from opsmith.runtime.gradient.tensors import backward
+from opsmith.runtime.gradient.tensors import backward, forward
 
-__all__ = ["backward"]
+__all__ = ["backward", "forward"]

@@ -10,6 +10,17 @@ from opsmith.runtime.library import entry_of
 Operand = Tensor | bool | int | float | complex | None
 Shape = tuple[int, ...]
 
+_COMPUTED = -2  # OPSMITH_SIZE_COMPUTED
+
+
+class Layout(NamedTuple):
+    shape: Shape
+    dtype: DType
+
+
+def is_number(x: object) -> bool:
+    return isinstance(x, int | float | complex)
+
 
 def is_float(dtype: DType) -> bool:
     return dtype.kind == "floating"
@@ -27,6 +38,7 @@ class Facts(NamedTuple):
     entry: "_core._Entry"
     inputs: tuple[str, ...]
     results: tuple[str, ...]
+    parameters: tuple[str, ...]
     input_ranks: tuple[int, ...]
     result_ranks: tuple[int, ...]
     # The indices of those that are floats for some T. The gradient op takes a cotangent for each
@@ -34,6 +46,7 @@ class Facts(NamedTuple):
     float_inputs: tuple[int, ...]
     float_results: tuple[int, ...]
     gained: frozenset[str]  # the keywords that are no parameters of the kernel
+    has_computed_sizes: bool
 
 
 @cache
@@ -46,6 +59,7 @@ def facts_of(op: Op) -> Facts:
         entry,
         tuple(declared["name"] for declared in inputs),
         tuple(declared["name"] for declared in results),
+        tuple(declared["name"] for declared in entry["parameters"]),
         tuple(len(declared["dims"]) for declared in inputs),
         tuple(len(declared["dims"]) for declared in results),
         tuple(position for position in floats if position < len(inputs)),
@@ -53,4 +67,5 @@ def facts_of(op: Op) -> Facts:
         frozenset(
             name for name in ("axis", "keepdims", "dtype") if f"has_{name}" in entry["flags"]
         ),
+        any(length == _COMPUTED for _, length in entry["sizes"]),
     )

@@ -1,111 +1,178 @@
-"""The gradient of a call whose arrays are all tensors."""
+"""The derivatives of a call whose arrays are all tensors.
 
-from collections.abc import Mapping, Sequence
+`inputs` has an entry for each of the op's inputs. None, or a number for a row that has a default,
+is one that was left out. A direction has a tangent for each input. A tangent or a cotangent has its
+operand's shape, or is one number for all of it, or is None for zero."""
+
+import math
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from opsmith.runtime import _core
-from opsmith.runtime._core import Op, Tensor
-from opsmith.runtime.gradient.axes import Core, rows_back, rows_last
-from opsmith.runtime.gradient.facts import (
-    Facts,
-    Operand,
-    computed,
-    facts_of,
-    holds_floats,
-    is_float,
-)
-from opsmith.runtime.gradient.products import run_as_product
-from opsmith.runtime.gradient.sums import Layout, run_summed
+from opsmith.runtime._core import DType, Op, Tensor
+from opsmith.runtime.gradient.facts import Operand, facts_of, is_float
+from opsmith.runtime.gradient.plans import Outlet, Plan, plan_backward, plan_forward
+from opsmith.runtime.gradient.steps import take_steps
+from opsmith.runtime.library import standard
+
+Arrays = tuple[Tensor | None, ...]
+Directions = Sequence[Sequence[Operand]]
+Parameters = Mapping[str, Any]
+
+_MOST_PLANS = 256  # for each op
+_IMMUTABLE = (int, float, type(None), tuple, str, type, DType, np.dtype, np.number, np.bool_)
+
+
+def forward(
+    op: Op, inputs: Sequence[Operand], parameters: Parameters, directions: Directions
+) -> Arrays:
+    """Each result's derivative along all the directions in turn; None if it is not a float."""
+    sources = [*inputs, *(x for each in directions for x in each)]
+    make = partial(plan_forward, op, inputs, parameters, directions)
+    plan = _planned(op, make, (len(directions),), sources, parameters)
+    return _outlets(plan, _run(op, plan, sources, parameters))
 
 
 def backward(
     op: Op,
     cotangents: Sequence[Operand],
     inputs: Sequence[Operand],
-    parameters: Mapping[str, Any],
+    parameters: Parameters,
     needed: Sequence[bool],
-) -> tuple[Tensor | None, ...]:
-    """The gradient of each input, or None if it is not `needed` or not a float.
+    directions: Directions = (),
+) -> Arrays:
+    """The gradient by each input, or None if it is not `needed` or not a float.
 
-    None stands for a cotangent of zeros. None, or a number for a row, is an input left out.
+    It is that of the sum of the cotangents times the results, or times `forward` of the directions.
     """
-    facts = facts_of(op)
-    given = {
-        position: x
-        for position, x in enumerate(inputs)
-        if isinstance(x, Tensor) or (x is not None and not facts.input_ranks[position])
-    }
-    leading = next(
-        (position for position in range(len(inputs)) if position not in given), len(inputs)
+    needed = tuple(map(bool, needed))
+    if not directions and (found := op._backward(tuple(cotangents), needed, *inputs, **parameters)):
+        return found
+    sources = [*cotangents, *inputs, *(x for each in directions for x in each)]
+    make = partial(plan_backward, op, cotangents, inputs, parameters, needed, directions)
+    plan = _planned(op, make, (len(directions), needed), sources, parameters)
+    return _outlets(plan, _run(op, plan, sources, parameters))
+
+
+def value_and_backward(
+    op: Op,
+    cotangents: Sequence[Operand],
+    inputs: Sequence[Operand],
+    parameters: Parameters,
+    needed: Sequence[bool],
+) -> tuple[Tensor, Arrays]:
+    """The sum of the op's first float result, and what `backward` gives."""
+    sources = [*cotangents, *inputs]
+    make = partial(plan_backward, op, cotangents, inputs, parameters, needed, with_value=True)
+    plan = _planned(op, make, ("value", tuple(needed)), sources, parameters)
+    results = _run(op, plan, sources, parameters)
+    value = None if plan.value is None else results[plan.value]
+    return _total(op, inputs, parameters) if value is None else value, _outlets(plan, results)
+
+
+def hessian(
+    op: Op,
+    cotangents: Sequence[Operand],
+    inputs: Sequence[Operand],
+    parameters: Parameters,
+    place: int,
+) -> Tensor:
+    """By the float input at this place. The basis vectors are one more dimension of the batch."""
+    x = inputs[place]
+    shape, dtype = (x.shape, x.dtype) if isinstance(x, Tensor) else ((), _core.dtypes["float64"])
+    direction = [_basis(shape, dtype) if k == place else None for k in range(len(inputs))]
+    needed = [k == place for k in range(len(inputs))]
+    sources = [*cotangents, *inputs, *direction]
+    make = partial(
+        plan_backward,
+        op,
+        cotangents,
+        inputs,
+        parameters,
+        needed,
+        [direction],
+        stack=math.prod(shape),
     )
-    by_name = {facts.inputs[position]: x for position, x in given.items() if position > leading}
-    index, layouts, cores = op._plan(*inputs[:leading], **by_name, **parameters)
-    t, dtypes = facts.entry["kernels"][index]
-    checked = [_checked(op, *each) for each in zip(facts.results, cotangents, layouts, strict=True)]
-    if any(needed) and "complex" in [dtype.kind for dtype in dtypes]:
-        raise NotImplementedError(f"{op.__name__} has no gradient for complex numbers")
-    wanted = {
-        position: (x.shape, x.dtype) if isinstance(x, Tensor) else ((), dtypes[position])
-        for position, x in given.items()
-        if needed[position] and holds_floats(x)
-    }
-    found: dict[int, Tensor] = {}
-    may_flow = any(is_float(dtypes[k]) for k in wanted) and any(is_float(d) for _, d in layouts)
-    find = t and partial(vars(op)["_library"].gradient, op.__name__, computed(t).name)
-    if find and may_flow and (gradient := find()):
-        gradients = gradient, find("rows_vjp")
-        found = _differentiate(facts, gradients, cores, checked, given, parameters, wanted)
-    for position, (shape, dtype) in wanted.items():
-        if position not in found:
-            found[position] = _core.zeros(shape, dtype=dtype)
-        found[position] = _core.astype(found[position], dtype, copy=False)
-    return tuple(map(found.get, range(len(inputs))))
+    plan = _planned(op, make, ("hessian", place), sources, parameters)
+    rows = _outlets(plan, _run(op, plan, sources, parameters))[place]
+    assert rows is not None
+    return _core.reshape(rows, shape + shape)
 
 
-def _checked(op: Op, result: str, cotangent: Operand, layout: Layout) -> Tensor:
-    """A cotangent in its result's shape, and of a dtype that leaves T as it is."""
-    shape, dtype = layout
-    is_zero = cotangent is None or not is_float(dtype)
-    x = _core.zeros((), dtype=dtype) if is_zero else _core.asarray(cotangent)
-    if x.dtype.kind == "complex" and not is_zero:
-        raise TypeError(f"{op.__name__}.vjp: the cotangent is {x.dtype.name}, not real")
-    if x.ndim and x.shape != shape:
-        cause = f"the cotangent has shape {x.shape}, but '{result}' has shape {shape}"
-        raise ValueError(f"{op.__name__}.vjp: {cause}")
-    if x.dtype is not dtype:
-        x = _core.astype(x, computed(dtype), copy=False)
-    return x if x.ndim else _core.broadcast_to(x, shape)
+def _basis(shape: tuple[int, ...], dtype: DType) -> Tensor:
+    """The identity, as windows that slide over a row of zeros with a one in the middle."""
+    size = math.prod(shape)
+    if not size:
+        return _core.empty((0, *shape), dtype=dtype)
+    row = _core.zeros(2 * size - 1, dtype=dtype)
+    row[size - 1] = 1
+    step = dtype.itemsize
+    windows = Tensor.from_storage(
+        row.storage, dtype, (size, size), (-step, step), (size - 1) * step
+    )
+    return _core.reshape(windows, (size, *shape))
 
 
-def _differentiate(
-    facts: Facts,
-    gradients: tuple[Op, Op | None],
-    cores: Sequence[Core],
-    cotangents: Sequence[Tensor],
-    inputs: Mapping[int, Operand],
-    parameters: Mapping[str, Any],
-    wanted: Mapping[int, Layout],
-) -> dict[int, Tensor]:
-    gradient, of_rows = gradients
-    ranks, names = facts.input_ranks, facts_of(gradient).inputs
-    operands: dict[str, Operand] = {}
-    layouts = dict(wanted)
-    for position, x in inputs.items():
-        if isinstance(x, Tensor) and ranks[position]:
-            x = rows_last(x, cores[position], ranks[position])
-            if position in wanted:
-                layouts[position] = x.shape, x.dtype
-        operands[names[len(facts.float_results) + position]] = x
-    for name, position in zip(names, facts.float_results):
-        core = cores[len(ranks) + position]
-        operands[name] = rows_last(cotangents[position], core, facts.result_ranks[position])
-    own = {name: value for name, value in parameters.items() if name not in facts.gained}
-    results = list(map(layouts.get, facts.float_inputs))
-    summed = of_rows and run_as_product(gradient, of_rows, operands, own, results)
-    summed = summed or run_summed(gradient, operands, own, results)
-    return {
-        position: rows_back(x, cores[position], ranks[position], wanted[position][0])
-        for position, x in zip(facts.float_inputs, summed)
-        if x is not None
-    }
+def _total(op: Op, inputs: Sequence[Operand], parameters: Parameters) -> Tensor:
+    facts = facts_of(op)
+    count = facts.entry["positional_only_count"]
+    named = {name: x for name, x in zip(facts.inputs[count:], inputs[count:]) if x is not None}
+    leading = list(inputs[:count])
+    while leading and leading[-1] is None:
+        leading.pop()
+    results = op(*leading, **named, **parameters)
+    listed = results if isinstance(results, tuple) else (results,)
+    total: Tensor = standard.sum(next(x for x in listed if is_float(x.dtype)))
+    return total
+
+
+def _planned(
+    op: Op,
+    make: Callable[[], Plan],
+    what: Hashable,
+    sources: Sequence[Operand],
+    parameters: Parameters,
+) -> Plan:
+    """A plan depends on the value of an integer, but on that of a float only through a size."""
+    arrays = [
+        (x.shape, x.dtype) if type(x) is Tensor else float if type(x) is float else (type(x), x)
+        for x in sources
+    ]
+    key: tuple[Any, ...] = (what, *arrays)
+    for name, x in parameters.items():
+        if not isinstance(x, _IMMUTABLE) or (type(x) is tuple and {*map(type, x)} - {int}):
+            return make()
+        is_free = isinstance(x, float) and not facts_of(op).has_computed_sizes
+        key += (name, type(x), None if is_free else x)
+    plans: dict[Hashable, Plan] = vars(op).setdefault("_plans", {})
+    if (plan := plans.get(key)) is None:
+        if len(plans) >= _MOST_PLANS:
+            plans.clear()
+        plan = plans[key] = make()
+    return plan
+
+
+def _run(op: Op, plan: Plan, sources: Sequence[Any], parameters: Parameters) -> Arrays:
+    if plan.op is None:
+        return ()
+    arguments = []
+    for feed in plan.feeds:
+        x = None if feed is None else 0.0 if sources[feed.source] is None else sources[feed.source]
+        arguments.append(take_steps(x, feed.steps) if feed and feed.steps else x)  # type: ignore[arg-type]
+    if parameters and (gained := facts_of(op).gained):
+        parameters = {name: x for name, x in parameters.items() if name not in gained}
+    return plan.op._summed(plan.kernel, plan.takes_rows, plan.targets, *arguments, **parameters)
+
+
+def _outlet(outlet: Outlet, results: Arrays) -> Tensor:
+    found = None if outlet.result is None else results[outlet.result]
+    if found is None:
+        return _core.zeros(outlet.layout.shape, dtype=outlet.layout.dtype)
+    return take_steps(found, outlet.steps)
+
+
+def _outlets(plan: Plan, results: Arrays) -> Arrays:
+    return tuple([outlet and _outlet(outlet, results) for outlet in plan.outlets])

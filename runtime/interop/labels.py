@@ -1,7 +1,8 @@
 """What pandas and xarray share: their protocol for ufuncs, and labels in gradients."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,25 @@ from opsmith.runtime.interop.calls import Call, as_tuple
 
 # Takes a call, its cotangents and its arrays, none labelled, and gives each array's gradient.
 Differentiate = Callable[[Call, Sequence[Any], Sequence[Any]], list[Any]]
+
+
+class Paired(NamedTuple):
+    """A call whose arrays have been aligned by their labels, and have lost them."""
+
+    call: Call
+    arrays: Sequence[Any]
+    integers: Sequence[str]  # the inputs that have no derivative, though NaN may have made floats
+    # A tangent of the k-th array, labelled or in that array's own order, aligned as the array was.
+    move: Callable[[int, Any], Any]
+    as_result: Callable[[int, Any], Any]  # the tangent of a result, ordered as the op's would be
+
+    def hessian_back(self, k: int, hessian: Any, shape: tuple[int, ...]) -> Any:
+        """The Hessian by the k-th array, which has this shape, from that by its aligned copy."""
+        size, aligned = math.prod(shape), np.asarray(hessian)
+        sources = self.move(k, np.arange(1, size + 1).reshape(shape)).ravel()  # 0 for none
+        total = np.zeros((size + 1, size + 1), aligned.dtype)
+        np.add.at(total, np.ix_(sources, sources), aligned.reshape(sources.size, sources.size))
+        return total[1:, 1:].reshape(shape + shape)
 
 
 class _LikeUfunc:
@@ -51,21 +71,40 @@ def are_permutations(left: Any, right: Any) -> bool:
     return bool((left.get_indexer(right) >= 0).all())
 
 
-def on_labels(name: str, cotangent: Any, axis: int, own: Any, wanted: Any) -> Any:
-    """A NumPy cotangent, moved from its own labels along an axis to those of the result. One that
-    it lacks counts for nothing."""
+def _taken(x: Any, axis: int, indexer: Any) -> Any:
+    """With zeros where the indexer has -1."""
+    moved, present = np.moveaxis(x, axis, 0), indexer >= 0
+    taken = np.zeros((len(indexer), *moved.shape[1:]), moved.dtype)
+    taken[present] = moved[indexer[present]]
+    return np.moveaxis(taken, 0, axis)
+
+
+def on_labels(
+    name: str, seed: Any, axis: int, own: Any, wanted: Any, *, is_tangent: bool = False
+) -> Any:
+    """A NumPy cotangent, moved from its own labels along an axis to those of the result, or a
+    tangent to those of its input. One that it lacks counts for nothing."""
     if own.equals(wanted):
-        return cotangent
+        return seed
+    role, owner = ("jvp: the tangent", "input") if is_tangent else ("vjp: the cotangent", "result")
     if not own.is_unique:
-        raise ValueError(
-            f"{name}.vjp: the cotangent has a label twice, and not the result's labels"
-        )
+        raise ValueError(f"{name}.{role} has a label twice, and not the {owner}'s labels")
     indexer = own.get_indexer(wanted)
     if len(wanted) and (indexer < 0).all():
-        raise ValueError(f"{name}.vjp: the cotangent has none of the result's labels")
-    moved = np.moveaxis(cotangent, axis, 0)[indexer]
-    moved[indexer < 0] = 0
-    return np.moveaxis(moved, 0, axis)
+        raise ValueError(f"{name}.{role} has none of the {owner}'s labels")
+    return _taken(seed, axis, indexer)
+
+
+def align(
+    call: Call, k: int, tangent: Any, indexers: Mapping[int, Any], shape: Sequence[int]
+) -> Any:
+    """The tangent of the aligned copy of the k-th array, which has this shape. See `unalign`."""
+    if tangent.shape != tuple(shape):
+        cause = f"the tangent has shape {tangent.shape}, but '{call.names[k]}' has shape {shape}"
+        raise ValueError(f"{call.name}.jvp: {cause}")
+    for axis, indexer in indexers.items():
+        tangent = _taken(tangent, axis, indexer)
+    return tangent
 
 
 def unalign(gradient: Any, indexers: Mapping[int, Any], shape: Sequence[int]) -> Any:

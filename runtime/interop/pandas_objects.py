@@ -1,6 +1,6 @@
 """Ops and gradients on pandas' Series, DataFrame, Index and extension arrays."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,7 +9,14 @@ import pandas as pd
 
 from opsmith.runtime.interop import missing, nullable, pandas_columns, sparse
 from opsmith.runtime.interop.calls import Call, as_tuple
-from opsmith.runtime.interop.labels import Differentiate, apply_as_ufunc, on_labels, unalign
+from opsmith.runtime.interop.labels import (
+    Differentiate,
+    Paired,
+    align,
+    apply_as_ufunc,
+    on_labels,
+    unalign,
+)
 from opsmith.runtime.interop.libraries import has, types_of
 from opsmith.runtime.interop.pandas_dtypes import dtypes_of, numeric
 from opsmith.runtime.interop.pandas_labels import LABELLED, Alignment
@@ -80,16 +87,41 @@ def vjp(
             for axis, role in result.roles.items():
                 wanted = alignment.labels_of(role, x.axes[axis])
                 aligned[k] = on_labels(call.name, aligned[k], axis, x.axes[axis], wanted)
-    for x in filter(nullable.has_missing, alignment.arrays if call.is_elementwise else ()):
-        # The result is missing there, even where a gradient doesn't depend on that input.
-        shape = np.broadcast_shapes(*(each.shape for each in alignment.arrays))
-        weights = np.broadcast_to(np.where(nullable.to_numpy(x).mask, np.nan, 1), shape)
+    for weights in _missing_weights(call, alignment):
         aligned = [_weighted(each, weights) for each in aligned]
     gradients = differentiate(call, aligned, _converted(alignment.arrays, nullable.with_nan))
     return [
         None if d is None or _holds_integers(x) else unalign(d, indexers, x.shape)
         for x, d, indexers in zip(arrays, gradients, alignment.indexers)
     ]
+
+
+def paired(call: Call, arrays: Sequence[Any]) -> Paired:
+    arrays = _numeric(call, arrays)
+    alignment = Alignment(call, arrays)
+
+    def move(k: int, tangent: Any) -> Any:
+        x, (moved,) = arrays[k], _converted(_numeric(call, [tangent]), nullable.with_nan)
+        moved = np.asarray(moved)
+        if isinstance(tangent, LABELLED) and isinstance(x, LABELLED) and tangent.ndim == x.ndim:
+            for axis, (own, wanted) in enumerate(zip(tangent.axes, x.axes)):
+                moved = on_labels(call.name, moved, axis, own, wanted, is_tangent=True)
+        return align(call, k, moved, alignment.indexers[k], x.shape) if moved.ndim else moved
+
+    def as_result(_: int, tangent: Any) -> Any:
+        for weights in _missing_weights(call, alignment):
+            tangent = (tangent * weights).astype(tangent.dtype)
+        return tangent
+
+    integers = [name for name, x in zip(call.names, arrays) if _holds_integers(x)]
+    return Paired(call, _converted(alignment.arrays, nullable.with_nan), integers, move, as_result)
+
+
+def _missing_weights(call: Call, alignment: Alignment) -> Iterator[Any]:
+    """NaN where the result is missing, even if a derivative doesn't depend on that input."""
+    for x in filter(nullable.has_missing, alignment.arrays if call.is_elementwise else ()):
+        shape = np.broadcast_shapes(*(each.shape for each in alignment.arrays))
+        yield np.broadcast_to(np.where(nullable.to_numpy(x).mask, np.nan, 1), shape)
 
 
 def _weighted(cotangent: Any, weights: Any) -> Any:

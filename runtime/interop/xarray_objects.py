@@ -8,7 +8,14 @@ import xarray as xr
 
 from opsmith.runtime.interop import xarray_pandas
 from opsmith.runtime.interop.calls import Call, as_tuple
-from opsmith.runtime.interop.labels import Differentiate, apply_as_ufunc, on_labels, unalign
+from opsmith.runtime.interop.labels import (
+    Differentiate,
+    Paired,
+    align,
+    apply_as_ufunc,
+    on_labels,
+    unalign,
+)
 from opsmith.runtime.interop.libraries import has, is_masked, types_of
 from opsmith.runtime.interop.xarray_dims import Pairing
 
@@ -59,18 +66,12 @@ def vjp(
     call: Call, cotangents: Sequence[Any], arrays: Sequence[Any], differentiate: Differentiate
 ) -> list[Any]:
     """Each gradient is in the order of its own input's dimensions and labels."""
-    arrays = _as_data_arrays(call, xarray_pandas.as_data_arrays(call, arrays))
-    pairing = Pairing(call, arrays)
-    orders = {k: [*pairing.outer, *names.values()] for k, names in pairing.renames.items()}
-    plain = [
-        _laid_out(pairing.labelled[k], orders[k]) if k in orders else _core_last(pairing, k, x)
-        for k, x in enumerate(arrays)
-    ]
+    arrays, pairing, orders, plain = _pair(call, arrays)
     given = enumerate(_as_data_arrays(call, cotangents))
     moved = [_like_result(pairing, position, x) for position, x in given]
     gradients = differentiate(pairing.plan.on_last_axes(), moved, plain)
     for k, (x, gradient) in enumerate(zip(arrays, gradients)):
-        if gradient is None or x.dtype.kind in ("b", "i", "u"):  # NaN may have made floats of it
+        if gradient is None or _holds_integers(x):
             gradients[k] = None
         elif k in orders:
             gradients[k] = _like_input(gradient, orders[k], pairing.labelled[k], x)
@@ -78,6 +79,66 @@ def vjp(
             operand = pairing.plan.inputs[k]
             gradients[k] = gradient.transpose(np.argsort([*operand.outer, *operand.core]))
     return gradients
+
+
+def paired(call: Call, arrays: Sequence[Any]) -> Paired:
+    arrays, pairing, orders, plain = _pair(call, arrays)
+
+    def move(k: int, tangent: Any) -> Any:
+        x, moved = arrays[k], _on_own_labels(call, k, tangent, arrays[k])
+        if not moved.ndim:
+            return moved
+        if k not in orders:
+            return _core_last(pairing, k, align(call, k, moved, {}, x.shape))
+        aligned = pairing.labelled[k]
+        moved = align(call, k, moved, _indexers(aligned, x), x.shape)
+        return _laid_out(xr.Variable(aligned.dims, moved), orders[k])
+
+    def as_result(position: int, tangent: Any) -> Any:
+        result = pairing.results[position]
+        if result.sizes:
+            return tangent.transpose(np.argsort([*result.outer, *result.core]))
+        return np.expand_dims(tangent, result.core)
+
+    integers = [name for name, x in zip(call.names, arrays) if _holds_integers(x)]
+    return Paired(pairing.plan.on_last_axes(), plain, integers, move, as_result)
+
+
+def _pair(
+    call: Call, arrays: Sequence[Any]
+) -> tuple[Sequence[Any], Pairing, dict[int, list[Hashable]], list[Any]]:
+    """Also the order of each labelled array's dimensions in the call, and that call's arrays."""
+    arrays = _as_data_arrays(call, xarray_pandas.as_data_arrays(call, arrays))
+    pairing = Pairing(call, arrays)
+    orders = {k: [*pairing.outer, *names.values()] for k, names in pairing.renames.items()}
+    plain = [
+        _laid_out(pairing.labelled[k], orders[k]) if k in orders else _core_last(pairing, k, x)
+        for k, x in enumerate(arrays)
+    ]
+    return arrays, pairing, orders, plain
+
+
+def _holds_integers(x: Any) -> bool:
+    """Such an input has no derivative, though NaN may have made floats of it."""
+    return x.dtype.kind in ("b", "i", "u")
+
+
+def _on_own_labels(call: Call, k: int, tangent: Any, x: Any) -> Any:
+    """The tangent of the k-th array as NumPy's, in the order of its dimensions and labels."""
+    if has([tangent], "pandas") and isinstance(x, xr.DataArray) and tangent.ndim == x.ndim:
+        tangent = xr.DataArray(tangent, dims=x.dims)
+    (tangent,) = _as_data_arrays(call, [tangent])
+    if not (isinstance(tangent, xr.DataArray) and isinstance(x, xr.DataArray) and tangent.ndim):
+        return np.asarray(tangent)
+    if set(tangent.dims) != set(x.dims):
+        cause = f"the tangent has the dimensions {tangent.dims}, but '{call.names[k]}' has {x.dims}"
+        raise ValueError(f"{call.name}.jvp: {cause}")
+    moved = np.asarray(tangent.transpose(*x.dims))
+    for axis, dim in enumerate(x.dims):
+        if dim in tangent.indexes and dim in x.indexes:
+            own, wanted = tangent.indexes[dim], x.indexes[dim]
+            moved = on_labels(call.name, moved, axis, own, wanted, is_tangent=True)
+    return moved
 
 
 def _laid_out(x: Any, dims: Sequence[Hashable]) -> Any:
@@ -89,12 +150,15 @@ def _laid_out(x: Any, dims: Sequence[Hashable]) -> Any:
 def _like_input(gradient: Any, dims: Sequence[Hashable], aligned: Any, given: Any) -> Any:
     lacking = [name for name in dims if name not in aligned.dims]
     gradient = xr.Variable(dims, gradient).squeeze(lacking).transpose(*aligned.dims).data
-    indexers = {
+    return unalign(gradient, _indexers(aligned, given), given.shape)
+
+
+def _indexers(aligned: Any, given: Any) -> dict[int, Any]:
+    return {
         axis: given.indexes[old].get_indexer(aligned.indexes[new])
         for axis, (old, new) in enumerate(zip(given.dims, aligned.dims))
         if old in given.indexes and not given.indexes[old].equals(aligned.indexes[new])
     }
-    return unalign(gradient, indexers, given.shape)
 
 
 def _like_result(pairing: Pairing, position: int, cotangent: Any) -> Any:

@@ -13,8 +13,8 @@ from support.paths import ROOT
 # From the lowest up. The names on one line may not use each other. A module belongs to the longest
 # name that it starts with, and an import inside a function counts as any other.
 PYTHON_LAYERS = [
-    "codegen.deep_stack codegen.dtypes codegen.locks codegen.scoped codegen.templating"
-    " codegen.typos",
+    "codegen.deep_stack codegen.derivative codegen.dtypes codegen.locks codegen.scoped"
+    " codegen.templating codegen.typos",
     "codegen.errors",
     "codegen.frontend.syntax codegen.model",
     "codegen.frontend.loader codegen.ir codegen.shipped_names",
@@ -55,6 +55,7 @@ EXTENSION_LAYERS = [
     "dlpack ufunc",
     "convert",
     "assign call",
+    "derivatives",
     "indexing natives op_type operators",
     "tensor_type",
     "module",

@@ -5,6 +5,15 @@
 
 #include "opsmith/opsmith.h"
 
+/* An op, and the ops of its first derivative in one mode. Each of those takes the op's inputs,
+ * after the cotangents or before the tangents. Halves are computed by the kernel for float32. */
+typedef struct opsmith_derivative {
+    const opsmith_op *op, *per_row;
+    const opsmith_op *on_rows; /* the gradient of many rows that share inputs; may be NULL */
+    uint64_t inputs, results;  /* bit k: those ops take or give an operand for the op's k-th */
+    bool is_reverse;
+} opsmith_derivative;
+
 /* Covered by OPSMITH_TABLE_VERSION, as are the structs that its functions take. */
 typedef struct opsmith_bridge {
     /* As opsmith_apply, with a NULL input for one omitted, and a separate place for each result. */

@@ -1,0 +1,68 @@
+#include "totals.h"
+
+#define LANES 8
+#define FOR_EACH_DTYPE static inline __attribute__((always_inline))
+
+FOR_EACH_DTYPE double term(const char *terms, int64_t i, bool is_narrow) {
+    return is_narrow ? (double)((const float *)terms)[i] : ((const double *)terms)[i];
+}
+
+FOR_EACH_DTYPE double sum_line(const char *terms, int64_t length, bool is_narrow) {
+    double sum = 0;
+    int64_t i = 0;
+    if (length >= 2 * LANES) {
+        double lanes[LANES] = {0};
+        for (; i + LANES <= length; i += LANES) {
+            for (int lane = 0; lane < LANES; lane++) lanes[lane] += term(terms, i + lane, is_narrow);
+        }
+        for (int lane = 0; lane < LANES; lane++) sum += lanes[lane];
+    }
+    for (; i < length; i++) sum += term(terms, i, is_narrow);
+    return sum;
+}
+
+FOR_EACH_DTYPE void add_plane(opsmith_span line, opsmith_span lines, const char *restrict terms,
+                              char *restrict totals, bool is_narrow) {
+    const int64_t length = line.length, step = line.from / (int64_t)sizeof(double);
+    int64_t done = 0;
+    /* Four lines at a time spare most loads and stores of the totals. */
+    for (; step == 1 && !lines.from && done + 4 <= lines.length; done += 4) {
+        const char *four = terms + done * lines.to;
+        for (int64_t i = 0; i < length; i++) {
+            ((double *)totals)[i] +=
+                (term(four, i, is_narrow) + term(four, length + i, is_narrow)) +
+                (term(four, 2 * length + i, is_narrow) + term(four, 3 * length + i, is_narrow));
+        }
+    }
+    for (; done < lines.length; done++) {
+        const char *own = terms + done * lines.to;
+        double *sums = (double *)(totals + done * lines.from);
+        if (!step) {
+            *sums += sum_line(own, length, is_narrow);
+        } else if (step == 1) {
+            for (int64_t i = 0; i < length; i++) sums[i] += term(own, i, is_narrow);
+        } else {
+            for (int64_t i = 0; i < length; i++) sums[i * step] += term(own, i, is_narrow);
+        }
+    }
+}
+
+static void add_dims(const opsmith_span *dims, int32_t ndim, bool is_narrow, const char *terms,
+                     char *totals) {
+    if (ndim > 2) {
+        const opsmith_span last = dims[ndim - 1];
+        for (int64_t i = 0; i < last.length; i++) {
+            add_dims(dims, ndim - 1, is_narrow, terms + i * last.to, totals + i * last.from);
+        }
+    } else if (is_narrow) {
+        add_plane(dims[0], dims[1], terms, totals, true);
+    } else {
+        add_plane(dims[0], dims[1], terms, totals, false);
+    }
+}
+
+void opsmith_add_to_totals(opsmith_box *box, opsmith_dtype dtype, const char *terms, char *totals) {
+    opsmith_box_merge(box);
+    if (box->ndim == 1) box->dims[box->ndim++] = (opsmith_span){1, 0, 0};
+    add_dims(box->dims, box->ndim, dtype == OPSMITH_FLOAT32, terms, totals);
+}
