@@ -10,6 +10,7 @@ from typing import TypeVar
 from .compile import check_op, compile_op
 from .compile_gradient import check_grad, compile_gradient
 from .deep_stack import with_room_to_recurse
+from .digests import digest_of
 from .dtypes import DTYPES, choose_listed
 from .frontend.loader.limits import too_long_a_chain
 from .model import CBody, Library, Op
@@ -121,6 +122,7 @@ def render_lone_op(library: Library, name: str, dtype: str, target: str) -> dict
     parts = [f"#define OPSMITH_WITH_{target.upper()}\n", *map(files.pop, rendered.files)]
     files["c/kernels/op.c"] = "".join([*parts, render_file("table.c.j2", library, **context)])
     facts = {"table": context["table"], "sizes": rendered.size_expressions}
+    facts["digest"] = digest_of(op, library)
     return files | {FACTS_FILE: repr(facts)}
 
 

@@ -17,6 +17,7 @@ from opsmith.codegen.toolchain.entries import Declaration
 from opsmith.runtime import _core
 from opsmith.runtime._core import Op
 from opsmith.runtime.capture import Capture, Described, NoSource
+from opsmith.runtime.library import live_ops
 from opsmith.runtime.variants import Variants
 
 Function = Callable[..., Any]
@@ -43,7 +44,9 @@ class Decorated:
         self._is_open = False
         variants = Variants(op, document["name"], lambda: self.declaration)
         self.size_expressions = {op.__name__: variants.size_expressions}
+        self.digests = variants.digests
         vars(op)["_library"] = self
+        live_ops.add(op)
 
     @property
     def document(self) -> Document:

@@ -10,6 +10,7 @@ import textwrap
 from collections.abc import Callable
 from types import FunctionType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
 from opsmith.runtime import _core
 
@@ -21,6 +22,9 @@ Function = Callable[..., Any]
 # The standard library's ops, private ones too, for native functions to call. It is filled as that
 # library is imported, so look a name up at the time of the call.
 standard = SimpleNamespace()
+
+# Every kernel op that has been imported, built or decorated. A saved torch program names one.
+live_ops: WeakSet[_core.Op] = WeakSet()
 
 
 def entry_of(op: _core.Op) -> "_core._Entry":
@@ -74,6 +78,7 @@ class Library:
     def _start(self, module: str) -> None:
         self.module = module
         self.refusals: dict[str, dict[str, str]] = {}  # why an op has no gradient, by T
+        self.digests: dict[str, str] = {}  # of each op's declaration; version 0.1.0 wrote none
         self.size_expressions: dict[str, dict[int, Any]] = {}  # by op, then by a size's position
         self._recipe: Any = getattr(sys.modules.get(module), "__dict__", {}).get("__recipe__")
 
@@ -99,6 +104,7 @@ class Library:
             __doc__=_docstring(declaration), __module__=self.module, __wrapped__=declaration
         )
         vars(op)["_library"] = self
+        live_ops.add(op)
         return op
 
     @property

@@ -74,6 +74,10 @@ class _ReceivedOp:
         return result
 
     @property
+    def digests(self) -> Any:
+        return vars(self._built)["_library"].digests
+
+    @property
     def size_expressions(self) -> Any:
         return vars(self._built)["_library"].size_expressions
 

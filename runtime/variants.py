@@ -56,6 +56,7 @@ class Variants:
         self._variants: dict[str, Op] = {}
         self._by_kernel: dict[int, Op] = {}
         self.size_expressions: dict[int, Any] = {}
+        self.digests: dict[str, str] = {}
         complete = functools.partial(self._adopt, ALL_DTYPES)
         vars(op).update(_prepare=self._prepare, _with_kernel=self._with_kernel, _complete=complete)
 
@@ -64,6 +65,7 @@ class Variants:
             variant, facts = load_part(self._declaration(), Part("kernels", self._name, dtype))
             assert variant
             self.size_expressions.update(facts["sizes"])
+            self.digests[self._name] = facts["digest"]
             self._variants.setdefault(dtype, variant)
         return self._switch_to(self._variants[dtype])
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..digests import digest_of
 from ..dtypes import DTYPES
 from ..model import Library, NativeOp, Op
 from .c_files import RenderedOp
@@ -65,6 +66,12 @@ def _bind(
     return _Binding(decorators, name, signature, python_docstring(describe(op)))
 
 
+def _digests(module: Module, library: Library) -> dict[str, str]:
+    """A standard op needs none: its name alone says what it is."""
+    kernels = {name: op for name, op in module.ops.items() if isinstance(op, Op)}
+    return {} if library.is_standard else {n: digest_of(op, library) for n, op in kernels.items()}
+
+
 def render_bindings(
     library: Library, ops: Mapping[str, RenderedOp], *, is_outline: bool = False
 ) -> dict[str, str]:
@@ -83,6 +90,7 @@ def render_bindings(
             uses_math="_math." in signatures,
             uses_dtypes="_dtypes[" in signatures or module.dtypes,
             bindings=bindings,
+            digests=_digests(module, library),
             sizes={name: op.size_expressions for name, op in ops.items() if op.size_expressions},
             refusals={name: op.refusals for name, op in ops.items() if op.refusals},
         )

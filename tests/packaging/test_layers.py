@@ -15,13 +15,17 @@ from support.paths import ROOT
 PYTHON_LAYERS = [
     "codegen.deep_stack codegen.derivative codegen.dtypes codegen.locks codegen.scoped"
     " codegen.templating codegen.typos",
-    "codegen.errors",
+    "codegen.errors codegen.toolchain.elf codegen.toolchain.errors",
+    "codegen.toolchain.cache",
+    "codegen.toolchain.includes",
+    "codegen.toolchain.externs",
     "codegen.frontend.syntax codegen.model",
     "codegen.frontend.loader codegen.ir codegen.shipped_names",
     "codegen.frontend.formula codegen.size_expressions codegen.transforms",
     "codegen.compiled codegen.schedule",
     "codegen.frontend codegen.pipeline",
     # The layers so far know nothing of how C is written.
+    "codegen.digests",
     "codegen.render",
     "codegen.backend",
     "codegen.compile",

@@ -15,6 +15,12 @@ __all__ = [
 
 _library = _Library(__name__, __file__, "kinds_opsmith_table")
 lib, ffi = _library.lib, _library.ffi
+_library.digests["hypot2"] = "c78763453aa48b60"
+_library.digests["bounds"] = "3373a1d91ac171c1"
+_library.digests["rmse"] = "497de576723a4aff"
+_library.digests["differences"] = "3384f833b94c2a17"
+_library.digests["rotate"] = "c4b8e65ddacebcd5"
+_library.digests["bessel_j0"] = "48a55d720479a0f1"
 _library.size_expressions["differences"] = {1: ('maximum', ('subtract', 'n', 'lag'), 0)}
 _library.refusals["bessel_j0"] = {'float64': 'bessel_j0 has no gradient: none can be derived through the C body of bessel_j0, at line 49 (kinds.yaml:49:8)\n  c: result = j0(x);\n  hint: give the op a `grad`'}
 
