@@ -6,6 +6,7 @@ from types import ModuleType
 from typing import Any
 
 from opsmith.runtime._core import Op, bind_call
+from opsmith.runtime.interop import torch_namespace
 
 _call_in_c = Op.__call__
 
@@ -66,6 +67,7 @@ def _torch_op(op: Op) -> Any:
 
 
 bind_call(_call_in_python)
+torch_namespace.serve()
 Op.torch_op = property(_torch_op)  # type: ignore[assignment, method-assign]
 for _method in (_vjp, jvp, value_and_grad, hessian):
     setattr(Op, _method.__name__, _method)

@@ -121,19 +121,15 @@ static PyObject *request_keywords(bool to_cpu, CopyRule copy) {
 
 /* A torch tensor is first checked for a tracer, which would not see what we do with it. torch may
  * also put off a negation, and would then export the elements with the wrong sign. */
-static PyObject *resolve_torch(PyObject *source) {
+static PyObject *resolve_torch(PyObject *source, CopyRule copy) {
     static Shared hook;
     if (!PyObject_HasAttrString(source, "resolve_neg")) return Py_NewRef(source);
     if (!imported_once(&hook, "opsmith.runtime.interop.dispatch", "resolve_torch")) return NULL;
-    return PyObject_CallOneArg(hook, source);
+    return PyObject_CallFunctionObjArgs(hook, source, copy == COPY_NEVER ? Py_False : Py_True, NULL);
 }
 
 static PyObject *export_method(PyObject *source, CopyRule copy) {
-    PyObject *resolved = resolve_torch(source);
-    if (resolved && resolved != source && copy == COPY_NEVER) {
-        refuse(PyExc_BufferError, "copy=False, but a negated view needs a copy");
-        Py_CLEAR(resolved);
-    }
+    PyObject *resolved = resolve_torch(source, copy);
     if (resolved) Py_SETREF(resolved, PyObject_GetAttrString(resolved, "__dlpack__"));
     return resolved;
 }

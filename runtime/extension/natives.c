@@ -103,10 +103,24 @@ static PyObject *like_argument(const char *name, PyObject *argument, PyObject *r
     return result;
 }
 
+/* The view as the array's own library makes it, or NotImplemented. */
+static PyObject *foreign_view(const char *name, PyObject *const slots[3]) {
+    static Shared known;
+    PyObject *hook = imported_once(&known, "opsmith.runtime.interop.natives", "by_own_library");
+    if (!hook) return NULL;
+    PyObject *keywords = slots[2] ? Py_BuildValue("{sO}", "copy", slots[2]) : PyDict_New();
+    return PyObject_CallFunction(hook, "s(OO)N", name, slots[0], slots[1], keywords);
+}
+
 static PyObject *view(Signature *signature, Viewer viewer, PyObject *const *args, Py_ssize_t count,
                       PyObject *keywords) {
     PyObject *slots[3] = {0};
     if (!bind_arguments(signature, args, count, keywords, slots)) return NULL;
+    if (!is_plain_operand(slots[0])) {
+        PyObject *own = foreign_view(signature->function, slots);
+        if (own != Py_NotImplemented) return own;
+        Py_DECREF(own);
+    }
     Integers integers;
     CopyRule copy;
     const bool read =

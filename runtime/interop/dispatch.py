@@ -21,10 +21,16 @@ _WRAPPERS = ("xarray", "dask.dataframe", "dask.array", "pandas", "polars")
 
 def call(op: Op, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Called by an op when an input or `out` is not a tensor, plain NumPy array, number or list."""
+    has_torch = sys.modules.get("torch")
+    if (
+        has_torch
+        and (results := _torch_calls().apply_eagerly(op, args, kwargs)) is not NotImplemented
+    ):
+        return results
     outs = as_tuple(kwargs.get("out"))
     if any(map(overrides.is_override, (*args, *kwargs.values(), *outs))):
         return deferral.apply(op, args, kwargs)
-    if sys.modules.get("torch") and _torch_calls().has_tensor(op, args, kwargs):
+    if has_torch and _torch_calls().has_tensor(op, args, kwargs):
         return _torch_calls().apply(op, args, kwargs)
     pending, arrays = Call.split(op, args, kwargs)
     has_out = kwargs.get("out") is not None
@@ -83,14 +89,13 @@ def astype(x: Any, dtype: DType, copy: bool, out: Any) -> Any:
     return standard._astype(x, dtype=dtype, out=out)
 
 
-def resolve_torch(x: Any) -> Any:
+def resolve_torch(x: Any, may_copy: bool) -> Any:
     """Called before the memory of a torch tensor is read, by anything but a kernel op."""
     if not has([x], "torch"):
         return x
     from opsmith.runtime.interop import torch_transforms
 
-    torch_transforms.refuse_followed(x, "a native op, or a conversion to a Tensor,")
-    return x.resolve_neg() if x.is_neg() else x
+    return torch_transforms.readable(x, may_copy)
 
 
 def read_columns(x: Any, dtype: DType | None, may_copy: bool) -> Any:

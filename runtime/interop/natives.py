@@ -1,6 +1,7 @@
 """The array type of a native op's results, and what other libraries' arrays must not lose."""
 
-from collections.abc import Callable, Collection, Iterable
+import sys
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,16 @@ Converter = Callable[[Tensor], Any]
 
 PLAIN_OPTIONS = {Tensor, bool, int, float, str, type(None), DType}
 _READ_ONLY_THE_SHAPE = ("empty_like", "zeros_like")
+
+
+def by_own_library(name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any:
+    """The result by the operators of an argument's library, or NotImplemented."""
+    kind = getattr(sys.modules.get("torch"), "Tensor", None)
+    if kind is None or not any(isinstance(x, kind) for x in _flattened(args)):
+        return NotImplemented
+    from opsmith.runtime.interop import torch_natives
+
+    return torch_natives.apply(name, args, kwargs)
 
 
 def like_argument(name: str, argument: object, result: Tensor) -> Any:

@@ -70,6 +70,7 @@ class Plan:
     call: Call
     inputs: tuple[Operand, ...]  # those that are arrays, as `call.names`
     results: tuple[Operand, ...]
+    kernel: int  # its position in the op's table
 
     def on_last_axes(self) -> Call:
         """The call for arrays whose core dimensions have been moved to the end. It keeps none."""
@@ -89,6 +90,8 @@ class Symbols:
     # For each of its types, the Python number of that kind, which stands for it in promotion.
     zeros: Mapping[type, Any] = field(default_factory=dict)
     operations: sizes.Operations = field(default_factory=lambda: sizes.OPERATIONS)
+    comparisons: sizes.Comparisons = sizes.COMPARISONS
+    new_length: Callable[[], Any] = lambda: math.nan  # for one that only running the op will show
 
     def replaced(self, call: Call, by: Callable[[Any], Any]) -> Call:
         found = {name: by(x) for name, x in call.options.items() if type(x) in self.zeros}
@@ -105,12 +108,12 @@ def plan(call: Call, arrays: Sequence[Any], symbols: Symbols = _NO_SYMBOLS) -> P
         return _ask(call.op._plan, call, arrays)
     found = _ask(call.op._outline, plain, [Spec((1,) * len(x.shape), x.dtype) for x in arrays])
     inputs = tuple(x._replace(shape=tuple(given.shape)) for x, given in zip(found.inputs, arrays))
-    outer, lengths = _outer_shape(call, inputs), _lengths(call, inputs, symbols)
+    outer, lengths = _outer_shape(call, inputs, symbols), _lengths(call, inputs, symbols)
     results = (
         x._replace(shape=x.arrange(outer, [lengths[k] for k in x.sizes] or [1] * len(x.core)))
         for x in found.results
     )
-    return Plan(call, inputs, tuple(results))
+    return Plan(call, inputs, tuple(results), found.kernel)
 
 
 def outline(call: Call, ndims: Sequence[int]) -> Plan:
@@ -126,19 +129,19 @@ def outline(call: Call, ndims: Sequence[int]) -> Plan:
         whole = whole.with_options(dtype=t)
     found = _ask(call.op._outline, whole, specs)
     arrays = (x for name, x in zip(whole.names, found.inputs) if name in given)
-    return Plan(call, tuple(arrays), found.results)
+    return Plan(call, tuple(arrays), found.results, found.kernel)
 
 
 def _ask(dry_run: Callable[..., Any], call: Call, arrays: Sequence[Any]) -> Plan:
     stand_ins = [broadcast_to(_element(call, x.dtype), x.shape) for x in arrays]
-    _, layouts, cores = call.invoke(dry_run, stand_ins)
+    kernel, layouts, cores = call.invoke(dry_run, stand_ins)
     declared = {x["name"]: (core, x["dims"]) for x, core in zip(call.entry["inputs"], cores)}
     inputs = (Operand(x.shape, x.dtype, *declared[name]) for name, x in zip(call.names, stand_ins))
     results = (
         Operand(shape, dtype, core, x["dims"])
         for (shape, dtype), core, x in zip(layouts, cores[len(declared) :], call.entry["results"])
     )
-    return Plan(call, tuple(inputs), tuple(results))
+    return Plan(call, tuple(inputs), tuple(results), kernel)
 
 
 def _element(call: Call, dtype: Any) -> Any:
@@ -148,8 +151,9 @@ def _element(call: Call, dtype: Any) -> Any:
         raise TypeError(f"{call.name}: the dtype {dtype} is not supported") from None
 
 
-def _outer_shape(call: Call, inputs: Sequence[Operand]) -> list[Any]:
-    outer = sizes.broadcast([[x.shape[axis] for axis in x.outer] for x in inputs])
+def _outer_shape(call: Call, inputs: Sequence[Operand], symbols: Symbols) -> list[Any]:
+    shapes = [[x.shape[axis] for axis in x.outer] for x in inputs]
+    outer = sizes.broadcast(shapes, symbols.comparisons)
     if outer is None:
         listed = " and ".join(str(each.shape) for each in inputs)
         raise ValueError(f"{call.name}: shapes {listed} don't broadcast")
@@ -163,31 +167,33 @@ def _lengths(call: Call, inputs: Sequence[Operand], symbols: Symbols) -> dict[in
     for x in inputs:
         core = [x.shape[axis] for axis in x.core]
         for k, length in zip(x.sizes, [math.prod(core)] if len(x.sizes) == 1 else core):
-            if sizes.differ(lengths.setdefault(k, length), length):
+            if symbols.comparisons.differ(lengths.setdefault(k, length), length):
                 raise ValueError(f"{call.name}: size {declared[k][0]} is {lengths[k]} and {length}")
     values = {name: lengths.setdefault(k, 0) for k, (name, _) in enumerate(declared)}
     for parameter in call.entry["parameters"]:
         value = call.options.get(parameter["name"], parameter["default"])
         values[parameter["name"]] = value.item() if hasattr(value, "item") else value
     for k, expression in sizes.computed_sizes(call.op).items():
-        if sizes.is_unknown(expression):
-            lengths[k] = _length_from_c(call, inputs, symbols, k)
-        else:
-            lengths[k] = sizes.evaluate(expression, values, symbols.operations)
-        if lengths[k] < 0:
+        try:
+            if sizes.is_unknown(expression):
+                lengths[k] = _length_from_c(call, inputs, symbols, k)
+            else:
+                lengths[k] = sizes.evaluate(expression, values, symbols.operations)
+        except sizes.Undecided:
+            lengths[k] = symbols.new_length()
+        if symbols.comparisons.is_negative(lengths[k]):
             raise ValueError(f"{call.name}: size {declared[k][0]} is negative: {lengths[k]}")
     return lengths
 
 
 def _length_from_c(call: Call, inputs: Sequence[Operand], symbols: Symbols, size: int) -> Any:
     """Turning a symbol into a number makes torch compile again for another value."""
-    cores = [[x.shape[axis] for axis in x.core] for x in inputs]
-    if any(sizes.is_nan(length) for core in cores for length in core):
-        return math.nan
+    known = symbols.comparisons.known
+    cores = [[known(x.shape[axis]) for axis in x.core] for x in inputs]
     specs = [
         Spec(x.arrange([1] * len(x.outer), list(map(int, core))), x.dtype)
         for x, core in zip(inputs, cores)
     ]
-    plain = symbols.replaced(call, lambda x: type(symbols.zeros[type(x)])(x))
+    plain = symbols.replaced(call, lambda x: type(symbols.zeros[type(x)])(known(x)))
     result = next(x for x in _ask(call.op._plan, plain, specs).results if size in x.sizes)
     return result.shape[result.core[result.sizes.index(size)]]

@@ -6,7 +6,7 @@ import ast
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from opsmith.runtime._core import Op
 from opsmith.runtime.library import entry_of
@@ -97,18 +97,38 @@ def is_nan(length: Any) -> bool:
     return isinstance(length, float) and math.isnan(length)
 
 
-def differ(left: Any, right: Any) -> bool:
-    return bool(left < right or left > right)  # false for NaN
+class Undecided(Exception):
+    """A length can't be known before the op runs."""
 
 
-def broadcast(shapes: Sequence[Sequence[Any]]) -> list[Any] | None:
+def _known(number: Any) -> Any:
+    if is_nan(number):
+        raise Undecided
+    return number
+
+
+class Comparisons(NamedTuple):
+    """Questions about lengths. A library may answer no, and check that when its program runs."""
+
+    is_one: Callable[[Any], bool] = lambda length: bool(length == 1)
+    is_negative: Callable[[Any], bool] = lambda length: bool(length < 0)
+    differ: Callable[[Any, Any], bool] = lambda a, b: bool(a < b or a > b)  # false for NaN
+    known: Callable[[Any], Any] = _known  # gives its argument, or raises Undecided
+
+
+COMPARISONS = Comparisons()
+
+
+def broadcast(
+    shapes: Sequence[Sequence[Any]], comparisons: Comparisons = COMPARISONS
+) -> list[Any] | None:
     """Their common shape, if they have one. Unlike C's, these lengths may be symbols or NaN."""
     common: list[Any] = [1] * max(map(len, shapes), default=0)
     for shape in shapes:
         for axis, length in enumerate(shape, -len(shape)):
-            if common[axis] == 1:
+            if comparisons.is_one(common[axis]):
                 common[axis] = length
-            elif length != 1 and differ(common[axis], length):
+            elif not comparisons.is_one(length) and comparisons.differ(common[axis], length):
                 return None
     return common
 

@@ -10,41 +10,51 @@ import numpy as np
 import torch
 
 from opsmith.runtime._core import Op
-from opsmith.runtime.interop import libraries, torch_library, torch_memory, torch_transforms
+from opsmith.runtime.interop import (
+    libraries,
+    sizes,
+    torch_autograd,
+    torch_eager,
+    torch_library,
+    torch_memory,
+    torch_tasks,
+    torch_transforms,
+    torch_updates,
+)
 from opsmith.runtime.interop.calls import Call, as_tuple, is_weak
+from opsmith.runtime.interop.torch_tasks import Task, Tensors
+from opsmith.runtime.interop.torch_transforms import constant
 from opsmith.runtime.library import entry_of
 
+apply_eagerly = torch_eager.apply
 
-class _Form(NamedTuple):
+_SYMBOLS = (torch.SymBool, torch.SymInt, torch.SymFloat)
+
+
+class _Facts(NamedTuple):
     name: str
-    operator: str
     inputs: tuple[str, ...]
     never_none: tuple[str, ...]
     parameters: tuple[str, ...]
+    free_floats: tuple[str, ...]  # the float parameters on which no size depends
     flags: tuple[str, ...]
     is_elementwise: bool
     updates: tuple[int, ...]
     results: Any  # the named tuple, or None for one result
 
 
-def _constant(function: Any) -> Any:
-    """`torch.compiler.assume_constant_result`, less its seconds of importing the compiler."""
-    function._dynamo_marked_constant = True
-    return function
-
-
-@_constant
+@constant
 def _prepare(op: Op) -> None:
-    """The form becomes an attribute, since the tracer can't guard a class that it is handed."""
-    if "_torch_form" not in vars(op):
+    """The facts become an attribute, since the tracer can't guard a class that it is handed."""
+    if "_torch_facts" not in vars(op):
         entry = entry_of(op)
         count = len(entry["results"])
-        vars(op)["_torch_form"] = _Form(
+        vars(op)["_torch_facts"] = _Facts(
             entry["name"],
-            torch_library.operator_name(op),
             tuple(operand["name"] for operand in entry["inputs"]),
-            tuple(x["name"] for x in entry["inputs"] if x["required"] or x["default"] is not None),
+            tuple(x["name"] for x in entry["inputs"] if not torch_eager.may_be_none(x)),
             tuple(parameter["name"] for parameter in entry["parameters"]),
+            _free_floats(op),
             tuple(entry["flags"]),
             not entry["sizes"],
             entry["updates"],
@@ -52,11 +62,31 @@ def _prepare(op: Op) -> None:
         )
 
 
-_torch_dtype = _constant(lambda dtype: torch_memory.torch_dtype(dtype))
-_can_cast = _constant(lambda source, target: torch.can_cast(source, target))
+def _free_floats(op: Op) -> tuple[str, ...]:
+    computed = sizes.computed_sizes(op).values()
+    if ("unknown",) in computed:
+        return ()
+    used = set[str]().union(*map(sizes.names_in, computed))
+    floats = (x["name"] for x in entry_of(op)["parameters"] if x["dtype"].kind == "floating")
+    return tuple(name for name in floats if name not in used)
 
 
-@_constant
+@constant
+def _register(op: Op) -> None:
+    vars(op)["_torch_name"] = torch_library.operator_name(op)
+
+
+@constant
+def _torch_dtype(dtype: Any) -> torch.dtype:
+    return torch_memory.torch_dtype(dtype)
+
+
+@constant
+def _can_cast(source: torch.dtype, target: torch.dtype) -> bool:
+    return bool(torch.can_cast(source, target))
+
+
+@constant
 def _is_parameter(op: Op, name: str) -> bool:
     return any(parameter["name"] == name for parameter in entry_of(op)["parameters"])
 
@@ -70,119 +100,207 @@ def has_tensor(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> bool:
 
 def apply(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
     _prepare(op)
-    form: _Form = op._torch_form  # type: ignore[attr-defined]
-    is_eager = not form.updates and not torch.compiler.is_compiling()
-    if is_eager and _is_unwatched(form.name, args, kwargs):
-        return _apply_directly(op, form, args, kwargs)
-    if len(args) > len(form.inputs) or any(name in kwargs for name in form.inputs[: len(args)]):
-        raise TypeError(f"{form.name}() got too many positional arguments")
-    given = {**dict(zip(form.inputs, args)), **kwargs}
+    facts: _Facts = op._torch_facts  # type: ignore[attr-defined]
+    if len(args) > len(facts.inputs) or any(name in kwargs for name in facts.inputs[: len(args)]):
+        raise TypeError(f"{facts.name}() got too many positional arguments")
+    given = {**dict(zip(facts.inputs, args)), **kwargs}
     out = given.pop("out", None)
-    for name in (*form.never_none, *form.parameters):
-        if name in given and given[name] is None:
-            raise TypeError(f"{form.name}: '{name}' can't be None")
-    inputs = [given.pop(name, None) for name in form.inputs]
+    inputs = [given.get(name) for name in facts.inputs]
     if not torch.compiler.is_compiling() and libraries.has(inputs, "pandas"):
         from opsmith.runtime.interop.pandas_objects import without_labels
 
         call, arrays = Call.split(op, args, kwargs)
         arrays = [x if hasattr(x, "ndim") else np.asarray(x) for x in arrays]
         return call.invoke(op, without_labels(call, arrays), out=out)
-    tensors = [None if is_weak(value) else _as_tensor(form.name, value) for value in inputs]
-    if form.updates:
-        _check_updates(form, inputs, out)
+    tensors, parameters = _read(facts, given, as_tuple(out))
+    outs = [x for x in as_tuple(out) if isinstance(x, torch.Tensor)]
+    arrays = [x for x in tensors if x is not None]
+    if facts.updates:
+        _check_updates(facts, inputs, arrays, out)
     if out is not None:
-        _check_outs(form.name, tensors, as_tuple(out))
-    parameters = [_as_number(form.name, name, given.pop(name, None)) for name in form.parameters]
-    if out is not None and not _must_copy(inputs, as_tuple(out)):
-        for x in (*tensors, *as_tuple(out)):
+        _check_outs(facts.name, arrays, outs)
+    if out is not None and not _must_copy(arrays, parameters, as_tuple(out)):
+        for x in (*arrays, *parameters, *outs):
             if isinstance(x, torch.Tensor):
-                torch_transforms.refuse_followed(x, f"{form.name}: this use of out=")
-        return _apply_directly(op, form, args, kwargs)
-    options = _pop_options(form, given)
-    numbers = [value if is_weak(value) else None for value in inputs]
-    registered = getattr(torch.ops.opsmith, form.operator).default
-    results = as_tuple(registered(*tensors, *parameters, *options, *numbers))
+                torch_transforms.refuse_followed(x, f"{facts.name}: this use of out=")
+        return _apply_directly(op, args, kwargs)
+    settings = _settings(facts, given, parameters)
+    _register(op)
+    registered = getattr(torch.ops.opsmith, op._torch_name).default  # type: ignore[attr-defined]
+    if facts.updates:
+        results = as_tuple(
+            torch_updates.call_operator(registered, facts.updates, tensors + settings)
+        )
+    else:
+        results = as_tuple(registered(*tensors, *settings))
     if out is not None:
-        results = tuple(_copy(form, *pair) for pair in zip(as_tuple(out), results))
-    return results[0] if form.results is None else form.results(*results)
+        if len(as_tuple(out)) != len(results):
+            raise ValueError(
+                f"{facts.name}: 'out' needs an entry for each of {len(results)} results"
+            )
+        results = tuple(_copy(facts, *pair) for pair in zip(as_tuple(out), results))
+    return results[0] if facts.results is None else facts.results(*results)
 
 
-def _as_tensor(name: str, value: Any) -> torch.Tensor:
+def read_task(op: Op, given: Mapping[str, Any]) -> tuple[Task, Tensors]:
+    """Of a call whose arguments are all given by name."""
+    _prepare(op)
+    facts: _Facts = vars(op)["_torch_facts"]
+    tensors, parameters = _read(facts, given, ())
+    return torch_tasks.read(op, tensors + _settings(facts, given, parameters))
+
+
+def _read(facts: _Facts, given: Mapping[str, Any], outs: Sequence[Any]) -> tuple[Any, Any]:
+    """A tensor or None for each input, and the value of each parameter."""
+    for name in (*facts.never_none, *facts.parameters):
+        if name in given and given[name] is None:
+            raise TypeError(f"{facts.name}: '{name}' can't be None")
+    inputs = [given.get(name) for name in facts.inputs]
+    tensors = [None if _is_number(value) else as_tensor(facts.name, value) for value in inputs]
+    parameters = [_as_setting(facts, name, given.get(name)) for name in facts.parameters]
+    _check_devices(facts.name, [*tensors, *parameters], outs)
+    return tensors, parameters
+
+
+def _settings(facts: _Facts, given: Mapping[str, Any], parameters: Sequence[Any]) -> list[Any]:
+    declared = (*facts.inputs, *facts.parameters)
+    options = _pop_options(facts, {name: x for name, x in given.items() if name not in declared})
+    numbers = [given.get(name) if _is_number(given.get(name)) else None for name in facts.inputs]
+    return _with_floats([*parameters, *options, *numbers], facts)
+
+
+def _is_number(value: Any) -> bool:
+    return is_weak(value) or isinstance(value, _SYMBOLS)
+
+
+def as_tensor(name: str, value: Any) -> torch.Tensor:
     if isinstance(value, torch.Tensor):
         torch_memory.check(name, value)
         return value
     if isinstance(value, np.ma.MaskedArray):
         raise TypeError(f"{name}: a torch tensor can't carry a mask or missing values")
-    if torch.compiler.is_compiling():
+    if torch.compiler.is_dynamo_compiling():
         return torch.as_tensor(np.asarray(value))
     return torch_memory.lend(value)
 
 
-def _as_number(name: str, parameter: str, value: Any) -> Any:
-    if isinstance(value, torch.Tensor) and value.requires_grad:
-        raise TypeError(f"{name}: the parameter '{parameter}' has no gradient; make it an input")
-    if isinstance(value, torch.Tensor) and not torch.compiler.is_compiling():
-        torch_transforms.refuse_followed(value, f"{name}: the parameter '{parameter}'")
-    if is_weak(value) or isinstance(value, (torch.SymInt, torch.SymFloat)):
+def _as_setting(facts: _Facts, parameter: str, value: Any) -> Any:
+    """A number; or a tensor, which every tracer can follow, where no shape depends on its value."""
+    if _is_number(value):
         return value
     if getattr(value, "ndim", None) != 0:
-        raise TypeError(f"{name}: the parameter '{parameter}' must be a number")
+        raise TypeError(f"{facts.name}: the parameter '{parameter}' must be a number")
+    is_tensor = isinstance(value, torch.Tensor)
+    if is_tensor and value.requires_grad:
+        raise torch_autograd.refuse_parameter(facts.name, [parameter])
+    if parameter in facts.free_floats and (is_tensor or torch.compiler.is_dynamo_compiling()):
+        tensor = as_tensor(facts.name, value)
+        if not tensor.is_complex():
+            return tensor
+    if is_tensor and not torch.compiler.is_compiling():
+        torch_transforms.refuse_followed(value, f"{facts.name}: the parameter '{parameter}'")
     return value.item()
 
 
-def _pop_options(form: _Form, given: dict[str, Any]) -> tuple[Any, bool, Any]:
+def _may_change(value: Any) -> bool:
+    """Whether it is a float that a tracer has made a symbol of."""
+    if not torch.compiler.is_dynamo_compiling():
+        return isinstance(value, torch.SymFloat)
+    from torch.fx.experimental.symbolic_shapes import has_static_value
+
+    return isinstance(value, float) and not has_static_value(value)
+
+
+def _with_floats(settings: list[Any], facts: _Facts) -> list[Any]:
+    """Moves each float that may change into the tensor that follows the settings."""
+    floats, places = [], []
+    for place, value in enumerate(settings):
+        is_free = place >= len(facts.parameters) or facts.parameters[place] in facts.free_floats
+        if isinstance(value, torch.Tensor):
+            floats.append(value.to(torch.float64))
+        elif not _may_change(value):
+            continue
+        elif is_free:
+            # torch.compile keeps a float out of its graph only in arithmetic with a tensor.
+            floats.append(torch.ones((), dtype=torch.float64, device="cpu") * value)
+        else:
+            settings[place] = _guarded(value)
+            continue
+        settings[place] = 0.0
+        places.append(place)
+    return [*settings, torch.stack(floats) if floats else None, places or None]
+
+
+def _guarded(value: Any) -> Any:
+    """If it stayed a symbol that other operators use, torch could cache its first value."""
+    from torch.fx.experimental.symbolic_shapes import guard_scalar
+
+    return guard_scalar(value) if torch.compiler.is_dynamo_compiling() else value
+
+
+def _pop_options(facts: _Facts, given: dict[str, Any]) -> tuple[Any, bool, Any]:
     axis = None
-    if "has_axis" in form.flags and "axis" in given:
+    if "has_axis" in facts.flags and "axis" in given:
         axis = given.pop("axis")
         if axis is not None and not isinstance(axis, (tuple, list)):
             axis = [operator.index(axis)]
-        elif "axis_none" not in form.flags:
-            raise TypeError(f"{form.name}: 'axis' must be one integer, not None or a tuple")
-    keepdims = "has_keepdims" in form.flags and bool(given.pop("keepdims", False))
-    dtype = given.pop("dtype", None) if "has_dtype" in form.flags else None
+        elif "axis_none" not in facts.flags:
+            raise TypeError(f"{facts.name}: 'axis' must be one integer, not None or a tuple")
+    keepdims = "has_keepdims" in facts.flags and bool(given.pop("keepdims", False))
+    dtype = given.pop("dtype", None) if "has_dtype" in facts.flags else None
     if given:
-        raise TypeError(f"{form.name}() got an unexpected keyword argument '{next(iter(given))}'")
+        raise TypeError(f"{facts.name}() got an unexpected keyword argument '{next(iter(given))}'")
     return axis, keepdims, None if dtype is None else _torch_dtype(dtype)
+
+
+def _check_devices(name: str, values: Sequence[Any], outs: Sequence[Any]) -> None:
+    """As in torch, a CPU tensor without dimensions may stand beside any other."""
+    tensors = [x for x in (*values, *outs) if isinstance(x, torch.Tensor)]
+    if any(x.is_meta for x in tensors) and (
+        any(x.ndim and not x.is_meta for x in tensors)
+        or not all(out is None or getattr(out, "is_meta", False) for out in outs)
+    ):
+        raise ValueError(f"{name}: one array is on the device 'meta', and another is on the CPU")
 
 
 def _check_outs(name: str, tensors: Sequence[Any], outs: Sequence[Any]) -> None:
     for out in outs:
-        if isinstance(out, torch.Tensor):
-            torch_memory.check(name, out)
-    wanted = any(isinstance(x, torch.Tensor) and x.requires_grad for x in (*tensors, *outs))
-    if wanted and torch.is_grad_enabled():
+        torch_memory.check(name, out)
+    if torch.is_grad_enabled() and any(x.requires_grad for x in (*tensors, *outs)):
         raise RuntimeError(f"{name}: out= doesn't join autograd, but a tensor requires a gradient")
 
 
-def _check_updates(form: _Form, inputs: Sequence[Any], out: Any) -> None:
-    updated = [inputs[place] for place in form.updates]
+def _check_updates(facts: _Facts, inputs: Sequence[Any], tensors: Sequence[Any], out: Any) -> None:
+    updated = [inputs[place] for place in facts.updates]
     if out is not None or not all(isinstance(x, torch.Tensor) for x in updated):
         raise TypeError(
-            f"{form.name}: with torch, what it updates are tensors, and it takes no out="
+            f"{facts.name}: with torch, what it updates are tensors, and it takes no out="
         )
     if any(x.is_conj() or x.is_neg() for x in updated if not torch.compiler.is_compiling()):
-        raise ValueError(f"{form.name}: it can't update a conjugated or negated view")
-    if torch.is_grad_enabled() and any(getattr(x, "requires_grad", False) for x in inputs):
-        cause = "it changes its inputs, and so has no gradient; call it under torch.no_grad()"
-        raise RuntimeError(f"{form.name}: {cause}")
+        raise ValueError(f"{facts.name}: it can't update a conjugated or negated view")
+    torch_updates.refuse_derivatives(facts.name, tensors)
 
 
-def _must_copy(inputs: Sequence[Any], outs: Sequence[Any]) -> bool:
+def _must_copy(inputs: Sequence[Any], parameters: Sequence[Any], outs: Sequence[Any]) -> bool:
     """Whether torch should see the write, and can: as the operator, and then a `copy_`."""
     if not all(out is None or isinstance(out, torch.Tensor) for out in outs):
         return False
-    if all(is_weak(x) for x in inputs):  # torch dispatches on tensors
+    if not inputs:  # torch dispatches on tensors
         return False
-    return torch.compiler.is_compiling() or torch_transforms.is_active()
+    if torch.compiler.is_compiling() or torch_transforms.is_active():
+        return True
+    tensors = (x for x in (*inputs, *parameters, *outs) if isinstance(x, torch.Tensor))
+    return not torch_memory.are_plain(tensors)
 
 
-def _copy(form: _Form, out: Any, result: torch.Tensor) -> Any:
+def _copy(facts: _Facts, out: Any, result: torch.Tensor) -> Any:
     if out is None:
         return result
-    shape = torch.broadcast_shapes(out.shape, result.shape) if form.is_elementwise else result.shape
+    shape = (
+        torch.broadcast_shapes(out.shape, result.shape) if facts.is_elementwise else result.shape
+    )
     if out.shape != shape or not _can_cast(result.dtype, out.dtype):
-        raise ValueError(f"{form.name}: 'out' doesn't fit the result's shape and dtype")
+        raise ValueError(f"{facts.name}: 'out' doesn't fit the result's shape and dtype")
     return out.copy_(result)
 
 
@@ -192,36 +310,16 @@ def _borrowed(value: Any) -> Any:
     return torch_memory.borrow(value) if isinstance(value, torch.Tensor) else value
 
 
-def _is_unwatched(name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> bool:
-    """Whether nothing in torch wants to see this call. Its dispatcher is most of a small one."""
-    tensors = [value for value in (*args, *kwargs.values()) if not is_weak(value)]
-    if (
-        "out" in kwargs
-        or torch.overrides.has_torch_function(tensors)
-        or torch._C._len_torch_dispatch_stack()
-        or torch_transforms.is_active()
-    ):
-        return False
-    records = torch.is_grad_enabled()
-    return all(
-        type(x) in (torch.Tensor, torch.nn.Parameter)
-        and not (records and x.requires_grad)
-        and _as_tensor(name, x).is_contiguous()
-        for x in tensors
-    )
-
-
-def _apply_directly(op: Op, form: _Form, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+def _apply_directly(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
     """A tensor in `out` is written in place, and gets a new version for autograd to see."""
     outs = as_tuple(kwargs.get("out"))
     written = [out for out in outs if isinstance(out, torch.Tensor)]
     options = {name: _borrowed(value) for name, value in kwargs.items()}
     if written:
         if any(out.is_conj() or out.is_neg() for out in written):
-            raise ValueError(f"{form.name}: 'out' is a conjugated or negated view")
+            raise ValueError(f"{op.__name__}: 'out' is a conjugated or negated view")
         options["out"] = tuple(map(_borrowed, outs))
-    results = as_tuple(op._call_direct(*map(_borrowed, args), **options))
-    if written:
         torch.autograd.graph.increment_version(written)
+    results = as_tuple(op._call_direct(*map(_borrowed, args), **options))
     pairs = zip_longest(results, outs)
     return op._results([torch_memory.lend(x) if out is None else out for x, out in pairs])

@@ -1,18 +1,47 @@
 """Passing memory to and from torch, without a copy."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import torch
-from torch.utils.dlpack import to_dlpack
+from torch._C import _dispatch_keys, _from_dlpack, _to_dlpack
 
 from opsmith.runtime._core import DType, Tensor, asarray, dtypes, from_dlpack
 
 _OURS = {getattr(torch, name): dtype for name, dtype in dtypes.items()}
+_REAL = {dtype for dtype in _OURS if not dtype.is_complex}
+_PLAIN_TYPES = (torch.Tensor, torch.nn.Parameter)
+
+
+def _plain_keys() -> set[int]:
+    """Those of a dense CPU tensor that nothing wraps, made in inference mode or outside it."""
+    key = torch._C.DispatchKey
+    inference = torch._C.DispatchKeySet(key.CPU).add(key.AutocastCPU)
+    return {
+        inference.raw_repr(),
+        inference.add(key.ADInplaceOrView).add(key.AutogradCPU).raw_repr(),
+    }
+
+
+_PLAIN_KEYS = _plain_keys()
+
+
+def are_plain(values: Iterable[Any], *, is_real: bool = False) -> bool:
+    """Whether each is a tensor whose memory holds just its elements, with no rules of its own."""
+    allowed = _REAL if is_real else _OURS
+    for x in values:
+        if not (
+            type(x) in _PLAIN_TYPES
+            and _dispatch_keys(x).raw_repr() in _PLAIN_KEYS
+            and x.dtype in allowed
+        ):
+            return False
+    return True
 
 
 def check(name: str, tensor: torch.Tensor) -> None:
-    """Refuse a tensor that has no elements in strided CPU memory, in the name of an op."""
-    if not tensor.is_cpu:
+    """Refuse a tensor that is not dense, or on the CPU or `meta`, in the name of an op."""
+    if not (tensor.is_cpu or tensor.is_meta):
         raise ValueError(f"{name}: a tensor is on the device '{tensor.device}'; ops run on the CPU")
     if tensor.layout != torch.strided or tensor.is_nested:
         raise TypeError(f"{name}: a tensor is sparse or nested; ops take dense ones")
@@ -21,6 +50,8 @@ def check(name: str, tensor: torch.Tensor) -> None:
 
 
 def our_dtype(dtype: torch.dtype) -> DType:
+    if dtype not in _OURS:
+        raise TypeError(f"the dtype {dtype} is not supported")
     return _OURS[dtype]
 
 
@@ -33,10 +64,18 @@ def torch_dtype(dtype: Any) -> torch.dtype:
 
 def borrow(tensor: torch.Tensor) -> Tensor:
     """Its elements, outside autograd. A conjugation or negation that torch put off is done now."""
-    plain = tensor.detach() if tensor.requires_grad else tensor
-    if plain.is_conj() or plain.is_neg():
-        plain = plain.resolve_conj().resolve_neg()
-    return from_dlpack(to_dlpack(plain))
+    if tensor.is_conj() or tensor.is_neg():
+        tensor = tensor.detach().resolve_conj().resolve_neg()
+    return borrow_plain(tensor)
+
+
+def borrow_plain(tensor: torch.Tensor) -> Tensor:
+    return from_dlpack(_to_dlpack(tensor))
+
+
+def lend_new(result: Any) -> torch.Tensor:
+    """A torch tensor of a Tensor that an op has just made."""
+    return _from_dlpack(result.__dlpack__())
 
 
 def lend(array: object) -> torch.Tensor:

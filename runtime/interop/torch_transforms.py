@@ -3,13 +3,46 @@
 Work on a tensor's memory would become a constant of a traced graph, or have a derivative of zero.
 Code that does such work asks here first."""
 
+import functools
 import sys
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 import torch
+from torch._C._dynamo import eval_frame
 from torch._subclasses.fake_tensor import is_fake
 from torch.autograd import forward_ad
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_SKIP = eval_frame._FrameAction.SKIP
+
+
+def outside_compiler(function: Function) -> Function:
+    """For one that torch calls, maybe between two graphs, where torch.compile would trace it too.
+
+    It is `torch.compiler.disable`, less its seconds of importing the compiler."""
+    eval_frame.set_code_exec_strategy(
+        function.__code__, eval_frame._FrameExecStrategy(_SKIP, _SKIP)
+    )
+    return function
+
+
+def between_graphs(function: Function) -> Function:
+    """For one that torch.compile must run on the real tensors, and not trace on its stand-ins."""
+    untraced = torch._disable_dynamo(outside_compiler(function))
+
+    @functools.wraps(function)
+    def chosen(*args: Any) -> Any:
+        return (untraced if torch.compiler.is_dynamo_compiling() else function)(*args)
+
+    return cast(Function, chosen)
+
+
+def constant(function: Function) -> Function:
+    """`torch.compiler.assume_constant_result`, likewise."""
+    vars(function)["_dynamo_marked_constant"] = True
+    return function
 
 
 def _proxy_tracer() -> Any:
@@ -29,25 +62,33 @@ def is_active() -> bool:
     )
 
 
+def is_idle() -> bool:
+    """Whether nothing but autograd can want to see a call."""
+    return not (torch._C._len_torch_function_stack() or is_active())
+
+
 def has_tangent(tensor: torch.Tensor) -> bool:
     return forward_ad.unpack_dual(tensor).tangent is not None
 
 
-def without_tangent(x: Any) -> Any:
-    return forward_ad.unpack_dual(x).primal if isinstance(x, torch.Tensor) else x
+def detached(x: Any) -> Any:
+    if not isinstance(x, torch.Tensor):
+        return x
+    primal = forward_ad.unpack_dual(x).primal
+    return primal.detach() if primal.requires_grad else primal
 
 
+def is_followed(tensor: torch.Tensor) -> bool:
+    return (tensor.requires_grad and torch.is_grad_enabled()) or follower_of(tensor) is not None
+
+
+@between_graphs
 def follower_of(tensor: torch.Tensor) -> str | None:
     """What must see every use of this tensor. A constant of the traced function has nothing."""
-    # torch.compile runs such code between its graphs, on tensors that its stand-ins don't show.
-    is_compiling = torch.compiler.is_dynamo_compiling()
-    follower: str | None = (_find_follower_eagerly if is_compiling else _find_follower)(tensor)
-    return follower
-
-
-def _find_follower(tensor: torch.Tensor) -> str | None:
     if type(tensor) is not torch.Tensor and is_fake(tensor):
         return "tracing with fake tensors, as in torch.export"
+    if tensor.is_meta:
+        return "work on the device 'meta'"
     if not is_active():
         return None
     if torch._C._functorch.is_functorch_wrapped_tensor(tensor):
@@ -61,9 +102,6 @@ def _find_follower(tensor: torch.Tensor) -> str | None:
     return None
 
 
-_find_follower_eagerly = torch._disable_dynamo(_find_follower)
-
-
 def _is_traced_by_jit(tensor: torch.Tensor) -> bool:
     kind: str = torch._C._get_value_trace(tensor).node().kind()
     return kind != "prim::Constant"
@@ -74,23 +112,14 @@ def refuse_followed(tensor: torch.Tensor, what: str) -> None:
         raise NotImplementedError(f"{what} can't take part in {follower}")
 
 
-class _NoDerivative(torch.autograd.Function):  # type: ignore[misc]
-    @staticmethod
-    def forward(ctx: Any, name: str, gradient: torch.Tensor, *sources: torch.Tensor) -> Any:
-        ctx.op_name = name
-        return gradient.detach()
-
-    @staticmethod
-    def backward(ctx: Any, cotangent: torch.Tensor) -> Any:
-        raise NotImplementedError(f"{ctx.op_name}: there is no second derivative")
-
-
-def without_derivative(
-    name: str, gradients: Sequence[Any], arrays: Sequence[Any]
-) -> tuple[Any, ...]:
-    """The results of `vjp`, made to raise if autograd differentiates them by these arrays."""
-    sources = [x for x in arrays if isinstance(x, torch.Tensor) and x.requires_grad]
-    return tuple(
-        _NoDerivative.apply(name, x, *sources) if sources and isinstance(x, torch.Tensor) else x
-        for x in gradients
-    )
+def readable(tensor: torch.Tensor, may_copy: bool) -> torch.Tensor:
+    """A tensor whose memory may be read, since torch has no need to see what is done with it."""
+    what = "this native op, or a conversion to a Tensor,"
+    refuse_followed(tensor, what)
+    if tensor.requires_grad and torch.is_grad_enabled():
+        hint = "use torch's function, or call .detach() first"
+        raise BufferError(f"{what} would drop the gradient of a torch tensor; {hint}")
+    if tensor.is_neg() and not may_copy:
+        raise BufferError("copy=False, but a negated view needs a copy")
+    tensor = tensor.detach() if tensor.requires_grad else tensor
+    return tensor.resolve_neg() if tensor.is_neg() else tensor

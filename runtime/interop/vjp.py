@@ -3,7 +3,7 @@
 import importlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from opsmith.runtime.interop.labels import Paired
 from opsmith.runtime.interop.libraries import has, is_masked
 from opsmith.runtime.interop.requests import Request
 
+if TYPE_CHECKING:
+    from opsmith.runtime.interop.torch_methods import FollowedCall
+
 Gradients = dict[str, Tensor | None]  # by the name of each input
 
 _PLAIN = {np.ndarray, Tensor, float, int, type(None)}  # the usual types, which need no closer look
@@ -29,15 +32,21 @@ def vjp(
     request = Request(op, "vjp", inputs, keywords)
     cotangents = request.cotangents(cotangent)
 
-    def differentiate(read: _TensorCall, cotangents: Sequence[Any]) -> Sequence[Tensor | None]:
-        if len(cotangents) == 1 and cotangents[0] is None and read.float_results[0]:
+    def check(float_results: Sequence[bool], cotangents: Sequence[Any]) -> None:
+        if len(cotangents) == 1 and cotangents[0] is None and float_results[0]:
             raise TypeError(f"{request.title}: the cotangent of a float result cannot be None")
+
+    def differentiate(read: _TensorCall, cotangents: Sequence[Any]) -> Sequence[Tensor | None]:
+        check(read.float_results, cotangents)
         readable = [_readable(request, x) for x in cotangents]
         return tensors.backward(op, readable, read.inputs, read.parameters, read.needed)
 
-    found = _gradients(request, cotangents, differentiate)
-    gradients = [_like_input(request, name, found[name]) for name in request.given]
-    return _handed_back(request, gradients, cotangents)
+    if followed := _followed(request, cotangents):
+        check(followed.float_results, cotangents)
+        found = followed.gradients(cotangents)
+    else:
+        found = _gradients(request, cotangents, differentiate)
+    return tuple([_like_input(request, name, found[name]) for name in request.given])
 
 
 def value_and_grad(op: Op, inputs: Sequence[Any], keywords: Mapping[str, Any]) -> tuple[Any, Any]:
@@ -53,43 +62,60 @@ def value_and_grad(op: Op, inputs: Sequence[Any], keywords: Mapping[str, Any]) -
         values.append(value)
         return found
 
-    found = _gradients(request, [1.0] * len(request.facts.results), differentiate)
+    ones = [1.0] * len(request.facts.results)
+    if followed := _followed(request, ()):
+        request.check_one_float_result(followed.float_results)
+        values.append(followed.total())
+        found = followed.gradients(ones)
+    else:
+        found = _gradients(request, ones, differentiate)
     names = list(request.given)
     if request.lone_name:
         names = [request.lone_input([name for name in names if found[name] is not None])]
     gradients = [_like_input(request, name, found[name]) for name in names]
-    value, *listed = _handed_back(
-        request, [_as_kind(values[0], request.given.values()), *gradients]
-    )
-    return value, listed[0] if request.lone_name else tuple(listed)
+    value = _as_kind(values[0], request.given.values())
+    return value, gradients[0] if request.lone_name else tuple(gradients)
 
 
 def jvp(op: Op, tangents: Any, inputs: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
     request = Request(op, "jvp", inputs, keywords)
     given = request.tangents(tangents)
+    if followed := _followed(request, given.values()):
+        found = followed.tangents(_of_floats(request, given, followed.floats))
+    else:
+        found = _tangents(request, given)
+    return op._results([None if x is None else _as_kind(x, request.given.values()) for x in found])
+
+
+def _of_floats(request: Request, given: Mapping[str, Any], floats: Sequence[str]) -> dict[str, Any]:
+    for name, tangent in given.items():
+        if name not in floats and np.any(_as_numpy(request, tangent)):
+            cause = f"'{name}' is not a float, so its tangent must be None"
+            raise TypeError(f"{request.title}: {cause}")
+    return {name: tangent for name, tangent in given.items() if name in floats}
+
+
+def _tangents(request: Request, given: Mapping[str, Any]) -> list[Any]:
     read, paired = _read_paired(request, given.values())
     direction: list[Operand] = [None] * len(read.inputs)
-    for name, tangent in given.items():
-        if name not in read.floats:
-            if np.any(_as_numpy(request, tangent)):
-                raise TypeError(
-                    f"{request.title}: '{name}' is not a float, so its tangent must be None"
-                )
-            continue
+    for name, tangent in _of_floats(request, given, read.floats).items():
         if paired and name in paired.call.names:
             own = tangent if has([tangent], "xarray", "pandas") else _as_numpy(request, tangent)
             tangent = paired.move(paired.call.names.index(name), own)
         direction[request.facts.inputs.index(name)] = _readable(request, tangent)
-    found = list(tensors.forward(op, read.inputs, read.parameters, [direction]))
+    found = list(tensors.forward(request.op, read.inputs, read.parameters, [direction]))
     for k, x in enumerate(found):
         if paired and x is not None:
             found[k] = _core.asarray(paired.as_result(k, np.asarray(x)))
-    results = [None if x is None else _as_kind(x, request.given.values()) for x in found]
-    return op._results(_handed_back(request, results, given.values()))
+    return found
 
 
 def hessian(op: Op, inputs: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
     request = Request(op, "hessian", inputs, keywords)
+    if followed := _followed(request, ()):
+        request.check_one_float_result(followed.float_results)
+        name = request.lone_input(followed.floats)
+        return _like_input(request, name, followed.hessian(name))
     read, paired = _read_paired(request, ())
     request.check_one_float_result(read.float_results)
     name = request.lone_input(read.floats)
@@ -98,7 +124,17 @@ def hessian(op: Op, inputs: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
     if paired and name in paired.call.names:
         shape = np.shape(request.given[name])
         found = _core.asarray(paired.hessian_back(paired.call.names.index(name), found, shape))
-    return _handed_back(request, [_like_input(request, name, found)])[0]
+    return _like_input(request, name, found)
+
+
+def _followed(request: Request, seeds: Collection[Any]) -> "FollowedCall | None":
+    """The call as torch's operators, if autograd, a tracer or a transform must see it."""
+    values = [*request.inputs, *request.keywords.values(), *seeds]
+    if not has(values, "torch") or has(values, "pandas", "xarray"):
+        return None
+    from opsmith.runtime.interop.torch_methods import FollowedCall, any_followed
+
+    return FollowedCall(request, seeds) if any_followed(values) else None
 
 
 def _is_literal(x: object) -> bool:
@@ -121,7 +157,9 @@ def _readable(request: Request, x: Any) -> Any:
         from opsmith.runtime.interop import torch_memory, torch_transforms
 
         torch_memory.check(request.op.__name__, x)
-        torch_transforms.refuse_followed(x, request.title)
+        if torch_transforms.is_followed(x):
+            cause = "torch can't follow a tensor here; pass tensors alone, or detach this one"
+            raise NotImplementedError(f"{request.title}: {cause}")
         return torch_memory.borrow(x)
     return _core.asarray(x)
 
@@ -211,12 +249,18 @@ def _gradients(
     }
 
 
-def _as_kind(result: Tensor, models: Collection[Any]) -> Any:
+def _as_kind(result: Any, models: Collection[Any]) -> Any:
     """The kind of array that an op gives for these inputs."""
     if not _PLAIN.issuperset(map(type, models)) and has(models, "torch"):
         from opsmith.runtime.interop import torch_memory
 
         return torch_memory.lend(result)
+    if type(result) is not Tensor:
+        from opsmith.runtime.interop import torch_memory, torch_transforms
+
+        if torch_transforms.follower_of(result):  # it has no memory to hand over
+            return result
+        result = torch_memory.borrow(result)
     if any(isinstance(x, Tensor) for x in models):
         return result
     return np.asarray(result) if any(hasattr(x, "__array__") for x in models) else result
@@ -226,14 +270,3 @@ def _like_input(request: Request, name: str, gradient: Tensor | None) -> Any:
     x = request.given[name]
     models = request.given.values() if _is_literal(x) else [x]
     return None if gradient is None else _as_kind(gradient, models)
-
-
-def _handed_back(
-    request: Request, results: Sequence[Any], seeds: Collection[Any] = ()
-) -> tuple[Any, ...]:
-    if _PLAIN.issuperset(map(type, results)) or not has(results, "torch"):
-        return tuple(results)
-    from opsmith.runtime.interop import torch_transforms
-
-    arrays = [*seeds, *request.given.values()]
-    return torch_transforms.without_derivative(request.op.__name__, results, arrays)

@@ -16,7 +16,7 @@ from opsmith.runtime._core import (
     permute_dims,
 )
 from opsmith.runtime.interop.libraries import has
-from opsmith.runtime.interop.natives import PLAIN_OPTIONS, converter
+from opsmith.runtime.interop.natives import PLAIN_OPTIONS, by_own_library, converter
 from opsmith.stdlib.native.types import ArrayLike, ShapeLike
 
 P = ParamSpec("P")
@@ -29,7 +29,7 @@ INTEGER_KINDS = ("signed", "unsigned")
 EVERYTHING = slice(None)
 _are_tensors_or_ints = {Tensor, int}.issuperset
 _are_plain_options = PLAIN_OPTIONS.issuperset
-# Their results are integers or bools, so they lose nothing by dropping a tangent of torch's.
+# Their results are integers or bools, so they lose nothing by leaving torch's derivatives.
 _WITHOUT_DERIVATIVE = {"argsort", "isin", "matrix_rank", "nonzero", "searchsorted"}
 
 
@@ -59,6 +59,8 @@ def array_op(function: Callable[P, R]) -> Callable[P, R]:
         is_plain = _are_tensors_or_ints(map(type, args)) and (
             not kwargs or _are_plain_options(map(type, kwargs.values()))
         )
+        if not is_plain and (own := by_own_library(name, args, kwargs)) is not NotImplemented:
+            return cast(R, own)
         convert = None if is_plain else converter(name, args, kwargs.values())
         given = _primals(args) if convert and name in _WITHOUT_DERIVATIVE else args
         result = named(*given, **kwargs)
@@ -70,9 +72,9 @@ def array_op(function: Callable[P, R]) -> Callable[P, R]:
 def _primals(args: Any) -> Any:
     if not has(args, "torch"):
         return args
-    from opsmith.runtime.interop.torch_transforms import without_tangent
+    from opsmith.runtime.interop.torch_transforms import detached
 
-    return tuple(map(without_tangent, args))
+    return tuple(map(detached, args))
 
 
 def _map_results(convert: Callable[[Any], Any], result: Any) -> Any:

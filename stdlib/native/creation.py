@@ -69,12 +69,12 @@ def ones(shape: ShapeLike, *, dtype: DTypeLike | None = None, device: str | None
 
 
 def _is_followed(x: ArrayLike) -> bool:
-    """Whether it is a torch tensor that a tracer or a transform keeps us from reading."""
+    """Whether it is a torch tensor that autograd, a tracer or a transform keeps us from reading."""
     if type(x) is Tensor or not isinstance(x, types_of("torch")):
         return False
     from opsmith.runtime.interop import torch_transforms
 
-    return torch_transforms.follower_of(x) is not None
+    return torch_transforms.is_followed(x)
 
 
 @array_op

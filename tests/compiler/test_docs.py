@@ -33,9 +33,9 @@ def test_the_examples_of_a_page(page, tmp_path, monkeypatch):
     assert runner.failures == 0
 
 
-@pytest.mark.parametrize("page", ["tensors.md", "ecosystem.md"])
+@pytest.mark.parametrize("page", ["tensors.md", "ecosystem.md", "torch.md"])
 def test_the_assertions_of_a_page(page):
-    if page == "ecosystem.md":
+    if page == "torch.md":
         pytest.importorskip("torch")
     blocks = BLOCK.findall((DOCS / page).read_text(encoding="utf-8"))
     program = "".join(text for language, text in blocks if language == "python")

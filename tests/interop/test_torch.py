@@ -104,11 +104,10 @@ def test_each_gradient_has_its_inputs_dtype(lib):
 
 def test_a_derivative_that_we_lack_is_never_zero(lib):
     x = leaf(3)
-    (slope,) = torch.autograd.grad((lib.gated(x) + x**2).sum(), x, create_graph=True)
-    with pytest.raises(NotImplementedError, match="gated: .*second"):
-        slope.sum().backward()
-    with pytest.raises(NotImplementedError, match="forward-mode"):
-        torch.func.jvp(lib.gated, (x,), (x,))
+    with pytest.raises(NotImplementedError, match="complex"):
+        torch.func.jvp(lambda a: xp.multiply(a, 1j), (x,), (x,))
+    with pytest.raises(NotImplementedError, match="opaque"):
+        torch.func.jvp(lib.opaque, (x,), (x,))
     with pytest.raises(NotImplementedError, match="complex"):
         xp.abs(x * 1j).sum().backward()
     with pytest.raises(NotImplementedError, match="opaque"):
@@ -133,7 +132,7 @@ def test_out_is_written_in_place_and_autograd_sees_it(lib):
 
 def test_tensors_that_we_cannot_read(lib):
     with pytest.raises(ValueError, match="gated: .*'meta'"):
-        lib.gated(torch.empty(2, device="meta"))
+        lib.gated(torch.empty(2, device="meta"), torch.ones(2))
     with pytest.raises(ValueError, match="gated: .*'meta'"):
         lib.gated(np.ones(2), out=torch.empty(2, device="meta"))
     for tensor in (torch.eye(2).to_sparse(), torch.zeros(2, dtype=torch.float8_e5m2)):

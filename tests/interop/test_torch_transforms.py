@@ -1,5 +1,7 @@
 """Under torch's tracers and derivatives, a call gives what plain torch does, or raises."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -49,16 +51,19 @@ def assigned(x):
     return torch.from_dlpack(ours)
 
 
-UNSEEN = {
+SEEN = {
     "matmul": lambda x: xp.matmul(x, x),
     "reshape": lambda x: xp.reshape(x, (3, 1)),
     "concat": lambda x: xp.concat([CONSTANT, x]),
-    "keyword": lambda x: xp.diff(CONSTANT, prepend=x),
-    "asarray": lambda x: torch.from_dlpack(xp.sin(xp.asarray(x))),
-    "assignment": assigned,
     "vjp": lambda x: xp.sin.vjp(1.0, x)[0],
     "cotangent": lambda x: xp.sin.vjp(x, CONSTANT)[0],
     "parameter": lambda x: xp.rms_norm(CONSTANT, eps=x[0]),
+}
+UNSEEN = {
+    "fft": lambda x: xp.fft.rfft(x),
+    "keyword": lambda x: xp.diff(CONSTANT, prepend=x),
+    "asarray": lambda x: torch.from_dlpack(xp.sin(xp.asarray(x))),
+    "assignment": assigned,
     "numpy out": lambda x: torch.from_numpy(xp.sin(x, out=np.zeros(3))),
 }
 
@@ -69,28 +74,34 @@ def test_a_graph_holds_a_write_to_out(tracer):
     torch.testing.assert_close(TRACERS[tracer](written)(2 * X), want)
 
 
+@pytest.mark.parametrize(
+    ("tracer", "case"),
+    [pair for pair in itertools.product(TRACERS, SEEN) if pair != ("vmap", "parameter")],
+)
+def test_a_graph_holds_native_ops_gradients_and_parameters(tracer, case):
+    torch.testing.assert_close(TRACERS[tracer](SEEN[case])(2 * X), SEEN[case](2 * X))
+
+
 @pytest.mark.parametrize("case", UNSEEN)
 @pytest.mark.parametrize("tracer", TRACERS)
 def test_what_a_graph_cannot_hold_is_refused(tracer, case):
-    if (tracer, case) == ("export", "parameter"):  # it makes a symbol of the number
-        torch.testing.assert_close(export(UNSEEN[case])(2 * X), UNSEEN[case](2 * X))
-        return
     with pytest.raises(NotImplementedError, match="can't take part"):
         TRACERS[tracer](UNSEEN[case])(2 * X)
 
 
 @pytest.mark.filterwarnings("ignore:Dynamo does not know", "ignore:Dynamo detected a call to")
-@pytest.mark.parametrize("case", UNSEEN)
-def test_compile_runs_them_between_its_graphs(case):
+@pytest.mark.parametrize("case", SEEN | UNSEEN)
+def test_compile_runs_what_it_cannot_trace_between_its_graphs(case):
     torch.compiler.reset()
-    compiled = torch.compile(UNSEEN[case], backend="aot_eager")
+    function = (SEEN | UNSEEN)[case]
+    compiled = torch.compile(function, backend="aot_eager")
     for x in (X, 2 * X):
-        torch.testing.assert_close(compiled(x), UNSEEN[case](x))
+        torch.testing.assert_close(compiled(x), function(x))
 
 
 @pytest.mark.parametrize("tracer", ["make_fx", "jit", "vmap", "export"])
 def test_native_ops_take_a_traces_constants(tracer):
-    graph = TRACERS[tracer](lambda x: x + xp.sort(CONSTANT))
+    graph = TRACERS[tracer](lambda x: x + xp.unique_values(CONSTANT))
     torch.testing.assert_close(graph(2 * X), 2 * X + CONSTANT.sort().values)
 
 
@@ -115,21 +126,21 @@ def test_a_mixed_derivative_is_not_silently_zero(inner):
         by_b = getattr(torch.func, inner)(lambda a, b: (function(a) * b).sum(), argnums=1)
         return torch.func.jacfwd(by_b, argnums=0)(X, X)
 
-    with pytest.raises(NotImplementedError, match="sin: .*forward-mode"):
-        mixed(xp.sin)
+    torch.testing.assert_close(mixed(xp.sin), X.cos().diag())
     for function in (lambda a: a * xp.less(a, 1), lambda a: a * xp.sin(CONSTANT)):
         torch.testing.assert_close(mixed(function), function(X).div(X).diag())
 
 
-@pytest.mark.parametrize(
-    "function",
-    [
-        xp.sin.torch_op,
-        torch.vmap(lambda x: xp.sin(x)),
-        written,
-        *UNSEEN.values(),
-    ],
-)
+@pytest.mark.parametrize("function", [xp.sin.torch_op, torch.vmap(lambda x: xp.sin(x)), written])
+def test_a_tangent_is_carried(function):
+    want = (X * (X.cos() + 1)).expand(2, 3) if function is written else X * X.cos()
+    torch.testing.assert_close(torch.func.jvp(function, (X,), (X,))[1], want)
+    with forward_ad.dual_level():
+        got = forward_ad.unpack_dual(function(forward_ad.make_dual(X, X))).tangent
+    torch.testing.assert_close(got, want)
+
+
+@pytest.mark.parametrize("function", UNSEEN.values())
 def test_a_tangent_is_never_dropped(function):
     with pytest.raises(NotImplementedError, match="forward-mode|torch.func"):
         torch.func.jvp(function, (X,), (X,))
@@ -138,18 +149,12 @@ def test_a_tangent_is_never_dropped(function):
 
 
 @pytest.mark.filterwarnings("ignore:Dynamo does not know")
-@pytest.mark.parametrize("function", [lambda x: xp.sin(x), UNSEEN["matmul"]])
+@pytest.mark.parametrize("function", [lambda x: xp.sin(x), SEEN["matmul"]])
 def test_a_tangent_is_not_dropped_by_a_compiled_function(function):
     compiled = torch.compile(function, backend="aot_eager")
-    with forward_ad.dual_level(), pytest.raises(NotImplementedError, match="forward-mode"):
-        compiled(forward_ad.make_dual(X, X))
-
-
-def test_a_tangent_is_not_dropped_by_the_backward_pass():
-    x = X.clone().requires_grad_()
-    y = xp.sin(x)
-    with forward_ad.dual_level(), pytest.raises(NotImplementedError, match="forward-mode"):
-        torch.autograd.grad(y, x, forward_ad.make_dual(X, X))
+    with forward_ad.dual_level():
+        got = forward_ad.unpack_dual(compiled(forward_ad.make_dual(X, X))).tangent
+    torch.testing.assert_close(got, torch.func.jvp(function, (X,), (X,))[1])
 
 
 def test_a_result_of_integers_needs_no_tangent():
@@ -165,14 +170,8 @@ def test_a_write_clears_the_tangent_of_out():
         assert forward_ad.unpack_dual(out).tangent.tolist() == [0, 0, 0]
 
 
-def test_autograd_sees_what_leaves_it():
+def test_autograd_sees_a_cast_into_a_tensor():
     x = X.clone().requires_grad_()
-    (slope,) = xp.sin.vjp(1.0, x)
-    torch.testing.assert_close(slope, X.cos())
-    with pytest.raises(NotImplementedError, match="sin: .*second"):
-        (slope + x).sum().backward()
-    with pytest.raises(BufferError, match="gradient"):
-        xp.matmul(x, x)
     saved = X.clone()
     loss = (x * saved).sum()
     xp.astype(np.ones(3), xp.float32, out=saved)
