@@ -2,6 +2,7 @@
 /* The library's symbols, as cffi reads them. */
 extern char opsmith_opsmith_table[];
 extern void *opsmith_opsmith_bridge;
+extern void *opsmith_opsmith_deriver;
 typedef struct opsmith_tensor opsmith_tensor;
 enum { OPSMITH_BOOL, OPSMITH_INT8, OPSMITH_INT16, OPSMITH_INT32, OPSMITH_INT64, OPSMITH_UINT8, OPSMITH_UINT16, OPSMITH_UINT32, OPSMITH_UINT64, OPSMITH_FLOAT16, OPSMITH_BFLOAT16, OPSMITH_FLOAT32, OPSMITH_FLOAT64, OPSMITH_COMPLEX64, OPSMITH_COMPLEX128, OPSMITH_DTYPE_COUNT };
 const char *opsmith_opsmith_error(void);
@@ -22,6 +23,9 @@ int opsmith_add_float64(int64_t count, const double *x1, const double *x2, doubl
 int opsmith_add_complex64(int64_t count, const float _Complex *x1, const float _Complex *x2, float _Complex *result);
 int opsmith_add_complex128(int64_t count, const double _Complex *x1, const double _Complex *x2, double _Complex *result);
 int opsmith_add_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_add_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_add_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_add_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 int opsmith_subtract_int8(int64_t count, const int8_t *x1, const int8_t *x2, int8_t *result);
 int opsmith_subtract_int16(int64_t count, const int16_t *x1, const int16_t *x2, int16_t *result);
@@ -38,6 +42,9 @@ int opsmith_subtract_float64(int64_t count, const double *x1, const double *x2, 
 int opsmith_subtract_complex64(int64_t count, const float _Complex *x1, const float _Complex *x2, float _Complex *result);
 int opsmith_subtract_complex128(int64_t count, const double _Complex *x1, const double _Complex *x2, double _Complex *result);
 int opsmith_subtract_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_subtract_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_subtract_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_subtract_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 int opsmith_multiply_bool(int64_t count, const uint8_t *x1, const uint8_t *x2, uint8_t *result);
 int opsmith_multiply_int8(int64_t count, const int8_t *x1, const int8_t *x2, int8_t *result);
@@ -55,6 +62,9 @@ int opsmith_multiply_float64(int64_t count, const double *x1, const double *x2, 
 int opsmith_multiply_complex64(int64_t count, const float _Complex *x1, const float _Complex *x2, float _Complex *result);
 int opsmith_multiply_complex128(int64_t count, const double _Complex *x1, const double _Complex *x2, double _Complex *result);
 int opsmith_multiply_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_multiply_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_multiply_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_multiply_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 int opsmith_divide_float16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
 int opsmith_divide_bfloat16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
@@ -63,6 +73,9 @@ int opsmith_divide_float64(int64_t count, const double *x1, const double *x2, do
 int opsmith_divide_complex64(int64_t count, const float _Complex *x1, const float _Complex *x2, float _Complex *result);
 int opsmith_divide_complex128(int64_t count, const double _Complex *x1, const double _Complex *x2, double _Complex *result);
 int opsmith_divide_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_divide_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_divide_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_divide_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 int opsmith_floor_divide_int8(int64_t count, const int8_t *x1, const int8_t *x2, int8_t *result);
 int opsmith_floor_divide_int16(int64_t count, const int16_t *x1, const int16_t *x2, int16_t *result);
@@ -91,6 +104,9 @@ int opsmith_remainder_bfloat16(int64_t count, const uint16_t *x1, const uint16_t
 int opsmith_remainder_float32(int64_t count, const float *x1, const float *x2, float *result);
 int opsmith_remainder_float64(int64_t count, const double *x1, const double *x2, double *result);
 int opsmith_remainder_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_remainder_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_remainder_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_remainder_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 int opsmith_pow_int8(int64_t count, const int8_t *x1, const int8_t *x2, int8_t *result);
 int opsmith_pow_int16(int64_t count, const int16_t *x1, const int16_t *x2, int16_t *result);
@@ -107,6 +123,9 @@ int opsmith_pow_float64(int64_t count, const double *x1, const double *x2, doubl
 int opsmith_pow_complex64(int64_t count, const float _Complex *x1, const float _Complex *x2, float _Complex *result);
 int opsmith_pow_complex128(int64_t count, const double _Complex *x1, const double _Complex *x2, double _Complex *result);
 int opsmith_pow_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_pow_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_pow_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_pow_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 int opsmith_negative_int8(int64_t count, const int8_t *x, int8_t *result);
 int opsmith_negative_int16(int64_t count, const int16_t *x, int16_t *result);
@@ -123,6 +142,9 @@ int opsmith_negative_float64(int64_t count, const double *x, double *result);
 int opsmith_negative_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_negative_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_negative_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_negative_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_negative_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_negative_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_positive_int8(int64_t count, const int8_t *x, int8_t *result);
 int opsmith_positive_int16(int64_t count, const int16_t *x, int16_t *result);
@@ -139,6 +161,9 @@ int opsmith_positive_float64(int64_t count, const double *x, double *result);
 int opsmith_positive_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_positive_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_positive_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_positive_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_positive_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_positive_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_abs_bool(int64_t count, const uint8_t *x, uint8_t *result);
 int opsmith_abs_int8(int64_t count, const int8_t *x, int8_t *result);
@@ -156,6 +181,9 @@ int opsmith_abs_float64(int64_t count, const double *x, double *result);
 int opsmith_abs_complex64(int64_t count, const float _Complex *x, float *result);
 int opsmith_abs_complex128(int64_t count, const double _Complex *x, double *result);
 int opsmith_abs_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_abs_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_abs_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_abs_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_sign_int8(int64_t count, const int8_t *x, int8_t *result);
 int opsmith_sign_int16(int64_t count, const int16_t *x, int16_t *result);
@@ -188,6 +216,9 @@ int opsmith_square_float64(int64_t count, const double *x, double *result);
 int opsmith_square_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_square_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_square_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_square_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_square_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_square_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_reciprocal_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_reciprocal_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -196,12 +227,18 @@ int opsmith_reciprocal_float64(int64_t count, const double *x, double *result);
 int opsmith_reciprocal_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_reciprocal_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_reciprocal_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_reciprocal_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_reciprocal_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_reciprocal_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_fma_float16(int64_t count, const uint16_t *x1, const uint16_t *x2, const uint16_t *x3, uint16_t *result);
 int opsmith_fma_bfloat16(int64_t count, const uint16_t *x1, const uint16_t *x2, const uint16_t *x3, uint16_t *result);
 int opsmith_fma_float32(int64_t count, const float *x1, const float *x2, const float *x3, float *result);
 int opsmith_fma_float64(int64_t count, const double *x1, const double *x2, const double *x3, double *result);
 int opsmith_fma_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, const opsmith_tensor *x3, opsmith_tensor **result);
+int opsmith_fma_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, const float *x3, float *d_x1, float *d_x2, float *d_x3);
+int opsmith_fma_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, const double *x3, double *d_x1, double *d_x2, double *d_x3);
+int opsmith_fma_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, const opsmith_tensor *x3, opsmith_tensor **d_x1, opsmith_tensor **d_x2, opsmith_tensor **d_x3);
 
 int opsmith_maximum_bool(int64_t count, const uint8_t *x1, const uint8_t *x2, uint8_t *result);
 int opsmith_maximum_int8(int64_t count, const int8_t *x1, const int8_t *x2, int8_t *result);
@@ -217,6 +254,9 @@ int opsmith_maximum_bfloat16(int64_t count, const uint16_t *x1, const uint16_t *
 int opsmith_maximum_float32(int64_t count, const float *x1, const float *x2, float *result);
 int opsmith_maximum_float64(int64_t count, const double *x1, const double *x2, double *result);
 int opsmith_maximum_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_maximum_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_maximum_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_maximum_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 int opsmith_minimum_bool(int64_t count, const uint8_t *x1, const uint8_t *x2, uint8_t *result);
 int opsmith_minimum_int8(int64_t count, const int8_t *x1, const int8_t *x2, int8_t *result);
@@ -232,6 +272,9 @@ int opsmith_minimum_bfloat16(int64_t count, const uint16_t *x1, const uint16_t *
 int opsmith_minimum_float32(int64_t count, const float *x1, const float *x2, float *result);
 int opsmith_minimum_float64(int64_t count, const double *x1, const double *x2, double *result);
 int opsmith_minimum_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_minimum_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_minimum_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_minimum_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 int opsmith_clip_bool(int64_t count, const uint8_t *x, const uint8_t *min, const uint8_t *max, uint8_t *result);
 int opsmith_clip_int8(int64_t count, const int8_t *x, const int8_t *min, const int8_t *max, int8_t *result);
@@ -247,6 +290,9 @@ int opsmith_clip_bfloat16(int64_t count, const uint16_t *x, const uint16_t *min,
 int opsmith_clip_float32(int64_t count, const float *x, const float *min, const float *max, float *result);
 int opsmith_clip_float64(int64_t count, const double *x, const double *min, const double *max, double *result);
 int opsmith_clip_tensor(const opsmith_tensor *x, const opsmith_tensor *min, const opsmith_tensor *max, opsmith_tensor **result);
+int opsmith_clip_float32_vjp(int64_t count, const float *d_result, const float *x, const float *min, const float *max, float *d_x, float *d_min, float *d_max);
+int opsmith_clip_float64_vjp(int64_t count, const double *d_result, const double *x, const double *min, const double *max, double *d_x, double *d_min, double *d_max);
+int opsmith_clip_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const opsmith_tensor *min, const opsmith_tensor *max, opsmith_tensor **d_x, opsmith_tensor **d_min, opsmith_tensor **d_max);
 
 int opsmith_where_bool(int64_t count, const uint8_t *condition, const uint8_t *x1, const uint8_t *x2, uint8_t *result);
 int opsmith_where_int8(int64_t count, const uint8_t *condition, const int8_t *x1, const int8_t *x2, int8_t *result);
@@ -264,6 +310,9 @@ int opsmith_where_float64(int64_t count, const uint8_t *condition, const double 
 int opsmith_where_complex64(int64_t count, const uint8_t *condition, const float _Complex *x1, const float _Complex *x2, float _Complex *result);
 int opsmith_where_complex128(int64_t count, const uint8_t *condition, const double _Complex *x1, const double _Complex *x2, double _Complex *result);
 int opsmith_where_tensor(const opsmith_tensor *condition, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_where_float32_vjp(int64_t count, const float *d_result, const uint8_t *condition, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_where_float64_vjp(int64_t count, const double *d_result, const uint8_t *condition, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_where_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *condition, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 int opsmith_equal_bool(int64_t count, const uint8_t *x1, const uint8_t *x2, uint8_t *result);
 int opsmith_equal_int8(int64_t count, const int8_t *x1, const int8_t *x2, uint8_t *result);
@@ -567,12 +616,18 @@ int opsmith_copysign_bfloat16(int64_t count, const uint16_t *x1, const uint16_t 
 int opsmith_copysign_float32(int64_t count, const float *x1, const float *x2, float *result);
 int opsmith_copysign_float64(int64_t count, const double *x1, const double *x2, double *result);
 int opsmith_copysign_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_copysign_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_copysign_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_copysign_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 int opsmith_nextafter_float16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
 int opsmith_nextafter_bfloat16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
 int opsmith_nextafter_float32(int64_t count, const float *x1, const float *x2, float *result);
 int opsmith_nextafter_float64(int64_t count, const double *x1, const double *x2, double *result);
 int opsmith_nextafter_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_nextafter_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_nextafter_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_nextafter_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 int opsmith_real_bool(int64_t count, const uint8_t *x, uint8_t *result);
 int opsmith_real_int8(int64_t count, const int8_t *x, int8_t *result);
@@ -590,6 +645,9 @@ int opsmith_real_float64(int64_t count, const double *x, double *result);
 int opsmith_real_complex64(int64_t count, const float _Complex *x, float *result);
 int opsmith_real_complex128(int64_t count, const double _Complex *x, double *result);
 int opsmith_real_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_real_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_real_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_real_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_imag_bool(int64_t count, const uint8_t *x, uint8_t *result);
 int opsmith_imag_int8(int64_t count, const int8_t *x, int8_t *result);
@@ -607,6 +665,9 @@ int opsmith_imag_float64(int64_t count, const double *x, double *result);
 int opsmith_imag_complex64(int64_t count, const float _Complex *x, float *result);
 int opsmith_imag_complex128(int64_t count, const double _Complex *x, double *result);
 int opsmith_imag_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_imag_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_imag_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_imag_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_conj_bool(int64_t count, const uint8_t *x, uint8_t *result);
 int opsmith_conj_int8(int64_t count, const int8_t *x, int8_t *result);
@@ -624,6 +685,9 @@ int opsmith_conj_float64(int64_t count, const double *x, double *result);
 int opsmith_conj_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_conj_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_conj_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_conj_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_conj_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_conj_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_sqrt_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_sqrt_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -632,24 +696,36 @@ int opsmith_sqrt_float64(int64_t count, const double *x, double *result);
 int opsmith_sqrt_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_sqrt_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_sqrt_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_sqrt_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_sqrt_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_sqrt_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_rsqrt_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_rsqrt_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_rsqrt_float32(int64_t count, const float *x, float *result);
 int opsmith_rsqrt_float64(int64_t count, const double *x, double *result);
 int opsmith_rsqrt_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_rsqrt_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_rsqrt_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_rsqrt_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_cbrt_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_cbrt_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_cbrt_float32(int64_t count, const float *x, float *result);
 int opsmith_cbrt_float64(int64_t count, const double *x, double *result);
 int opsmith_cbrt_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_cbrt_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_cbrt_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_cbrt_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_hypot_float16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
 int opsmith_hypot_bfloat16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
 int opsmith_hypot_float32(int64_t count, const float *x1, const float *x2, float *result);
 int opsmith_hypot_float64(int64_t count, const double *x1, const double *x2, double *result);
 int opsmith_hypot_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_hypot_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_hypot_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_hypot_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 int opsmith_exp_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_exp_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -658,6 +734,9 @@ int opsmith_exp_float64(int64_t count, const double *x, double *result);
 int opsmith_exp_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_exp_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_exp_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_exp_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_exp_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_exp_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_exp2_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_exp2_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -666,6 +745,9 @@ int opsmith_exp2_float64(int64_t count, const double *x, double *result);
 int opsmith_exp2_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_exp2_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_exp2_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_exp2_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_exp2_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_exp2_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_expm1_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_expm1_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -674,6 +756,9 @@ int opsmith_expm1_float64(int64_t count, const double *x, double *result);
 int opsmith_expm1_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_expm1_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_expm1_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_expm1_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_expm1_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_expm1_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_log_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_log_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -682,6 +767,9 @@ int opsmith_log_float64(int64_t count, const double *x, double *result);
 int opsmith_log_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_log_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_log_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_log_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_log_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_log_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_log2_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_log2_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -690,6 +778,9 @@ int opsmith_log2_float64(int64_t count, const double *x, double *result);
 int opsmith_log2_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_log2_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_log2_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_log2_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_log2_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_log2_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_log10_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_log10_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -698,6 +789,9 @@ int opsmith_log10_float64(int64_t count, const double *x, double *result);
 int opsmith_log10_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_log10_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_log10_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_log10_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_log10_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_log10_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_log1p_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_log1p_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -706,12 +800,18 @@ int opsmith_log1p_float64(int64_t count, const double *x, double *result);
 int opsmith_log1p_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_log1p_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_log1p_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_log1p_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_log1p_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_log1p_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_logaddexp_float16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
 int opsmith_logaddexp_bfloat16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
 int opsmith_logaddexp_float32(int64_t count, const float *x1, const float *x2, float *result);
 int opsmith_logaddexp_float64(int64_t count, const double *x1, const double *x2, double *result);
 int opsmith_logaddexp_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_logaddexp_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_logaddexp_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_logaddexp_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 int opsmith_sin_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_sin_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -720,6 +820,9 @@ int opsmith_sin_float64(int64_t count, const double *x, double *result);
 int opsmith_sin_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_sin_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_sin_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_sin_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_sin_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_sin_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_cos_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_cos_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -728,6 +831,9 @@ int opsmith_cos_float64(int64_t count, const double *x, double *result);
 int opsmith_cos_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_cos_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_cos_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_cos_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_cos_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_cos_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_tan_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_tan_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -736,6 +842,9 @@ int opsmith_tan_float64(int64_t count, const double *x, double *result);
 int opsmith_tan_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_tan_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_tan_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_tan_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_tan_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_tan_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_asin_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_asin_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -744,6 +853,9 @@ int opsmith_asin_float64(int64_t count, const double *x, double *result);
 int opsmith_asin_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_asin_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_asin_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_asin_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_asin_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_asin_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_acos_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_acos_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -752,6 +864,9 @@ int opsmith_acos_float64(int64_t count, const double *x, double *result);
 int opsmith_acos_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_acos_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_acos_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_acos_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_acos_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_acos_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_atan_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_atan_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -760,12 +875,18 @@ int opsmith_atan_float64(int64_t count, const double *x, double *result);
 int opsmith_atan_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_atan_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_atan_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_atan_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_atan_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_atan_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_atan2_float16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
 int opsmith_atan2_bfloat16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
 int opsmith_atan2_float32(int64_t count, const float *x1, const float *x2, float *result);
 int opsmith_atan2_float64(int64_t count, const double *x1, const double *x2, double *result);
 int opsmith_atan2_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_atan2_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_atan2_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_atan2_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 int opsmith_sinh_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_sinh_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -774,6 +895,9 @@ int opsmith_sinh_float64(int64_t count, const double *x, double *result);
 int opsmith_sinh_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_sinh_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_sinh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_sinh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_sinh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_sinh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_cosh_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_cosh_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -782,6 +906,9 @@ int opsmith_cosh_float64(int64_t count, const double *x, double *result);
 int opsmith_cosh_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_cosh_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_cosh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_cosh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_cosh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_cosh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_tanh_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_tanh_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -790,6 +917,9 @@ int opsmith_tanh_float64(int64_t count, const double *x, double *result);
 int opsmith_tanh_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_tanh_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_tanh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_tanh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_tanh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_tanh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_asinh_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_asinh_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -798,6 +928,9 @@ int opsmith_asinh_float64(int64_t count, const double *x, double *result);
 int opsmith_asinh_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_asinh_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_asinh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_asinh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_asinh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_asinh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_acosh_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_acosh_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -806,6 +939,9 @@ int opsmith_acosh_float64(int64_t count, const double *x, double *result);
 int opsmith_acosh_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_acosh_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_acosh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_acosh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_acosh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_acosh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_atanh_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_atanh_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -814,36 +950,54 @@ int opsmith_atanh_float64(int64_t count, const double *x, double *result);
 int opsmith_atanh_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_atanh_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_atanh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_atanh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_atanh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_atanh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_erf_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_erf_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_erf_float32(int64_t count, const float *x, float *result);
 int opsmith_erf_float64(int64_t count, const double *x, double *result);
 int opsmith_erf_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_erf_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_erf_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_erf_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_erfc_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_erfc_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_erfc_float32(int64_t count, const float *x, float *result);
 int opsmith_erfc_float64(int64_t count, const double *x, double *result);
 int opsmith_erfc_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_erfc_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_erfc_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_erfc_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_lgamma_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_lgamma_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_lgamma_float32(int64_t count, const float *x, float *result);
 int opsmith_lgamma_float64(int64_t count, const double *x, double *result);
 int opsmith_lgamma_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_lgamma_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_lgamma_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_lgamma_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_sigmoid_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_sigmoid_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_sigmoid_float32(int64_t count, const float *x, float *result);
 int opsmith_sigmoid_float64(int64_t count, const double *x, double *result);
 int opsmith_sigmoid_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_sigmoid_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_sigmoid_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_sigmoid_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_softplus_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_softplus_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_softplus_float32(int64_t count, const float *x, float *result);
 int opsmith_softplus_float64(int64_t count, const double *x, double *result);
 int opsmith_softplus_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_softplus_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_softplus_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_softplus_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_relu_int8(int64_t count, const int8_t *x, int8_t *result);
 int opsmith_relu_int16(int64_t count, const int16_t *x, int16_t *result);
@@ -858,24 +1012,36 @@ int opsmith_relu_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_relu_float32(int64_t count, const float *x, float *result);
 int opsmith_relu_float64(int64_t count, const double *x, double *result);
 int opsmith_relu_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_relu_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_relu_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_relu_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_silu_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_silu_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_silu_float32(int64_t count, const float *x, float *result);
 int opsmith_silu_float64(int64_t count, const double *x, double *result);
 int opsmith_silu_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_silu_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_silu_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_silu_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_gelu_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_gelu_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_gelu_float32(int64_t count, const float *x, float *result);
 int opsmith_gelu_float64(int64_t count, const double *x, double *result);
 int opsmith_gelu_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_gelu_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_gelu_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_gelu_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_gelu_tanh_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_gelu_tanh_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_gelu_tanh_float32(int64_t count, const float *x, float *result);
 int opsmith_gelu_tanh_float64(int64_t count, const double *x, double *result);
 int opsmith_gelu_tanh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_gelu_tanh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_gelu_tanh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_gelu_tanh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 int opsmith_sum_bool(int64_t n, const uint8_t *x, int64_t *result);
 int opsmith_sum_int8(int64_t n, const int8_t *x, int64_t *result);
@@ -893,6 +1059,9 @@ int opsmith_sum_float64(int64_t n, const double *x, double *result);
 int opsmith_sum_complex64(int64_t n, const float _Complex *x, float _Complex *result);
 int opsmith_sum_complex128(int64_t n, const double _Complex *x, double _Complex *result);
 int opsmith_sum_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, int dtype, bool keepdims, opsmith_tensor **result);
+int opsmith_sum_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
+int opsmith_sum_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
+int opsmith_sum_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, int dtype, bool keepdims, opsmith_tensor **d_x);
 
 int opsmith_prod_bool(int64_t n, const uint8_t *x, int64_t *result);
 int opsmith_prod_int8(int64_t n, const int8_t *x, int64_t *result);
@@ -910,6 +1079,9 @@ int opsmith_prod_float64(int64_t n, const double *x, double *result);
 int opsmith_prod_complex64(int64_t n, const float _Complex *x, float _Complex *result);
 int opsmith_prod_complex128(int64_t n, const double _Complex *x, double _Complex *result);
 int opsmith_prod_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, int dtype, bool keepdims, opsmith_tensor **result);
+int opsmith_prod_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
+int opsmith_prod_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
+int opsmith_prod_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, int dtype, bool keepdims, opsmith_tensor **d_x);
 
 int opsmith_mean_float16(int64_t n, const uint16_t *x, uint16_t *result);
 int opsmith_mean_bfloat16(int64_t n, const uint16_t *x, uint16_t *result);
@@ -918,6 +1090,9 @@ int opsmith_mean_float64(int64_t n, const double *x, double *result);
 int opsmith_mean_complex64(int64_t n, const float _Complex *x, float _Complex *result);
 int opsmith_mean_complex128(int64_t n, const double _Complex *x, double _Complex *result);
 int opsmith_mean_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **result);
+int opsmith_mean_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
+int opsmith_mean_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
+int opsmith_mean_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
 
 int opsmith_var_float16(int64_t n, const uint16_t *x, double correction, uint16_t *result);
 int opsmith_var_bfloat16(int64_t n, const uint16_t *x, double correction, uint16_t *result);
@@ -926,6 +1101,9 @@ int opsmith_var_float64(int64_t n, const double *x, double correction, double *r
 int opsmith_var_complex64(int64_t n, const float _Complex *x, double correction, float *result);
 int opsmith_var_complex128(int64_t n, const double _Complex *x, double correction, double *result);
 int opsmith_var_tensor(const opsmith_tensor *x, double correction, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **result);
+int opsmith_var_float32_vjp(int64_t n, const float *d_result, const float *x, double correction, float *d_x);
+int opsmith_var_float64_vjp(int64_t n, const double *d_result, const double *x, double correction, double *d_x);
+int opsmith_var_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, double correction, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
 
 int opsmith_std_float16(int64_t n, const uint16_t *x, double correction, uint16_t *result);
 int opsmith_std_bfloat16(int64_t n, const uint16_t *x, double correction, uint16_t *result);
@@ -934,6 +1112,9 @@ int opsmith_std_float64(int64_t n, const double *x, double correction, double *r
 int opsmith_std_complex64(int64_t n, const float _Complex *x, double correction, float *result);
 int opsmith_std_complex128(int64_t n, const double _Complex *x, double correction, double *result);
 int opsmith_std_tensor(const opsmith_tensor *x, double correction, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **result);
+int opsmith_std_float32_vjp(int64_t n, const float *d_result, const float *x, double correction, float *d_x);
+int opsmith_std_float64_vjp(int64_t n, const double *d_result, const double *x, double correction, double *d_x);
+int opsmith_std_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, double correction, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
 
 int opsmith_min_bool(int64_t n, const uint8_t *x, uint8_t *result);
 int opsmith_min_int8(int64_t n, const int8_t *x, int8_t *result);
@@ -949,6 +1130,9 @@ int opsmith_min_bfloat16(int64_t n, const uint16_t *x, uint16_t *result);
 int opsmith_min_float32(int64_t n, const float *x, float *result);
 int opsmith_min_float64(int64_t n, const double *x, double *result);
 int opsmith_min_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **result);
+int opsmith_min_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
+int opsmith_min_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
+int opsmith_min_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
 
 int opsmith_max_bool(int64_t n, const uint8_t *x, uint8_t *result);
 int opsmith_max_int8(int64_t n, const int8_t *x, int8_t *result);
@@ -964,6 +1148,9 @@ int opsmith_max_bfloat16(int64_t n, const uint16_t *x, uint16_t *result);
 int opsmith_max_float32(int64_t n, const float *x, float *result);
 int opsmith_max_float64(int64_t n, const double *x, double *result);
 int opsmith_max_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **result);
+int opsmith_max_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
+int opsmith_max_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
+int opsmith_max_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
 
 int opsmith_argmin_bool(int64_t n, const uint8_t *x, int64_t *result);
 int opsmith_argmin_int8(int64_t n, const int8_t *x, int64_t *result);
@@ -1062,12 +1249,18 @@ int opsmith_vecdot_float64(int64_t n, const double *x1, const double *x2, double
 int opsmith_vecdot_complex64(int64_t n, const float _Complex *x1, const float _Complex *x2, float _Complex *result);
 int opsmith_vecdot_complex128(int64_t n, const double _Complex *x1, const double _Complex *x2, double _Complex *result);
 int opsmith_vecdot_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, int64_t axis, bool keepdims, opsmith_tensor **result);
+int opsmith_vecdot_float32_vjp(int64_t n, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_vecdot_float64_vjp(int64_t n, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_vecdot_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, int64_t axis, bool keepdims, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 int opsmith_logsumexp_float16(int64_t n, const uint16_t *x, uint16_t *result);
 int opsmith_logsumexp_bfloat16(int64_t n, const uint16_t *x, uint16_t *result);
 int opsmith_logsumexp_float32(int64_t n, const float *x, float *result);
 int opsmith_logsumexp_float64(int64_t n, const double *x, double *result);
 int opsmith_logsumexp_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **result);
+int opsmith_logsumexp_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
+int opsmith_logsumexp_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
+int opsmith_logsumexp_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
 
 int opsmith_cumulative_sum_bool(int64_t n, const uint8_t *x, bool include_initial, int64_t *y);
 int opsmith_cumulative_sum_int8(int64_t n, const int8_t *x, bool include_initial, int64_t *y);
@@ -1085,6 +1278,9 @@ int opsmith_cumulative_sum_float64(int64_t n, const double *x, bool include_init
 int opsmith_cumulative_sum_complex64(int64_t n, const float _Complex *x, bool include_initial, float _Complex *y);
 int opsmith_cumulative_sum_complex128(int64_t n, const double _Complex *x, bool include_initial, double _Complex *y);
 int opsmith_cumulative_sum_tensor(const opsmith_tensor *x, bool include_initial, const int64_t *axes, int32_t axis_count, int dtype, opsmith_tensor **y);
+int opsmith_cumulative_sum_float32_vjp(int64_t n, const float *d_y, const float *x, bool include_initial, float *d_x);
+int opsmith_cumulative_sum_float64_vjp(int64_t n, const double *d_y, const double *x, bool include_initial, double *d_x);
+int opsmith_cumulative_sum_tensor_vjp(const opsmith_tensor *d_y, const opsmith_tensor *x, bool include_initial, const int64_t *axes, int32_t axis_count, int dtype, opsmith_tensor **d_x);
 
 int opsmith_cumulative_prod_bool(int64_t n, const uint8_t *x, bool include_initial, int64_t *y);
 int opsmith_cumulative_prod_int8(int64_t n, const int8_t *x, bool include_initial, int64_t *y);
@@ -1102,27 +1298,42 @@ int opsmith_cumulative_prod_float64(int64_t n, const double *x, bool include_ini
 int opsmith_cumulative_prod_complex64(int64_t n, const float _Complex *x, bool include_initial, float _Complex *y);
 int opsmith_cumulative_prod_complex128(int64_t n, const double _Complex *x, bool include_initial, double _Complex *y);
 int opsmith_cumulative_prod_tensor(const opsmith_tensor *x, bool include_initial, const int64_t *axes, int32_t axis_count, int dtype, opsmith_tensor **y);
+int opsmith_cumulative_prod_float32_vjp(int64_t n, const float *d_y, const float *x, bool include_initial, float *d_x);
+int opsmith_cumulative_prod_float64_vjp(int64_t n, const double *d_y, const double *x, bool include_initial, double *d_x);
+int opsmith_cumulative_prod_tensor_vjp(const opsmith_tensor *d_y, const opsmith_tensor *x, bool include_initial, const int64_t *axes, int32_t axis_count, int dtype, opsmith_tensor **d_x);
 
 int opsmith_softmax_float16(int64_t n, const uint16_t *x, uint16_t *result);
 int opsmith_softmax_bfloat16(int64_t n, const uint16_t *x, uint16_t *result);
 int opsmith_softmax_float32(int64_t n, const float *x, float *result);
 int opsmith_softmax_float64(int64_t n, const double *x, double *result);
 int opsmith_softmax_tensor(const opsmith_tensor *x, int64_t axis, opsmith_tensor **result);
+int opsmith_softmax_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
+int opsmith_softmax_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
+int opsmith_softmax_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, int64_t axis, opsmith_tensor **d_x);
 
 int opsmith_log_softmax_float16(int64_t n, const uint16_t *x, uint16_t *result);
 int opsmith_log_softmax_bfloat16(int64_t n, const uint16_t *x, uint16_t *result);
 int opsmith_log_softmax_float32(int64_t n, const float *x, float *result);
 int opsmith_log_softmax_float64(int64_t n, const double *x, double *result);
 int opsmith_log_softmax_tensor(const opsmith_tensor *x, int64_t axis, opsmith_tensor **result);
+int opsmith_log_softmax_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
+int opsmith_log_softmax_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
+int opsmith_log_softmax_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, int64_t axis, opsmith_tensor **d_x);
 
 int opsmith_layer_norm_float16(int64_t n, const uint16_t *x, const uint16_t *weight, const uint16_t *bias, double eps, uint16_t *result);
 int opsmith_layer_norm_bfloat16(int64_t n, const uint16_t *x, const uint16_t *weight, const uint16_t *bias, double eps, uint16_t *result);
 int opsmith_layer_norm_float32(int64_t n, const float *x, const float *weight, const float *bias, double eps, float *result);
 int opsmith_layer_norm_float64(int64_t n, const double *x, const double *weight, const double *bias, double eps, double *result);
 int opsmith_layer_norm_tensor(const opsmith_tensor *x, const opsmith_tensor *weight, const opsmith_tensor *bias, double eps, int64_t axis, opsmith_tensor **result);
+int opsmith_layer_norm_float32_vjp(int64_t n, const float *d_result, const float *x, const float *weight, const float *bias, double eps, float *d_x, float *d_weight, float *d_bias);
+int opsmith_layer_norm_float64_vjp(int64_t n, const double *d_result, const double *x, const double *weight, const double *bias, double eps, double *d_x, double *d_weight, double *d_bias);
+int opsmith_layer_norm_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const opsmith_tensor *weight, const opsmith_tensor *bias, double eps, int64_t axis, opsmith_tensor **d_x, opsmith_tensor **d_weight, opsmith_tensor **d_bias);
 
 int opsmith_rms_norm_float16(int64_t n, const uint16_t *x, const uint16_t *weight, double eps, uint16_t *result);
 int opsmith_rms_norm_bfloat16(int64_t n, const uint16_t *x, const uint16_t *weight, double eps, uint16_t *result);
 int opsmith_rms_norm_float32(int64_t n, const float *x, const float *weight, double eps, float *result);
 int opsmith_rms_norm_float64(int64_t n, const double *x, const double *weight, double eps, double *result);
 int opsmith_rms_norm_tensor(const opsmith_tensor *x, const opsmith_tensor *weight, double eps, int64_t axis, opsmith_tensor **result);
+int opsmith_rms_norm_float32_vjp(int64_t n, const float *d_result, const float *x, const float *weight, double eps, float *d_x, float *d_weight);
+int opsmith_rms_norm_float64_vjp(int64_t n, const double *d_result, const double *x, const double *weight, double eps, double *d_x, double *d_weight);
+int opsmith_rms_norm_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const opsmith_tensor *weight, double eps, int64_t axis, opsmith_tensor **d_x, opsmith_tensor **d_weight);

@@ -272,6 +272,9 @@ def op_of_ufunc(ufunc: np.ufunc, /) -> Op | None: ...
 def runtime_address() -> int:
     """The address of the table through which a library's functions on tensors reach us."""
 
+def derivatives_address() -> int:
+    """As `runtime_address`, for the functions that give derivatives."""
+
 def tensor_address(tensor: Tensor, /) -> int:
     """The address of its `opsmith_tensor`, which is borrowed."""
 

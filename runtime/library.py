@@ -95,8 +95,11 @@ class Library:
             raise ImportError(f"cannot load the kernels of {module}: {error}") from None
         table = self.ffi.cast("uintptr_t", getattr(self.lib, table_symbol))
         self.ops = _core.load_ops(int(table), self.lib)
-        bridge_symbol = table_symbol.removesuffix("table") + "bridge"
-        setattr(self.lib, bridge_symbol, self.ffi.cast("void *", _core.runtime_address()))
+        bridges = {"bridge": _core.runtime_address(), "deriver": _core.derivatives_address()}
+        for role, address in bridges.items():
+            symbol = table_symbol.removesuffix("table") + role
+            if hasattr(self.lib, symbol):  # only a library with derivatives has the second
+                setattr(self.lib, symbol, self.ffi.cast("void *", address))
 
     def kernel(self, declaration: Function) -> _core.Op:
         op = self.ops[declaration.__name__]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..generate import generate_ops
 from ..model import Library, Op
-from ..render.c_files import RenderedOp, c_context, op_files
+from ..render.c_files import RenderedOp, c_context, derivatives_of, op_files
 from ..render.c_names import ascii_name
 from ..render.dtype_files import render_casts
 from ..render.provenance import render_file
@@ -36,7 +36,7 @@ class _CopiedExterns:
 
 
 def exported_files(library: Library, ops: Sequence[Op]) -> dict[str, bytes]:
-    rendered = generate_ops(ops, library, processes=len(os.sched_getaffinity(0)))
+    rendered = generate_ops(ops, library, len(os.sched_getaffinity(0)), gradients=True)
     texts = _library_sources(library, rendered) | runtime_copy.runtime_sources()
     # Vector casts between all dtypes take 110 KiB for each target, and plain ones 25 KiB in all.
     has_vector_casts = len({dtype for op in ops for dtype in op.dtypes}) > 1
@@ -51,19 +51,27 @@ def exported_files(library: Library, ops: Sequence[Op]) -> dict[str, bytes]:
 
 
 def _library_sources(library: Library, ops: Sequence[RenderedOp]) -> dict[str, str]:
-    context = c_context(ops, library) | {"has_own_runtime": True}
+    with_gradients = [*ops, *(gradient for op in ops for gradient in op.gradients)]
+    context = c_context(with_gradients, library) | {"has_own_runtime": True}
     templates = {
         f"{library.name}.h": "library.h.j2",
         "ops/flat-call.c": "flat_call.c.j2",
         "ops/tensor-bridge.c": "bridge.c.j2",
     }
+    if context["derivatives"]:
+        templates["ops/derivative-bridge.c"] = "derivative_bridge.c.j2"
     texts = {path: render_file(name, library, **context) for path, name in templates.items()}
-    texts |= {path.removeprefix("c/"): text for path, text in op_files(ops).items()}
+    texts |= {path.removeprefix("c/"): text for path, text in op_files(with_gradients).items()}
     for op in ops:
         # Each in a file of its own, so that a program links the runtime only if it needs it.
         alone = context | {"functions": [op.tensor_function]}
-        path = f"ops/{ascii_name(op.name)[:200]}-tensor.c"
-        texts[path] = render_file("tensor_calls.c.j2", library, **alone)
+        stem = f"ops/{ascii_name(op.name)[:200]}"
+        texts[f"{stem}-tensor.c"] = render_file("tensor_calls.c.j2", library, **alone)
+        for calls in derivatives_of(op):
+            for kind, is_flat in (("flat", True), ("tensor", False)):
+                part = {"derivatives": [calls], "has_flat": is_flat, "has_tensors": not is_flat}
+                text = render_file("derivative_calls.c.j2", library, **context | part)
+                texts[f"{stem}-{kind}-{calls.mode}.c"] = text
     return texts
 
 

@@ -10,6 +10,14 @@ from ..model import Library
 from ..size_expressions import SizeExpression
 from ..templating import render
 from .c_names import ascii_name, internal_symbol, prefix
+from .derivative_calls import (
+    CArguments,
+    DerivativeCalls,
+    KernelTypes,
+    c_arguments,
+    derivative_calls,
+    kernel_types,
+)
 from .descriptors import describe, descriptor_symbol
 from .flat import FlatFunction, flat_functions
 from .provenance import render_file
@@ -28,6 +36,8 @@ class RenderedOp:
     has_axis: bool
     has_keepdims: bool
     size_expressions: dict[int, SizeExpression]  # by position among the op's sizes
+    kernel_types: KernelTypes
+    c_arguments: CArguments | None  # of a public op
     gradients: "tuple[RenderedOp, ...]" = ()
     refusals: dict[str, str] = field(default_factory=dict)  # why it has no gradient, by T
 
@@ -66,7 +76,20 @@ def render_op(
         compiled.has_axis,
         compiled.has_keepdims,
         {k: s.expression for k, s in enumerate(compiled.sizes) if s.expression is not None},
+        kernel_types(compiled),
+        None if compiled.op.is_private else c_arguments(compiled, library),
     )
+
+
+def derivatives_of(op: RenderedOp) -> list[DerivativeCalls]:
+    """The functions for those first derivatives that have been compiled with a public op."""
+    by_kind = {each.name.rpartition(".")[2]: each for each in op.gradients}
+    found = []
+    for mode in ("vjp", "jvp"):
+        if op.c_arguments and mode in by_kind:
+            ops = [by_kind[kind].descriptor for kind in (mode, f"rows_{mode}") if kind in by_kind]
+            found.append(derivative_calls(op.c_arguments, mode, ops, by_kind[mode].kernel_types))
+    return found
 
 
 def _check_distinct(ops: Sequence[RenderedOp], library: Library) -> None:
@@ -78,17 +101,35 @@ def _check_distinct(ops: Sequence[RenderedOp], library: Library) -> None:
                 raise DeclarationError(library.ops[op.name].where, cause, "rename one of them")
 
 
+def _functions_of(op: RenderedOp) -> list[object]:
+    derivatives = (each for calls in derivatives_of(op) for each in (*calls.flat, calls.on_tensors))
+    return [*op.functions, op.tensor_function, *derivatives]
+
+
 def c_context(ops: Sequence[RenderedOp], library: Library) -> dict[str, object]:
     """What the templates of a library's shared C files are given."""
     _check_distinct(ops, library)
     public = [op for op in ops if op.tensor_function]
-    roles = ("table", "call", "error", "report", "apply", "bridge")
+    roles = (
+        "table",
+        "call",
+        "error",
+        "report",
+        "apply",
+        "bridge",
+        "derive_flat",
+        "derive",
+        "deriver",
+    )
     return {
         "name": library.name,
         "prefix": prefix(library),
         **{role: internal_symbol(library, role) for role in roles},
         "descriptors": [op.descriptor for op in ops],
-        "ops": [(library.ops[op.name], [*op.functions, op.tensor_function]) for op in public],
+        "ops": [(library.ops[op.name], _functions_of(op), op.descriptor) for op in public],
+        "derivatives": [calls for op in public for calls in derivatives_of(op)],
+        "has_flat": True,
+        "has_tensors": True,
         "functions": [op.tensor_function for op in public],
         "dtypes": list(DTYPES),
         "has_own_runtime": False,
@@ -113,6 +154,9 @@ def render_c_files(ops: Sequence[RenderedOp], library: Library) -> dict[str, str
         f"include/{header_name(library)}": "library.h.j2",
         "cdef.h": "cdef.h.j2",
     }
+    if context["derivatives"]:
+        templates["c/ops/derivative-bridge.c"] = "derivative_bridge.c.j2"
+        templates["c/ops/derivative-calls.c"] = "derivative_calls.c.j2"
     return op_files(ops) | {
         path: render_file(name, library, **context) for path, name in templates.items()
     }

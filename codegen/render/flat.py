@@ -28,6 +28,17 @@ def c_array(element: str, items: list[str]) -> str:
     return f"({element}[]){{{', '.join(items)}}}" if items else "NULL"
 
 
+def flat_sizes(
+    compiled: CompiledOp, names: dict[str, str], count: str
+) -> tuple[list[str], str, str]:
+    """The lengths that a flat function takes, and the count and the sizes that it passes on."""
+    named = compiled.op.signature.size_names
+    sizes = c_array("int64_t", [names[s.name] if s.name in named else "0" for s in compiled.sizes])
+    if compiled.is_elementwise:
+        return [count], count, sizes
+    return [names[name] for name in named], "1", sizes
+
+
 def flat_functions(compiled: CompiledOp, library: Library) -> tuple[FlatFunction, ...]:
     op, signature = compiled.op, compiled.op.signature
     if op.is_private:
@@ -36,12 +47,11 @@ def flat_functions(compiled: CompiledOp, library: Library) -> tuple[FlatFunction
     *spellings, count = argument_names([*written, "count"], library)
     names = dict(zip(written, spellings, strict=True))
     operands = [names[argument.name] for argument in signature.operands]
-    lengths = [count] if compiled.is_elementwise else [names[n] for n in signature.size_names]
-    sizes = [names[s.name] if s.name in signature.size_names else "0" for s in compiled.sizes]
+    lengths, count, sizes = flat_sizes(compiled, names, count)
     arguments = (
-        count if compiled.is_elementwise else "1",
+        count,
         c_array("const void *", operands),
-        c_array("int64_t", sizes),
+        sizes,
         parameter_values(signature.parameters, names),
     )
     functions = []

@@ -8,7 +8,7 @@ from .c_names import argument_names, ascii_name, prefix
 from .descriptors import descriptor_symbol
 from .flat import c_array, declare_parameter, parameter_values
 
-_GAINED = ("axis", "axes", "axis_count", "keepdims", "dtype", "options")
+GAINED = ("axis", "axes", "axis_count", "keepdims", "dtype", "options")
 
 
 @dataclass(frozen=True)
@@ -21,9 +21,11 @@ class TensorFunction:
     results: str
 
 
-def _gained(compiled: CompiledOp, names: dict[str, str]) -> tuple[list[str], dict[str, str]]:
+def gained_arguments(
+    compiled: CompiledOp, names: dict[str, str]
+) -> tuple[list[str], dict[str, str]]:
     """The declarations of the arguments that the op gains, and the options that they set."""
-    axis, axes, count, keepdims, dtype, _ = (names[name] for name in _GAINED)
+    axis, axes, count, keepdims, dtype, _ = (names[name] for name in GAINED)
     declared: list[str] = []
     options: dict[str, str] = {}
     if compiled.has_axis and compiled.op.signature.axis is None:
@@ -51,9 +53,9 @@ def tensor_function(compiled: CompiledOp, library: Library) -> TensorFunction | 
     if op.is_private:
         return None
     written = [argument.name for argument in signature.arguments]
-    spellings = argument_names([*written, *_GAINED], library)
+    spellings = argument_names([*written, *GAINED], library)
     names = dict(zip(written, spellings))
-    gained, options = _gained(compiled, dict(zip(_GAINED, spellings[len(written) :])))
+    gained, options = gained_arguments(compiled, dict(zip(GAINED, spellings[len(written) :])))
     inputs = [names[argument.name] for argument in signature.inputs]
     results = [names[result.name] for result in signature.results]
     parameters = (

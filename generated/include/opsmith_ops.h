@@ -9,7 +9,11 @@
  * A function that ends in `_tensor` broadcasts, promotes and threads as the Python one does.
  * Inputs are borrowed, and one with a default may be NULL. NULL `axes` mean all of them, and a
  * `dtype` of OPSMITH_DTYPE_COUNT means the default. A result points either to a tensor to write
- * into, or to NULL, which is replaced by a new tensor that the caller must release. */
+ * into, or to NULL, which is replaced by a new tensor that the caller must release.
+ *
+ * A function that ends in `_vjp` takes the results' cotangents and gives the inputs' gradients. One
+ * that ends in `_jvp` takes the inputs' tangents and gives those of the results. All these are named
+ * `d_...` and may be NULL, which means zero, or not wanted. For halves, flat ones are in float32. */
 #ifndef OPSMITH_LIBRARY_opsmith_H
 #define OPSMITH_LIBRARY_opsmith_H
 
@@ -43,6 +47,9 @@ int opsmith_add_float64(int64_t count, const double *x1, const double *x2, doubl
 int opsmith_add_complex64(int64_t count, const float _Complex *x1, const float _Complex *x2, float _Complex *result);
 int opsmith_add_complex128(int64_t count, const double _Complex *x1, const double _Complex *x2, double _Complex *result);
 int opsmith_add_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_add_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_add_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_add_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 /* subtract(x1, x2, /)
  * Difference of two numbers. */
@@ -61,6 +68,9 @@ int opsmith_subtract_float64(int64_t count, const double *x1, const double *x2, 
 int opsmith_subtract_complex64(int64_t count, const float _Complex *x1, const float _Complex *x2, float _Complex *result);
 int opsmith_subtract_complex128(int64_t count, const double _Complex *x1, const double _Complex *x2, double _Complex *result);
 int opsmith_subtract_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_subtract_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_subtract_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_subtract_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 /* multiply(x1, x2, /)
  * Product of two numbers; for bools, whether both are true. */
@@ -80,6 +90,9 @@ int opsmith_multiply_float64(int64_t count, const double *x1, const double *x2, 
 int opsmith_multiply_complex64(int64_t count, const float _Complex *x1, const float _Complex *x2, float _Complex *result);
 int opsmith_multiply_complex128(int64_t count, const double _Complex *x1, const double _Complex *x2, double _Complex *result);
 int opsmith_multiply_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_multiply_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_multiply_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_multiply_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 /* divide(x1, x2, /)
  * Quotient of two numbers. Integers give float64. */
@@ -90,6 +103,9 @@ int opsmith_divide_float64(int64_t count, const double *x1, const double *x2, do
 int opsmith_divide_complex64(int64_t count, const float _Complex *x1, const float _Complex *x2, float _Complex *result);
 int opsmith_divide_complex128(int64_t count, const double _Complex *x1, const double _Complex *x2, double _Complex *result);
 int opsmith_divide_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_divide_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_divide_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_divide_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 /* floor_divide(x1, x2, /)
  * Quotient rounded down. An integer divided by 0 gives 0. */
@@ -122,6 +138,9 @@ int opsmith_remainder_bfloat16(int64_t count, const uint16_t *x1, const uint16_t
 int opsmith_remainder_float32(int64_t count, const float *x1, const float *x2, float *result);
 int opsmith_remainder_float64(int64_t count, const double *x1, const double *x2, double *result);
 int opsmith_remainder_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_remainder_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_remainder_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_remainder_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 /* pow(x1, x2, /)
  * x1 to the power x2. Integers wrap, and take no negative exponent. */
@@ -140,6 +159,9 @@ int opsmith_pow_float64(int64_t count, const double *x1, const double *x2, doubl
 int opsmith_pow_complex64(int64_t count, const float _Complex *x1, const float _Complex *x2, float _Complex *result);
 int opsmith_pow_complex128(int64_t count, const double _Complex *x1, const double _Complex *x2, double _Complex *result);
 int opsmith_pow_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_pow_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_pow_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_pow_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 /* negative(x, /)
  * The number with its sign changed. */
@@ -158,6 +180,9 @@ int opsmith_negative_float64(int64_t count, const double *x, double *result);
 int opsmith_negative_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_negative_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_negative_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_negative_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_negative_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_negative_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* positive(x, /)
  * A copy of the number. */
@@ -176,6 +201,9 @@ int opsmith_positive_float64(int64_t count, const double *x, double *result);
 int opsmith_positive_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_positive_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_positive_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_positive_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_positive_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_positive_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* abs(x, /)
  * Absolute value; of a complex number, its modulus. */
@@ -195,6 +223,9 @@ int opsmith_abs_float64(int64_t count, const double *x, double *result);
 int opsmith_abs_complex64(int64_t count, const float _Complex *x, float *result);
 int opsmith_abs_complex128(int64_t count, const double _Complex *x, double *result);
 int opsmith_abs_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_abs_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_abs_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_abs_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* sign(x, /)
  * The sign as -1, 0 or 1, and NaN for NaN; of a complex number, x / abs(x). */
@@ -231,6 +262,9 @@ int opsmith_square_float64(int64_t count, const double *x, double *result);
 int opsmith_square_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_square_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_square_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_square_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_square_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_square_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* reciprocal(x, /)
  * 1 divided by the number. */
@@ -241,6 +275,9 @@ int opsmith_reciprocal_float64(int64_t count, const double *x, double *result);
 int opsmith_reciprocal_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_reciprocal_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_reciprocal_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_reciprocal_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_reciprocal_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_reciprocal_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* fma(x1, x2, x3, /)
  * x1 * x2 + x3, rounded once. */
@@ -249,6 +286,9 @@ int opsmith_fma_bfloat16(int64_t count, const uint16_t *x1, const uint16_t *x2, 
 int opsmith_fma_float32(int64_t count, const float *x1, const float *x2, const float *x3, float *result);
 int opsmith_fma_float64(int64_t count, const double *x1, const double *x2, const double *x3, double *result);
 int opsmith_fma_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, const opsmith_tensor *x3, opsmith_tensor **result);
+int opsmith_fma_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, const float *x3, float *d_x1, float *d_x2, float *d_x3);
+int opsmith_fma_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, const double *x3, double *d_x1, double *d_x2, double *d_x3);
+int opsmith_fma_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, const opsmith_tensor *x3, opsmith_tensor **d_x1, opsmith_tensor **d_x2, opsmith_tensor **d_x3);
 
 /* maximum(x1, x2, /)
  * The larger of two numbers, or NaN if either is. */
@@ -266,6 +306,9 @@ int opsmith_maximum_bfloat16(int64_t count, const uint16_t *x1, const uint16_t *
 int opsmith_maximum_float32(int64_t count, const float *x1, const float *x2, float *result);
 int opsmith_maximum_float64(int64_t count, const double *x1, const double *x2, double *result);
 int opsmith_maximum_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_maximum_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_maximum_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_maximum_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 /* minimum(x1, x2, /)
  * The smaller of two numbers, or NaN if either is. */
@@ -283,6 +326,9 @@ int opsmith_minimum_bfloat16(int64_t count, const uint16_t *x1, const uint16_t *
 int opsmith_minimum_float32(int64_t count, const float *x1, const float *x2, float *result);
 int opsmith_minimum_float64(int64_t count, const double *x1, const double *x2, double *result);
 int opsmith_minimum_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_minimum_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_minimum_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_minimum_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 /* clip(x, /, min=None, max=None)
  * The number, limited to the bounds that are given. NaN in any of them gives NaN. */
@@ -300,6 +346,9 @@ int opsmith_clip_bfloat16(int64_t count, const uint16_t *x, const uint16_t *min,
 int opsmith_clip_float32(int64_t count, const float *x, const float *min, const float *max, float *result);
 int opsmith_clip_float64(int64_t count, const double *x, const double *min, const double *max, double *result);
 int opsmith_clip_tensor(const opsmith_tensor *x, const opsmith_tensor *min, const opsmith_tensor *max, opsmith_tensor **result);
+int opsmith_clip_float32_vjp(int64_t count, const float *d_result, const float *x, const float *min, const float *max, float *d_x, float *d_min, float *d_max);
+int opsmith_clip_float64_vjp(int64_t count, const double *d_result, const double *x, const double *min, const double *max, double *d_x, double *d_min, double *d_max);
+int opsmith_clip_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const opsmith_tensor *min, const opsmith_tensor *max, opsmith_tensor **d_x, opsmith_tensor **d_min, opsmith_tensor **d_max);
 
 /* where(condition, x1, x2, /)
  * x1 where the condition is nonzero, and x2 elsewhere. */
@@ -319,6 +368,9 @@ int opsmith_where_float64(int64_t count, const uint8_t *condition, const double 
 int opsmith_where_complex64(int64_t count, const uint8_t *condition, const float _Complex *x1, const float _Complex *x2, float _Complex *result);
 int opsmith_where_complex128(int64_t count, const uint8_t *condition, const double _Complex *x1, const double _Complex *x2, double _Complex *result);
 int opsmith_where_tensor(const opsmith_tensor *condition, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_where_float32_vjp(int64_t count, const float *d_result, const uint8_t *condition, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_where_float64_vjp(int64_t count, const double *d_result, const uint8_t *condition, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_where_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *condition, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 /* equal(x1, x2, /)
  * Whether x1 equals x2. */
@@ -672,6 +724,9 @@ int opsmith_copysign_bfloat16(int64_t count, const uint16_t *x1, const uint16_t 
 int opsmith_copysign_float32(int64_t count, const float *x1, const float *x2, float *result);
 int opsmith_copysign_float64(int64_t count, const double *x1, const double *x2, double *result);
 int opsmith_copysign_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_copysign_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_copysign_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_copysign_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 /* nextafter(x1, x2, /)
  * The next number after x1 that the dtype holds, in the direction of x2. */
@@ -680,6 +735,9 @@ int opsmith_nextafter_bfloat16(int64_t count, const uint16_t *x1, const uint16_t
 int opsmith_nextafter_float32(int64_t count, const float *x1, const float *x2, float *result);
 int opsmith_nextafter_float64(int64_t count, const double *x1, const double *x2, double *result);
 int opsmith_nextafter_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_nextafter_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_nextafter_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_nextafter_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 /* real(x, /)
  * The real part. */
@@ -699,6 +757,9 @@ int opsmith_real_float64(int64_t count, const double *x, double *result);
 int opsmith_real_complex64(int64_t count, const float _Complex *x, float *result);
 int opsmith_real_complex128(int64_t count, const double _Complex *x, double *result);
 int opsmith_real_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_real_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_real_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_real_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* imag(x, /)
  * The imaginary part, which is 0 for a real number. */
@@ -718,6 +779,9 @@ int opsmith_imag_float64(int64_t count, const double *x, double *result);
 int opsmith_imag_complex64(int64_t count, const float _Complex *x, float *result);
 int opsmith_imag_complex128(int64_t count, const double _Complex *x, double *result);
 int opsmith_imag_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_imag_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_imag_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_imag_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* conj(x, /)
  * The complex conjugate. */
@@ -737,6 +801,9 @@ int opsmith_conj_float64(int64_t count, const double *x, double *result);
 int opsmith_conj_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_conj_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_conj_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_conj_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_conj_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_conj_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* sqrt(x, /)
  * Square root. */
@@ -747,6 +814,9 @@ int opsmith_sqrt_float64(int64_t count, const double *x, double *result);
 int opsmith_sqrt_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_sqrt_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_sqrt_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_sqrt_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_sqrt_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_sqrt_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* rsqrt(x, /)
  * 1 divided by the square root. */
@@ -755,6 +825,9 @@ int opsmith_rsqrt_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_rsqrt_float32(int64_t count, const float *x, float *result);
 int opsmith_rsqrt_float64(int64_t count, const double *x, double *result);
 int opsmith_rsqrt_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_rsqrt_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_rsqrt_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_rsqrt_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* cbrt(x, /)
  * Cube root. */
@@ -763,6 +836,9 @@ int opsmith_cbrt_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_cbrt_float32(int64_t count, const float *x, float *result);
 int opsmith_cbrt_float64(int64_t count, const double *x, double *result);
 int opsmith_cbrt_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_cbrt_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_cbrt_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_cbrt_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* hypot(x1, x2, /)
  * sqrt(x1**2 + x2**2), without overflow or underflow on the way. */
@@ -771,6 +847,9 @@ int opsmith_hypot_bfloat16(int64_t count, const uint16_t *x1, const uint16_t *x2
 int opsmith_hypot_float32(int64_t count, const float *x1, const float *x2, float *result);
 int opsmith_hypot_float64(int64_t count, const double *x1, const double *x2, double *result);
 int opsmith_hypot_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_hypot_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_hypot_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_hypot_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 /* exp(x, /)
  * e to the power x. */
@@ -781,6 +860,9 @@ int opsmith_exp_float64(int64_t count, const double *x, double *result);
 int opsmith_exp_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_exp_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_exp_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_exp_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_exp_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_exp_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* exp2(x, /)
  * 2 to the power x. */
@@ -791,6 +873,9 @@ int opsmith_exp2_float64(int64_t count, const double *x, double *result);
 int opsmith_exp2_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_exp2_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_exp2_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_exp2_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_exp2_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_exp2_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* expm1(x, /)
  * exp(x) - 1, accurate near 0. */
@@ -801,6 +886,9 @@ int opsmith_expm1_float64(int64_t count, const double *x, double *result);
 int opsmith_expm1_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_expm1_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_expm1_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_expm1_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_expm1_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_expm1_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* log(x, /)
  * Natural logarithm. */
@@ -811,6 +899,9 @@ int opsmith_log_float64(int64_t count, const double *x, double *result);
 int opsmith_log_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_log_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_log_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_log_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_log_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_log_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* log2(x, /)
  * Logarithm to base 2. */
@@ -821,6 +912,9 @@ int opsmith_log2_float64(int64_t count, const double *x, double *result);
 int opsmith_log2_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_log2_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_log2_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_log2_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_log2_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_log2_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* log10(x, /)
  * Logarithm to base 10. */
@@ -831,6 +925,9 @@ int opsmith_log10_float64(int64_t count, const double *x, double *result);
 int opsmith_log10_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_log10_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_log10_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_log10_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_log10_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_log10_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* log1p(x, /)
  * log(1 + x), accurate near 0. */
@@ -841,6 +938,9 @@ int opsmith_log1p_float64(int64_t count, const double *x, double *result);
 int opsmith_log1p_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_log1p_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_log1p_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_log1p_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_log1p_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_log1p_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* logaddexp(x1, x2, /)
  * log(exp(x1) + exp(x2)), without overflow. */
@@ -849,6 +949,9 @@ int opsmith_logaddexp_bfloat16(int64_t count, const uint16_t *x1, const uint16_t
 int opsmith_logaddexp_float32(int64_t count, const float *x1, const float *x2, float *result);
 int opsmith_logaddexp_float64(int64_t count, const double *x1, const double *x2, double *result);
 int opsmith_logaddexp_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_logaddexp_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_logaddexp_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_logaddexp_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 /* sin(x, /)
  * Sine. */
@@ -859,6 +962,9 @@ int opsmith_sin_float64(int64_t count, const double *x, double *result);
 int opsmith_sin_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_sin_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_sin_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_sin_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_sin_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_sin_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* cos(x, /)
  * Cosine. */
@@ -869,6 +975,9 @@ int opsmith_cos_float64(int64_t count, const double *x, double *result);
 int opsmith_cos_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_cos_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_cos_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_cos_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_cos_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_cos_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* tan(x, /)
  * Tangent. */
@@ -879,6 +988,9 @@ int opsmith_tan_float64(int64_t count, const double *x, double *result);
 int opsmith_tan_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_tan_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_tan_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_tan_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_tan_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_tan_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* asin(x, /)
  * Inverse sine. */
@@ -889,6 +1001,9 @@ int opsmith_asin_float64(int64_t count, const double *x, double *result);
 int opsmith_asin_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_asin_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_asin_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_asin_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_asin_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_asin_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* acos(x, /)
  * Inverse cosine. */
@@ -899,6 +1014,9 @@ int opsmith_acos_float64(int64_t count, const double *x, double *result);
 int opsmith_acos_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_acos_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_acos_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_acos_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_acos_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_acos_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* atan(x, /)
  * Inverse tangent. */
@@ -909,6 +1027,9 @@ int opsmith_atan_float64(int64_t count, const double *x, double *result);
 int opsmith_atan_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_atan_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_atan_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_atan_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_atan_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_atan_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* atan2(x1, x2, /)
  * The angle of the point (x2, x1), from -pi to pi. */
@@ -917,6 +1038,9 @@ int opsmith_atan2_bfloat16(int64_t count, const uint16_t *x1, const uint16_t *x2
 int opsmith_atan2_float32(int64_t count, const float *x1, const float *x2, float *result);
 int opsmith_atan2_float64(int64_t count, const double *x1, const double *x2, double *result);
 int opsmith_atan2_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **result);
+int opsmith_atan2_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_atan2_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_atan2_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 /* sinh(x, /)
  * Hyperbolic sine. */
@@ -927,6 +1051,9 @@ int opsmith_sinh_float64(int64_t count, const double *x, double *result);
 int opsmith_sinh_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_sinh_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_sinh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_sinh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_sinh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_sinh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* cosh(x, /)
  * Hyperbolic cosine. */
@@ -937,6 +1064,9 @@ int opsmith_cosh_float64(int64_t count, const double *x, double *result);
 int opsmith_cosh_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_cosh_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_cosh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_cosh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_cosh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_cosh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* tanh(x, /)
  * Hyperbolic tangent. */
@@ -947,6 +1077,9 @@ int opsmith_tanh_float64(int64_t count, const double *x, double *result);
 int opsmith_tanh_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_tanh_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_tanh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_tanh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_tanh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_tanh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* asinh(x, /)
  * Inverse hyperbolic sine. */
@@ -957,6 +1090,9 @@ int opsmith_asinh_float64(int64_t count, const double *x, double *result);
 int opsmith_asinh_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_asinh_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_asinh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_asinh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_asinh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_asinh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* acosh(x, /)
  * Inverse hyperbolic cosine. */
@@ -967,6 +1103,9 @@ int opsmith_acosh_float64(int64_t count, const double *x, double *result);
 int opsmith_acosh_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_acosh_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_acosh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_acosh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_acosh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_acosh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* atanh(x, /)
  * Inverse hyperbolic tangent. */
@@ -977,6 +1116,9 @@ int opsmith_atanh_float64(int64_t count, const double *x, double *result);
 int opsmith_atanh_complex64(int64_t count, const float _Complex *x, float _Complex *result);
 int opsmith_atanh_complex128(int64_t count, const double _Complex *x, double _Complex *result);
 int opsmith_atanh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_atanh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_atanh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_atanh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* erf(x, /)
  * The error function. */
@@ -985,6 +1127,9 @@ int opsmith_erf_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_erf_float32(int64_t count, const float *x, float *result);
 int opsmith_erf_float64(int64_t count, const double *x, double *result);
 int opsmith_erf_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_erf_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_erf_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_erf_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* erfc(x, /)
  * 1 - erf(x), accurate for large x. */
@@ -993,6 +1138,9 @@ int opsmith_erfc_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_erfc_float32(int64_t count, const float *x, float *result);
 int opsmith_erfc_float64(int64_t count, const double *x, double *result);
 int opsmith_erfc_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_erfc_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_erfc_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_erfc_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* lgamma(x, /)
  * The logarithm of the absolute value of the gamma function. */
@@ -1001,6 +1149,9 @@ int opsmith_lgamma_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_lgamma_float32(int64_t count, const float *x, float *result);
 int opsmith_lgamma_float64(int64_t count, const double *x, double *result);
 int opsmith_lgamma_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_lgamma_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_lgamma_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_lgamma_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* sigmoid(x, /)
  * The logistic function, 1 / (1 + exp(-x)). */
@@ -1009,6 +1160,9 @@ int opsmith_sigmoid_bfloat16(int64_t count, const uint16_t *x, uint16_t *result)
 int opsmith_sigmoid_float32(int64_t count, const float *x, float *result);
 int opsmith_sigmoid_float64(int64_t count, const double *x, double *result);
 int opsmith_sigmoid_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_sigmoid_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_sigmoid_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_sigmoid_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* softplus(x, /)
  * log(1 + exp(x)), without overflow. */
@@ -1017,6 +1171,9 @@ int opsmith_softplus_bfloat16(int64_t count, const uint16_t *x, uint16_t *result
 int opsmith_softplus_float32(int64_t count, const float *x, float *result);
 int opsmith_softplus_float64(int64_t count, const double *x, double *result);
 int opsmith_softplus_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_softplus_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_softplus_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_softplus_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* relu(x, /)
  * x where it is positive, and 0 elsewhere. NaN stays NaN. */
@@ -1033,6 +1190,9 @@ int opsmith_relu_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_relu_float32(int64_t count, const float *x, float *result);
 int opsmith_relu_float64(int64_t count, const double *x, double *result);
 int opsmith_relu_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_relu_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_relu_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_relu_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* silu(x, /)
  * x * sigmoid(x). */
@@ -1041,6 +1201,9 @@ int opsmith_silu_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_silu_float32(int64_t count, const float *x, float *result);
 int opsmith_silu_float64(int64_t count, const double *x, double *result);
 int opsmith_silu_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_silu_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_silu_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_silu_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* gelu(x, /)
  * x times the probability that a standard normal variable is below x. */
@@ -1049,6 +1212,9 @@ int opsmith_gelu_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_gelu_float32(int64_t count, const float *x, float *result);
 int opsmith_gelu_float64(int64_t count, const double *x, double *result);
 int opsmith_gelu_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_gelu_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_gelu_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_gelu_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* gelu_tanh(x, /)
  * The approximation of gelu as x * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x**3))) / 2. */
@@ -1057,6 +1223,9 @@ int opsmith_gelu_tanh_bfloat16(int64_t count, const uint16_t *x, uint16_t *resul
 int opsmith_gelu_tanh_float32(int64_t count, const float *x, float *result);
 int opsmith_gelu_tanh_float64(int64_t count, const double *x, double *result);
 int opsmith_gelu_tanh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
+int opsmith_gelu_tanh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
+int opsmith_gelu_tanh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
+int opsmith_gelu_tanh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
 
 /* sum(x[n], /, *, axis=None, dtype=None)
  * Sum of the elements. Floats accumulate in float64, and integers in 64 bits. */
@@ -1076,6 +1245,9 @@ int opsmith_sum_float64(int64_t n, const double *x, double *result);
 int opsmith_sum_complex64(int64_t n, const float _Complex *x, float _Complex *result);
 int opsmith_sum_complex128(int64_t n, const double _Complex *x, double _Complex *result);
 int opsmith_sum_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, int dtype, bool keepdims, opsmith_tensor **result);
+int opsmith_sum_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
+int opsmith_sum_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
+int opsmith_sum_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, int dtype, bool keepdims, opsmith_tensor **d_x);
 
 /* prod(x[n], /, *, axis=None, dtype=None)
  * Product of the elements, taken in order in float64 or 64-bit integers. */
@@ -1095,6 +1267,9 @@ int opsmith_prod_float64(int64_t n, const double *x, double *result);
 int opsmith_prod_complex64(int64_t n, const float _Complex *x, float _Complex *result);
 int opsmith_prod_complex128(int64_t n, const double _Complex *x, double _Complex *result);
 int opsmith_prod_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, int dtype, bool keepdims, opsmith_tensor **result);
+int opsmith_prod_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
+int opsmith_prod_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
+int opsmith_prod_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, int dtype, bool keepdims, opsmith_tensor **d_x);
 
 /* mean(x[n], /, *, axis=None)
  * Mean of the elements, or NaN if there are none. */
@@ -1105,6 +1280,9 @@ int opsmith_mean_float64(int64_t n, const double *x, double *result);
 int opsmith_mean_complex64(int64_t n, const float _Complex *x, float _Complex *result);
 int opsmith_mean_complex128(int64_t n, const double _Complex *x, double _Complex *result);
 int opsmith_mean_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **result);
+int opsmith_mean_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
+int opsmith_mean_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
+int opsmith_mean_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
 
 /* var(x[n], /, *, axis=None, correction=0.0)
  * Variance, as the sum of squared deviations divided by n - correction. */
@@ -1115,6 +1293,9 @@ int opsmith_var_float64(int64_t n, const double *x, double correction, double *r
 int opsmith_var_complex64(int64_t n, const float _Complex *x, double correction, float *result);
 int opsmith_var_complex128(int64_t n, const double _Complex *x, double correction, double *result);
 int opsmith_var_tensor(const opsmith_tensor *x, double correction, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **result);
+int opsmith_var_float32_vjp(int64_t n, const float *d_result, const float *x, double correction, float *d_x);
+int opsmith_var_float64_vjp(int64_t n, const double *d_result, const double *x, double correction, double *d_x);
+int opsmith_var_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, double correction, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
 
 /* std(x[n], /, *, axis=None, correction=0.0)
  * Standard deviation, the square root of var. */
@@ -1125,6 +1306,9 @@ int opsmith_std_float64(int64_t n, const double *x, double correction, double *r
 int opsmith_std_complex64(int64_t n, const float _Complex *x, double correction, float *result);
 int opsmith_std_complex128(int64_t n, const double _Complex *x, double correction, double *result);
 int opsmith_std_tensor(const opsmith_tensor *x, double correction, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **result);
+int opsmith_std_float32_vjp(int64_t n, const float *d_result, const float *x, double correction, float *d_x);
+int opsmith_std_float64_vjp(int64_t n, const double *d_result, const double *x, double correction, double *d_x);
+int opsmith_std_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, double correction, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
 
 /* min(x[n], /, *, axis=None)
  * The least element, or NaN if one is. */
@@ -1142,6 +1326,9 @@ int opsmith_min_bfloat16(int64_t n, const uint16_t *x, uint16_t *result);
 int opsmith_min_float32(int64_t n, const float *x, float *result);
 int opsmith_min_float64(int64_t n, const double *x, double *result);
 int opsmith_min_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **result);
+int opsmith_min_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
+int opsmith_min_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
+int opsmith_min_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
 
 /* max(x[n], /, *, axis=None)
  * The greatest element, or NaN if one is. */
@@ -1159,6 +1346,9 @@ int opsmith_max_bfloat16(int64_t n, const uint16_t *x, uint16_t *result);
 int opsmith_max_float32(int64_t n, const float *x, float *result);
 int opsmith_max_float64(int64_t n, const double *x, double *result);
 int opsmith_max_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **result);
+int opsmith_max_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
+int opsmith_max_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
+int opsmith_max_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
 
 /* argmin(x[n], /, *, axis=None)
  * The position of the first least element, or of the first NaN. */
@@ -1269,6 +1459,9 @@ int opsmith_vecdot_float64(int64_t n, const double *x1, const double *x2, double
 int opsmith_vecdot_complex64(int64_t n, const float _Complex *x1, const float _Complex *x2, float _Complex *result);
 int opsmith_vecdot_complex128(int64_t n, const double _Complex *x1, const double _Complex *x2, double _Complex *result);
 int opsmith_vecdot_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, int64_t axis, bool keepdims, opsmith_tensor **result);
+int opsmith_vecdot_float32_vjp(int64_t n, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
+int opsmith_vecdot_float64_vjp(int64_t n, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
+int opsmith_vecdot_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, int64_t axis, bool keepdims, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
 
 /* logsumexp(x[n], /, *, axis=None)
  * log(sum(exp(x))), without overflow. */
@@ -1277,6 +1470,9 @@ int opsmith_logsumexp_bfloat16(int64_t n, const uint16_t *x, uint16_t *result);
 int opsmith_logsumexp_float32(int64_t n, const float *x, float *result);
 int opsmith_logsumexp_float64(int64_t n, const double *x, double *result);
 int opsmith_logsumexp_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **result);
+int opsmith_logsumexp_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
+int opsmith_logsumexp_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
+int opsmith_logsumexp_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
 
 /* cumulative_sum(x[n], /, *, axis=None, dtype=None, include_initial=False) -> y[n + include_initial]
  * Running sums, in float64 or 64-bit integers. With include_initial, 0 comes first. */
@@ -1296,6 +1492,9 @@ int opsmith_cumulative_sum_float64(int64_t n, const double *x, bool include_init
 int opsmith_cumulative_sum_complex64(int64_t n, const float _Complex *x, bool include_initial, float _Complex *y);
 int opsmith_cumulative_sum_complex128(int64_t n, const double _Complex *x, bool include_initial, double _Complex *y);
 int opsmith_cumulative_sum_tensor(const opsmith_tensor *x, bool include_initial, const int64_t *axes, int32_t axis_count, int dtype, opsmith_tensor **y);
+int opsmith_cumulative_sum_float32_vjp(int64_t n, const float *d_y, const float *x, bool include_initial, float *d_x);
+int opsmith_cumulative_sum_float64_vjp(int64_t n, const double *d_y, const double *x, bool include_initial, double *d_x);
+int opsmith_cumulative_sum_tensor_vjp(const opsmith_tensor *d_y, const opsmith_tensor *x, bool include_initial, const int64_t *axes, int32_t axis_count, int dtype, opsmith_tensor **d_x);
 
 /* cumulative_prod(x[n], /, *, axis=None, dtype=None, include_initial=False) -> y[n + include_initial]
  * Running products, in float64 or 64-bit integers. With include_initial, 1 comes first. */
@@ -1315,6 +1514,9 @@ int opsmith_cumulative_prod_float64(int64_t n, const double *x, bool include_ini
 int opsmith_cumulative_prod_complex64(int64_t n, const float _Complex *x, bool include_initial, float _Complex *y);
 int opsmith_cumulative_prod_complex128(int64_t n, const double _Complex *x, bool include_initial, double _Complex *y);
 int opsmith_cumulative_prod_tensor(const opsmith_tensor *x, bool include_initial, const int64_t *axes, int32_t axis_count, int dtype, opsmith_tensor **y);
+int opsmith_cumulative_prod_float32_vjp(int64_t n, const float *d_y, const float *x, bool include_initial, float *d_x);
+int opsmith_cumulative_prod_float64_vjp(int64_t n, const double *d_y, const double *x, bool include_initial, double *d_x);
+int opsmith_cumulative_prod_tensor_vjp(const opsmith_tensor *d_y, const opsmith_tensor *x, bool include_initial, const int64_t *axes, int32_t axis_count, int dtype, opsmith_tensor **d_x);
 
 /* softmax(x[n], /)
  * exp(x) divided by its sum, without overflow. */
@@ -1323,6 +1525,9 @@ int opsmith_softmax_bfloat16(int64_t n, const uint16_t *x, uint16_t *result);
 int opsmith_softmax_float32(int64_t n, const float *x, float *result);
 int opsmith_softmax_float64(int64_t n, const double *x, double *result);
 int opsmith_softmax_tensor(const opsmith_tensor *x, int64_t axis, opsmith_tensor **result);
+int opsmith_softmax_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
+int opsmith_softmax_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
+int opsmith_softmax_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, int64_t axis, opsmith_tensor **d_x);
 
 /* log_softmax(x[n], /)
  * The logarithm of softmax, accurate also where that underflows. */
@@ -1331,6 +1536,9 @@ int opsmith_log_softmax_bfloat16(int64_t n, const uint16_t *x, uint16_t *result)
 int opsmith_log_softmax_float32(int64_t n, const float *x, float *result);
 int opsmith_log_softmax_float64(int64_t n, const double *x, double *result);
 int opsmith_log_softmax_tensor(const opsmith_tensor *x, int64_t axis, opsmith_tensor **result);
+int opsmith_log_softmax_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
+int opsmith_log_softmax_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
+int opsmith_log_softmax_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, int64_t axis, opsmith_tensor **d_x);
 
 /* layer_norm(x[n], /, weight[n]=1, bias[n]=0, *, eps=1e-5)
  * A row brought to zero mean and unit variance, then scaled and shifted. */
@@ -1339,6 +1547,9 @@ int opsmith_layer_norm_bfloat16(int64_t n, const uint16_t *x, const uint16_t *we
 int opsmith_layer_norm_float32(int64_t n, const float *x, const float *weight, const float *bias, double eps, float *result);
 int opsmith_layer_norm_float64(int64_t n, const double *x, const double *weight, const double *bias, double eps, double *result);
 int opsmith_layer_norm_tensor(const opsmith_tensor *x, const opsmith_tensor *weight, const opsmith_tensor *bias, double eps, int64_t axis, opsmith_tensor **result);
+int opsmith_layer_norm_float32_vjp(int64_t n, const float *d_result, const float *x, const float *weight, const float *bias, double eps, float *d_x, float *d_weight, float *d_bias);
+int opsmith_layer_norm_float64_vjp(int64_t n, const double *d_result, const double *x, const double *weight, const double *bias, double eps, double *d_x, double *d_weight, double *d_bias);
+int opsmith_layer_norm_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const opsmith_tensor *weight, const opsmith_tensor *bias, double eps, int64_t axis, opsmith_tensor **d_x, opsmith_tensor **d_weight, opsmith_tensor **d_bias);
 
 /* rms_norm(x[n], /, weight[n]=1, *, eps=1e-6)
  * A row divided by its root mean square, then scaled. */
@@ -1347,6 +1558,9 @@ int opsmith_rms_norm_bfloat16(int64_t n, const uint16_t *x, const uint16_t *weig
 int opsmith_rms_norm_float32(int64_t n, const float *x, const float *weight, double eps, float *result);
 int opsmith_rms_norm_float64(int64_t n, const double *x, const double *weight, double eps, double *result);
 int opsmith_rms_norm_tensor(const opsmith_tensor *x, const opsmith_tensor *weight, double eps, int64_t axis, opsmith_tensor **result);
+int opsmith_rms_norm_float32_vjp(int64_t n, const float *d_result, const float *x, const float *weight, double eps, float *d_x, float *d_weight);
+int opsmith_rms_norm_float64_vjp(int64_t n, const double *d_result, const double *x, const double *weight, double eps, double *d_x, double *d_weight);
+int opsmith_rms_norm_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const opsmith_tensor *weight, double eps, int64_t axis, opsmith_tensor **d_x, opsmith_tensor **d_weight);
 
 #ifdef __cplusplus
 }

@@ -243,16 +243,9 @@ opsmith_status opsmith_host_apply(opsmith_host *host, const opsmith_op *op,
     return opsmith_run_direct(&request, &status) ? status : opsmith_run_general(&request);
 }
 
-/* The host of a C program, whose results are tensors. */
-typedef struct tensor_host {
-    opsmith_host hooks;
-    const opsmith_op *op;
-    opsmith_tensor *made[OPSMITH_MAX_OPERANDS];
-} tensor_host;
-
-static opsmith_status allocate_tensor(opsmith_host *hooks, int32_t index,
-                                      const opsmith_array *layout, int64_t nbytes, void **data) {
-    tensor_host *host = (tensor_host *)hooks;
+opsmith_status opsmith_allocate_result(opsmith_host *hooks, int32_t index,
+                                       const opsmith_array *layout, int64_t nbytes, void **data) {
+    opsmith_tensor_host *host = (opsmith_tensor_host *)hooks;
     host->made[index] = opsmith_tensor_allocate(layout->dtype, layout->ndim, layout->shape,
                                                 layout->strides, nbytes);
     if (!host->made[index]) return opsmith_fail_in(OPSMITH_MEMORY_ERROR, host->op->name);
@@ -262,8 +255,8 @@ static opsmith_status allocate_tensor(opsmith_host *hooks, int32_t index,
 
 opsmith_status opsmith_apply(const opsmith_op *op, const opsmith_argument *inputs,
                              const opsmith_options *options, opsmith_tensor **results) {
-    tensor_host host;
-    host.hooks = (opsmith_host){.allocate = allocate_tensor};
+    opsmith_tensor_host host;
+    host.hooks = (opsmith_host){.allocate = opsmith_allocate_result};
     host.op = op;
     const opsmith_array *outs[OPSMITH_MAX_OPERANDS];
     for (int32_t i = 0; i < opsmith_returned_count(op); i++) {

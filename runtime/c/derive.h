@@ -4,7 +4,7 @@
 #define OPSMITH_DERIVE_H
 
 #include "host.h"
-#include "opsmith/bridge.h"
+#include "opsmith/derivative.h"
 
 /* `seeds` are the cotangents of the op's results, or in forward mode the tangents of its inputs.
  * One that is neither an array nor a scalar is zero. The host allocates the gradient of input k, or

@@ -87,6 +87,15 @@ struct opsmith_host {
     uint64_t *cores;
 };
 
+/* The host of a C program, whose results are tensors, and its `allocate`. */
+typedef struct opsmith_tensor_host {
+    opsmith_host hooks;
+    const opsmith_op *op;
+    opsmith_tensor *made[OPSMITH_MAX_OPERANDS];
+} opsmith_tensor_host;
+opsmith_status opsmith_allocate_result(opsmith_host *hooks, int32_t index,
+                                       const opsmith_array *layout, int64_t nbytes, void **data);
+
 /* opsmith_apply on borrowed arrays. `outs`, or any entry of it, is NULL for results to allocate. */
 opsmith_status opsmith_host_apply(opsmith_host *host, const opsmith_op *op,
                                   const opsmith_argument *inputs, const opsmith_options *options,

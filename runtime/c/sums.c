@@ -17,6 +17,7 @@
 #define PRODUCT_ITEMS 480
 #define LEAST_GROUP_ROWS 4096
 #define WORK_PER_TABLE_ELEMENT 4 /* so that clearing and adding a group's table takes little time */
+#define DIRECT_NBYTES 8192
 #define MOST_NBYTES 0x1p56
 
 typedef enum destination { IN_PLACE, SUMMED, DROPPED } destination;
@@ -505,18 +506,59 @@ static opsmith_status run_on_rows(opsmith_host *host, opsmith_request *request,
     return bind_and_run(host, request, rows, targets);
 }
 
-/* The direct path would allocate what has no target, and it guards targets against a failure. */
-static bool run_directly(opsmith_host *host, const opsmith_request *request,
-                         const opsmith_array *const *targets, opsmith_status *status) {
-    if (!opsmith_is_elementwise(request->op)) return false;
-    for (int32_t i = 0; i < request->op->result_count; i++) {
-        if (!targets[i]) return false;
+/* ---- A brief elementwise call ---- */
+
+/* The shape that the direct path would run on. NULL if every input is a number. */
+static const opsmith_array *first_array(const opsmith_request *request) {
+    for (int32_t k = 0; k < request->op->input_count; k++) {
+        const opsmith_argument *input = &request->inputs[k];
+        if (input->kind == OPSMITH_ARGUMENT_ARRAY && input->array->ndim) return input->array;
+    }
+    return NULL;
+}
+
+static void sum_to_number(const opsmith_array *terms, const opsmith_array *target) {
+    opsmith_scalar total = opsmith_scalar_float(0);
+    opsmith_box box;
+    box.ndim = 0;
+    opsmith_box_add(&box, (opsmith_span){opsmith_array_size(terms), opsmith_itemsize(terms->dtype), 0});
+    opsmith_add_to_totals(&box, terms->dtype, terms->data, (char *)&total.real);
+    opsmith_scalar_store(&total, target->dtype, target->data);
+}
+
+/* False, having done nothing, unless each result is whole, dropped, or summed to one number. */
+static __attribute__((noinline)) bool run_directly(opsmith_host *host,
+                                                   const opsmith_request *request,
+                                                   const opsmith_array *const *targets,
+                                                   opsmith_status *status) {
+    const int32_t count = request->op->result_count;
+    const opsmith_array *model = first_array(request), *outs[count];
+    const int64_t size = model ? opsmith_array_size(model) : 1;
+    _Alignas(OPSMITH_ALIGNMENT) char room[DIRECT_NBYTES];
+    opsmith_array scratch[count];
+    int64_t strides[2][model ? model->ndim : 1];
+    size_t used = 0;
+    for (int32_t i = 0; i < count; i++) {
+        outs[i] = targets[i];
+        if (targets[i] && (targets[i]->ndim || !model)) continue;
+        const opsmith_dtype dtype = request->kernel->operands[request->op->input_count + i];
+        const bool is_wide = dtype == OPSMITH_FLOAT64;
+        if (!model || !(is_wide || dtype == OPSMITH_FLOAT32) || size > DIRECT_NBYTES) return false;
+        opsmith_contiguous_strides(dtype, model->ndim, model->shape, strides[is_wide]);
+        scratch[i] = (opsmith_array){room + used, model->shape, strides[is_wide], model->ndim, dtype, false};
+        outs[i] = &scratch[i];
+        used += opsmith_align_up((size_t)(size * opsmith_itemsize(dtype)), OPSMITH_ALIGNMENT);
+        if (used > sizeof room) return false;
     }
     opsmith_request whole = *request;
     if (host) whole.host = host;
-    whole.outs = targets;
-    whole.may_fail = false;
-    return opsmith_run_direct(&whole, status);
+    whole.outs = outs;
+    whole.may_fail = false; /* nothing has to be kept from a failure */
+    if (!opsmith_run_direct(&whole, status)) return false;
+    for (int32_t i = 0; i < count && !*status; i++) {
+        if (targets[i] && outs[i] != targets[i]) sum_to_number(outs[i], targets[i]);
+    }
+    return true;
 }
 
 opsmith_status opsmith_apply_summed(opsmith_host *host, const opsmith_summed_op *summed,
@@ -537,6 +579,8 @@ opsmith_status opsmith_apply_summed(opsmith_host *host, const opsmith_summed_op 
         return opsmith_fail(OPSMITH_VALUE_ERROR, "%s: its kernel is not compiled", summed->op->name);
     }
     if (summed->takes_rows) return run_on_rows(host, &request, targets);
-    if (run_directly(host, &request, targets, &status)) return status;
+    if (opsmith_is_elementwise(summed->op) && run_directly(host, &request, targets, &status)) {
+        return status;
+    }
     return bind_and_run(host, &request, 0, targets);
 }

@@ -293,13 +293,14 @@ bool read_call(Call *call) {
     return read_options(call) && read_operands(call);
 }
 
-PyObject *end_call(Call *call, PyObject *result) {
+void end_call(Call *call) {
     for (int32_t i = 0; i < call->operand_count; i++) Py_XDECREF(call->operands[i].temporary);
-    return result || call->interrupted ? result : raise_in(call->entry->name);
 }
 
 static inline PyObject *run(Call *call, PyObject *(*action)(Call *)) {
-    return end_call(call, read_call(call) ? action(call) : NULL);
+    PyObject *result = read_call(call) ? action(call) : NULL;
+    end_call(call);
+    return result || call->interrupted ? result : raise_in(call->entry->name);
 }
 
 bool begin_call(Call *call, PyObject *self, PyObject *const *args, Py_ssize_t count,

@@ -27,8 +27,7 @@ bool begin_call(Call *call, PyObject *self, PyObject *const *args, Py_ssize_t co
                 PyObject *keywords);
 /* Converts the arguments. Whether that fails or not, `end_call` must follow. */
 bool read_call(Call *call);
-/* Passes the result on, or puts the op's name before the exception's message. */
-PyObject *end_call(Call *call, PyObject *result);
+void end_call(Call *call);
 
 PyObject *call_op(PyObject *self, PyObject *const *args, size_t count, PyObject *keywords);
 PyObject *plan_op(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords);

@@ -63,7 +63,6 @@ static PyObject *run_summed(Call *call, const opsmith_summed_op *summed, PyObjec
     Host host = new_host(false, NULL);
     const opsmith_status status =
         opsmith_apply_summed(&host.hooks, summed, call->inputs, call->parameters, call->targets);
-    call->interrupted = status == OPSMITH_INTERRUPTED;
     if (!succeeded(status)) Py_CLEAR(results);
     return results;
 }
@@ -79,7 +78,9 @@ PyObject *call_summed(PyObject *self, PyObject *const *args, Py_ssize_t count, P
     const opsmith_summed_op summed = {entry, (int32_t)kernel, args[1] == Py_True};
     Call call;
     if (!begin_call(&call, self, args + 3, count - 3, keywords)) return NULL;
-    return end_call(&call, read_call(&call) ? run_summed(&call, &summed, args[2]) : NULL);
+    PyObject *results = read_call(&call) ? run_summed(&call, &summed, args[2]) : NULL;
+    end_call(&call);
+    return results;
 }
 
 /* ---- The gradient ops that Python has found ---- */
@@ -191,7 +192,6 @@ static PyObject *derive(Call *call, PyObject *const *cotangents, uint64_t needed
         entry, ((Op *)known->gradient)->entry, NULL, known->inputs, known->results, true};
     const opsmith_status status =
         opsmith_derive(&host.hooks, &derivative, seeds, call->inputs, &call->options, wanted, true);
-    call->interrupted = status == OPSMITH_INTERRUPTED;
     const bool is_done = status != OPSMITH_NOT_COMPILED && succeeded(status);
     PyObject *packed = is_done ? PyTuple_New(__builtin_popcountll(listed)) : NULL;
     for (int32_t k = 0, next = 0; k < entry->input_count; k++) {
@@ -202,12 +202,6 @@ static PyObject *derive(Call *call, PyObject *const *cotangents, uint64_t needed
         }
     }
     return packed;
-}
-
-/* As `end_call`, for a result that may have been declined. */
-static PyObject *end_attempt(Call *call, PyObject *result) {
-    call->interrupted |= !result && !PyErr_Occurred();
-    return end_call(call, result);
 }
 
 PyObject *backward_at_once(PyObject *self, PyObject *const *args, Py_ssize_t count,
@@ -231,7 +225,8 @@ PyObject *backward_at_once(PyObject *self, PyObject *const *args, Py_ssize_t cou
     }
     PyObject *const *cotangents = PySequence_Fast_ITEMS(args[0]);
     const bool is_read = read_call(&call) || decline();
-    PyObject *found = end_attempt(&call, is_read ? derive(&call, cotangents, needed, listed, false) : NULL);
+    PyObject *found = is_read ? derive(&call, cotangents, needed, listed, false) : NULL;
+    end_call(&call);
     return found || PyErr_Occurred() ? found : Py_NewRef(Py_None);
 }
 
@@ -276,7 +271,9 @@ static PyObject *vjp_at_once(Op *op, PyObject *const *args, Py_ssize_t count, Py
     const bool is_read = (read_call(&call) || decline()) && !(call.has_numpy && call.has_tensor) &&
                          read_wrt(&call, &needed);
     PyObject *const *cotangents = results == 1 ? args : PySequence_Fast_ITEMS(args[0]);
-    return end_attempt(&call, is_read ? derive(&call, cotangents, needed, listed, call.has_numpy) : NULL);
+    PyObject *found = is_read ? derive(&call, cotangents, needed, listed, call.has_numpy) : NULL;
+    end_call(&call);
+    return found;
 }
 
 PyObject *call_vjp(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords) {

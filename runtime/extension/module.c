@@ -37,6 +37,10 @@ static PyObject *runtime_address(PyObject *Py_UNUSED(module), PyObject *Py_UNUSE
     return PyLong_FromSize_t((uintptr_t)&opsmith_runtime_bridge);
 }
 
+static PyObject *derivatives_address(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
+    return PyLong_FromSize_t((uintptr_t)&opsmith_runtime_derivative_bridge);
+}
+
 static PyObject *tensor_address(PyObject *Py_UNUSED(module), PyObject *tensor) {
     if (is_tensor(tensor)) return PyLong_FromVoidPtr(tensor_of(tensor));
     return PyErr_Format(PyExc_TypeError, "expected a Tensor, not %s", Py_TYPE(tensor)->tp_name);
@@ -64,6 +68,7 @@ static PyMethodDef functions[] = {
      "cpu_target($module, /)\n--\n\n"
      "The instruction set whose kernels run: 'baseline', 'avx2', 'avx512' or 'neon'."},
     {"runtime_address", runtime_address, METH_NOARGS, NULL},
+    {"derivatives_address", derivatives_address, METH_NOARGS, NULL},
     {"tensor_address", tensor_address, METH_O, NULL},
     {"adopt_tensor", adopt_tensor, METH_O, NULL},
     {0},

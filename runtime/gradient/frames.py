@@ -79,7 +79,7 @@ class Arrangement:
                 *back,
             )
         axes = tuple(axis for axis, own in enumerate(self._own) if own != self._stretched[axis])
-        summed = [Reshape(self._stretched), Sum(axes), Cast(layout.dtype)]
+        summed: list[Step] = [Reshape(self._stretched), Sum(axes), Cast(layout.dtype)]
         steps = (*summed, *_reshape(self._own, self._permuted), *back)
         return Layout(self._shape, computed(layout.dtype)), steps
 

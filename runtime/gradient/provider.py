@@ -61,14 +61,15 @@ def _compile(op: Op, t: DType, derivative: Derivative) -> DerivativeOp | str | N
     refusal: str | None = None
     # A shipped library lacks a public op's gradient only if that is zero, or if it has none.
     if library.shipped_ops and not name.startswith("_") and not shipped_gradient(op, t):
-        refusal = library.refusals.get(name, {}).get(computed(t).name)
+        refusals: dict[str, str] = library.refusals.get(name, {})
+        refusal = refusals.get(computed(t).name)
         if not refusal or derivative.wrt == facts.float_inputs:
             return refusal
     declaration = library.declaration
     if declaration is None:
         return refusal or (
-            f"{name}: the package {library.module} has only vjp compiled, and no declaration from "
-            "which to compile another derivative; build it again with this version of opsmith"
+            f"{name}: the package {library.module} has no declaration from which to compile this "
+            "derivative; build it again with this version of opsmith"
         )
     is_listed = any(own is computed(t) for own, _ in facts.entry["kernels"])
     dtype = computed(t) if is_listed else t

@@ -112,6 +112,7 @@ ENDLESS_CALLS = [
     "opsmith.sum(repeated(1.0, FOREVER))",
     "opsmith.var(repeated(np.uint8(1), 2, FOREVER), axis=1)",
     "opsmith.prod(repeated(1.0, FOREVER))",
+    "opsmith.multiply.vjp(1.0, np.ones((10**6, 1)), np.ones(10**6))",
     "lib.chaos.ufunc(0.3, FOREVER)",
     "lib.each.ufunc(np.full(10**6, 0.3), 10**6)",
     "lib.pair.ufunc.reduce(repeated(1.0, FOREVER))",

@@ -3,16 +3,8 @@
 #ifndef OPSMITH_BRIDGE_H
 #define OPSMITH_BRIDGE_H
 
+#include "opsmith/derivative.h"
 #include "opsmith/opsmith.h"
-
-/* An op, and the ops of its first derivative in one mode. Each of those takes the op's inputs,
- * after the cotangents or before the tangents. Halves are computed by the kernel for float32. */
-typedef struct opsmith_derivative {
-    const opsmith_op *op, *per_row;
-    const opsmith_op *on_rows; /* the gradient of many rows that share inputs; may be NULL */
-    uint64_t inputs, results;  /* bit k: those ops take or give an operand for the op's k-th */
-    bool is_reverse;
-} opsmith_derivative;
 
 /* Covered by OPSMITH_TABLE_VERSION, as are the structs that its functions take. */
 typedef struct opsmith_bridge {
@@ -23,6 +15,18 @@ typedef struct opsmith_bridge {
 } opsmith_bridge;
 
 extern const opsmith_bridge opsmith_runtime_bridge;
+
+/* A table of its own, so that a program which takes no derivative links none of their code. */
+typedef struct opsmith_derivative_bridge {
+    /* `arguments` are the cotangents or the tangents, and then the op's inputs. A NULL one is zero,
+     * or omitted. A result whose place is NULL is not wanted. */
+    opsmith_status (*derive)(const opsmith_derivative *derivative,
+                             const opsmith_tensor *const *arguments, const opsmith_options *options,
+                             opsmith_tensor **const *results);
+    const char *(*last_error)(void);
+} opsmith_derivative_bridge;
+
+extern const opsmith_derivative_bridge opsmith_runtime_derivative_bridge;
 
 /* NULL is Python's None, and one axis is a plain number, which ops with a row result need. */
 static inline opsmith_axis_kind opsmith_kind_of_axes(const int64_t *axes, int32_t count) {

@@ -10,6 +10,7 @@
 
 #include "opsmith/abi.h"
 #include "opsmith/cpu.h"
+#include "opsmith/derivative.h"
 
 static _Thread_local char opsmith_flat_message[512];
 
@@ -58,7 +59,7 @@ static opsmith_status opsmith_flat_resolve(const opsmith_op *op, opsmith_call *c
 }
 
 static opsmith_status opsmith_flat_measure(const opsmith_op *op, int kernel, opsmith_call *call,
-                                           opsmith_flat_operand *operands) {
+                                           uint64_t optional, opsmith_flat_operand *operands) {
     for (int k = 0; k < op->input_count + op->result_count; k++) {
         const opsmith_operand *declared = &op->operands[k];
         const opsmith_dtype dtype = (opsmith_dtype)op->kernels[kernel].operands[k];
@@ -70,7 +71,8 @@ static opsmith_status opsmith_flat_measure(const opsmith_op *op, int kernel, ops
                 return opsmith_flat_fail(call, OPSMITH_VALUE_ERROR, "a matrix is too large");
             }
         }
-        if (!call->data[k] && nbytes && declared->fallback != OPSMITH_DEFAULT_NONE) {
+        const bool may_be_null = optional >> k & 1 || declared->fallback == OPSMITH_DEFAULT_NONE;
+        if (!call->data[k] && nbytes && !may_be_null) {
             return opsmith_flat_fail(call, OPSMITH_VALUE_ERROR, "an array is NULL");
         }
         operands[k] = (opsmith_flat_operand){itemsize, nbytes, NULL};
@@ -86,18 +88,20 @@ static bool opsmith_flat_is_overwritten(const opsmith_op *op, const opsmith_call
     for (int k = op->input_count; k < op->input_count + op->result_count; k++) {
         const uintptr_t result = (uintptr_t)call->data[k];
         const bool is_same = result == start && operands[k].itemsize == operands[input].itemsize;
-        const bool overlaps = result < end && start < result + operands[k].nbytes;
+        const bool overlaps = result && result < end && start < result + operands[k].nbytes;
         if (overlaps && !(is_same && op->size_count == 0)) return true;
     }
     return false;
 }
 
-/* Runs the loop, with zeros for each absent input and a copy of each overwritten one. */
+/* Runs the loop, with zeros for each absent operand and a copy of each overwritten input. */
 static opsmith_status opsmith_flat_run(const opsmith_op *op, opsmith_loop loop, opsmith_call *call,
                                        const void **data, opsmith_flat_operand *operands) {
     opsmith_status status = OPSMITH_OK;
-    for (int k = 0; k < op->input_count && !status; k++) {
-        if (data[k] && !opsmith_flat_is_overwritten(op, call, operands, k)) continue;
+    const int count = op->input_count + op->result_count;
+    for (int k = 0; k < count && !status; k++) {
+        const bool is_input = k < op->input_count;
+        if (data[k] && !(is_input && opsmith_flat_is_overwritten(op, call, operands, k))) continue;
         if (!data[k] && op->operands[k].fallback == OPSMITH_DEFAULT_NONE) {
             call->absent |= UINT64_C(1) << k;
         }
@@ -107,7 +111,7 @@ static opsmith_status opsmith_flat_run(const opsmith_op *op, opsmith_loop loop, 
         data[k] = copy;
     }
     if (!status && call->count) status = loop(call);
-    for (int k = 0; k < op->input_count; k++) free(operands[k].copy);
+    for (int k = 0; k < count; k++) free(operands[k].copy);
     return status;
 }
 
@@ -120,9 +124,10 @@ static void opsmith_flat_report(const opsmith_op *op, const opsmith_failure *fai
              failure->message ? failure->message : "failed", *detail ? ": " : "", detail);
 }
 
-/* `data` and `sizes` are the flat function's own arrays, and are changed. */
+/* `data` and `sizes` are the flat function's own arrays, and are changed. An operand that has a bit
+ * in `optional` may be NULL. */
 static int opsmith_flat_call(const opsmith_op *op, int kernel, int64_t count, const void **data,
-                             int64_t *sizes, const opsmith_value *parameters) {
+                             int64_t *sizes, const opsmith_value *parameters, uint64_t optional) {
     static const int64_t no_steps[OPSMITH_MAX_OPERANDS];
     opsmith_flat_operand operands[OPSMITH_MAX_OPERANDS];
     opsmith_call call = {.count = count, .data = (void *const *)data, .steps = no_steps,
@@ -130,10 +135,45 @@ static int opsmith_flat_call(const opsmith_op *op, int kernel, int64_t count, co
     const opsmith_loops *loops = opsmith_flat_loops(op);
     opsmith_status status = opsmith_flat_resolve(op, &call, sizes);
     if (!loops) status = opsmith_flat_fail(&call, OPSMITH_VALUE_ERROR, "not built for this CPU");
-    if (!status) status = opsmith_flat_measure(op, kernel, &call, operands);
+    if (!status) status = opsmith_flat_measure(op, kernel, &call, optional, operands);
     if (!status) status = opsmith_flat_run(op, loops[kernel].loop, &call, data, operands);
     if (status) opsmith_flat_report(op, &call.failure);
     return (int)status;
+}
+
+/* Gives operand `place` of the derivative op the sizes of the op's own operand k. */
+static inline void opsmith_flat_copy_sizes(const opsmith_derivative *derivative, int place, int k,
+                                           const int64_t *own_sizes, int64_t *sizes) {
+    for (int d = 0; d < derivative->op->operands[k].ndim; d++) {
+        sizes[opsmith_size_position(derivative->per_row, place, d)] =
+            own_sizes[opsmith_size_position(derivative->op, k, d)];
+    }
+}
+
+/* `data` is in the derivative op's order, and `own_sizes` are those of the op itself. Any operand
+ * but the op's inputs may be NULL. */
+static inline int opsmith_flat_derive(const opsmith_derivative *derivative, int kernel,
+                                      int64_t count, const void **data, int64_t *own_sizes,
+                                      const opsmith_value *parameters) {
+    const opsmith_op *op = derivative->op;
+    opsmith_call call = {.count = count, .parameters = parameters};
+    const opsmith_status status = opsmith_flat_resolve(op, &call, own_sizes);
+    if (status) {
+        opsmith_flat_report(op, &call.failure);
+        return (int)status;
+    }
+    int64_t sizes[OPSMITH_MAX_SIZES] = {0};
+    uint64_t optional = UINT64_MAX;
+    int place = 0;
+    for (int i = 0; i < op->result_count && derivative->is_reverse; i++) {
+        if (!(derivative->results >> i & 1)) continue;
+        opsmith_flat_copy_sizes(derivative, place++, op->input_count + i, own_sizes, sizes);
+    }
+    for (int k = 0; k < op->input_count; k++) {
+        optional ^= UINT64_C(1) << place;
+        opsmith_flat_copy_sizes(derivative, place++, k, own_sizes, sizes);
+    }
+    return opsmith_flat_call(derivative->per_row, kernel, count, data, sizes, parameters, optional);
 }
 
 #endif

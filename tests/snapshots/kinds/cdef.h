@@ -2,6 +2,7 @@
 /* The library's symbols, as cffi reads them. */
 extern char kinds_opsmith_table[];
 extern void *kinds_opsmith_bridge;
+extern void *kinds_opsmith_deriver;
 typedef struct opsmith_tensor opsmith_tensor;
 enum { OPSMITH_BOOL, OPSMITH_INT8, OPSMITH_INT16, OPSMITH_INT32, OPSMITH_INT64, OPSMITH_UINT8, OPSMITH_UINT16, OPSMITH_UINT32, OPSMITH_UINT64, OPSMITH_FLOAT16, OPSMITH_BFLOAT16, OPSMITH_FLOAT32, OPSMITH_FLOAT64, OPSMITH_COMPLEX64, OPSMITH_COMPLEX128, OPSMITH_DTYPE_COUNT };
 const char *kinds_opsmith_error(void);
@@ -9,18 +10,28 @@ const char *kinds_opsmith_error(void);
 int kinds_hypot2_int32(int64_t count, const int32_t *x, const int32_t *y, double scale, int32_t *result);
 int kinds_hypot2_float32(int64_t count, const float *x, const float *y, double scale, float *result);
 int kinds_hypot2_tensor(const opsmith_tensor *x, const opsmith_tensor *y, double scale, opsmith_tensor **result);
+int kinds_hypot2_float32_vjp(int64_t count, const float *d_result, const float *x, const float *y, double scale, float *d_x, float *d_y);
+int kinds_hypot2_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const opsmith_tensor *y, double scale, opsmith_tensor **d_x, opsmith_tensor **d_y);
 
 int kinds_bounds_float64(int64_t count, const double *x, const double *y, double *low, double *high);
 int kinds_bounds_tensor(const opsmith_tensor *x, const opsmith_tensor *y, opsmith_tensor **low, opsmith_tensor **high);
+int kinds_bounds_float64_vjp(int64_t count, const double *d_low, const double *d_high, const double *x, const double *y, double *d_x, double *d_y);
+int kinds_bounds_tensor_vjp(const opsmith_tensor *d_low, const opsmith_tensor *d_high, const opsmith_tensor *x, const opsmith_tensor *y, opsmith_tensor **d_x, opsmith_tensor **d_y);
 
 int kinds_rmse_float32(int64_t n, const float *a, const float *b, float *result);
 int kinds_rmse_tensor(const opsmith_tensor *a, const opsmith_tensor *b, int64_t axis, bool keepdims, opsmith_tensor **result);
+int kinds_rmse_float32_vjp(int64_t n, const float *d_result, const float *a, const float *b, float *d_a, float *d_b);
+int kinds_rmse_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *a, const opsmith_tensor *b, int64_t axis, bool keepdims, opsmith_tensor **d_a, opsmith_tensor **d_b);
 
 int kinds_differences_float64(int64_t n, const double *x, int64_t lag, double *d);
 int kinds_differences_tensor(const opsmith_tensor *x, int64_t lag, int64_t axis, opsmith_tensor **d);
+int kinds_differences_float64_vjp(int64_t n, const double *d_d, const double *x, int64_t lag, double *d_x);
+int kinds_differences_tensor_vjp(const opsmith_tensor *d_d, const opsmith_tensor *x, int64_t lag, int64_t axis, opsmith_tensor **d_x);
 
 int kinds_rotate_float64(const double *m, const double *v, double *result);
 int kinds_rotate_tensor(const opsmith_tensor *m, const opsmith_tensor *v, opsmith_tensor **result);
+int kinds_rotate_float64_vjp(const double *d_result, const double *m, const double *v, double *d_m, double *d_v);
+int kinds_rotate_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *m, const opsmith_tensor *v, opsmith_tensor **d_m, opsmith_tensor **d_v);
 
 int kinds_bessel_j0_float64(int64_t count, const double *x, double *result);
 int kinds_bessel_j0_tensor(const opsmith_tensor *x, opsmith_tensor **result);

@@ -9,7 +9,11 @@
  * A function that ends in `_tensor` broadcasts, promotes and threads as the Python one does.
  * Inputs are borrowed, and one with a default may be NULL. NULL `axes` mean all of them, and a
  * `dtype` of OPSMITH_DTYPE_COUNT means the default. A result points either to a tensor to write
- * into, or to NULL, which is replaced by a new tensor that the caller must release. */
+ * into, or to NULL, which is replaced by a new tensor that the caller must release.
+ *
+ * A function that ends in `_vjp` takes the results' cotangents and gives the inputs' gradients. One
+ * that ends in `_jvp` takes the inputs' tangents and gives those of the results. All these are named
+ * `d_...` and may be NULL, which means zero, or not wanted. For halves, flat ones are in float32. */
 #ifndef OPSMITH_LIBRARY_kinds_H
 #define OPSMITH_LIBRARY_kinds_H
 
@@ -30,26 +34,36 @@ const char *kinds_opsmith_error(void);
 int kinds_hypot2_int32(int64_t count, const int32_t *x, const int32_t *y, double scale, int32_t *result);
 int kinds_hypot2_float32(int64_t count, const float *x, const float *y, double scale, float *result);
 int kinds_hypot2_tensor(const opsmith_tensor *x, const opsmith_tensor *y, double scale, opsmith_tensor **result);
+int kinds_hypot2_float32_vjp(int64_t count, const float *d_result, const float *x, const float *y, double scale, float *d_x, float *d_y);
+int kinds_hypot2_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const opsmith_tensor *y, double scale, opsmith_tensor **d_x, opsmith_tensor **d_y);
 
 /* bounds(x, y) -> (low, high)
  * Several results, a branch, and a call of a private op. */
 int kinds_bounds_float64(int64_t count, const double *x, const double *y, double *low, double *high);
 int kinds_bounds_tensor(const opsmith_tensor *x, const opsmith_tensor *y, opsmith_tensor **low, opsmith_tensor **high);
+int kinds_bounds_float64_vjp(int64_t count, const double *d_low, const double *d_high, const double *x, const double *y, double *d_x, double *d_y);
+int kinds_bounds_tensor_vjp(const opsmith_tensor *d_low, const opsmith_tensor *d_high, const opsmith_tensor *x, const opsmith_tensor *y, opsmith_tensor **d_x, opsmith_tensor **d_y);
 
 /* rmse(a[n], b[n]=0)
  * A reduction. */
 int kinds_rmse_float32(int64_t n, const float *a, const float *b, float *result);
 int kinds_rmse_tensor(const opsmith_tensor *a, const opsmith_tensor *b, int64_t axis, bool keepdims, opsmith_tensor **result);
+int kinds_rmse_float32_vjp(int64_t n, const float *d_result, const float *a, const float *b, float *d_a, float *d_b);
+int kinds_rmse_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *a, const opsmith_tensor *b, int64_t axis, bool keepdims, opsmith_tensor **d_a, opsmith_tensor **d_b);
 
 /* differences(x[n], *, lag=1) -> d[n - lag]
  * A loop, an assert and a computed size. */
 int kinds_differences_float64(int64_t n, const double *x, int64_t lag, double *d);
 int kinds_differences_tensor(const opsmith_tensor *x, int64_t lag, int64_t axis, opsmith_tensor **d);
+int kinds_differences_float64_vjp(int64_t n, const double *d_d, const double *x, int64_t lag, double *d_x);
+int kinds_differences_tensor_vjp(const opsmith_tensor *d_d, const opsmith_tensor *x, int64_t lag, int64_t axis, opsmith_tensor **d_x);
 
 /* rotate(m[2, 2], v[2])
  * A matrix, and fixed sizes. */
 int kinds_rotate_float64(const double *m, const double *v, double *result);
 int kinds_rotate_tensor(const opsmith_tensor *m, const opsmith_tensor *v, opsmith_tensor **result);
+int kinds_rotate_float64_vjp(const double *d_result, const double *m, const double *v, double *d_m, double *d_v);
+int kinds_rotate_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *m, const opsmith_tensor *v, opsmith_tensor **d_m, opsmith_tensor **d_v);
 
 /* bessel_j0(x)
  * A C body. */

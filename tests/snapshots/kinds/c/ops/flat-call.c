@@ -4,7 +4,12 @@
 
 int kinds_opsmith_call(const opsmith_op *op, int kernel, int64_t count,
     const void **data, int64_t *sizes, const opsmith_value *parameters) {
-    return opsmith_flat_call(op, kernel, count, data, sizes, parameters);
+    return opsmith_flat_call(op, kernel, count, data, sizes, parameters, 0);
+}
+
+int kinds_opsmith_derive_flat(const opsmith_derivative *derivative, int kernel, int64_t count,
+    const void **data, int64_t *sizes, const opsmith_value *parameters) {
+    return opsmith_flat_derive(derivative, kernel, count, data, sizes, parameters);
 }
 
 void kinds_opsmith_report(const char *message) {
