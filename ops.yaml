@@ -117,7 +117,7 @@ ops:
       elif builtin.is_literal(x2) and x2 == -1:
           d_x1 = -d_result / x1 / x1
       else:
-          d_x1 = 0 if x2 == 0 else d_result * x2 * x1 ** (x2 - 1)
+          d_x1 = d_result * x2 * x1 ** (x2 - 1)
       d_x2 = 0 if x1 == 0 and x2 >= 0 else d_result * x1**x2 * log(x1)
     examples: ["pow(2, 10) == 1024"]
 
@@ -520,7 +520,7 @@ ops:
     signature: (x1, x2, /)
     formula: builtin.logaddexp(x1, x2)
     grad: |
-      lead = 0 if x1 == x2 else x1 - x2
+      lead = 0 if x1 == x2 and isinf(x1) else x1 - x2
       d_x1, d_x2 = d_result * sigmoid(lead), d_result * sigmoid(-lead)
 
   # Circular and hyperbolic functions. Angles are in radians.
@@ -596,7 +596,8 @@ ops:
     dtypes: [floating, complex]
     formula: builtin.tanh(x)
     grad: |
-      decay = exp(-2 * abs(x))  # 1 - tanh(x)**2 would cancel
+      # 1 - tanh(x)**2 would cancel, and abs(x) would lose the higher derivatives at 0.
+      decay = exp(2 * (x if x < 0 else -x))
       d_x = d_result * 4 * decay / (1 + decay)**2
 
   asinh:
@@ -645,7 +646,7 @@ ops:
     signature: (x, /)
     formula: builtin.sigmoid(x)
     grad: |
-      tail = sigmoid(-abs(x))  # the side on which 1 - sigmoid doesn't cancel
+      tail = sigmoid(x if x < 0 else -x)  # the side on which 1 - sigmoid doesn't cancel
       d_x = d_result * tail * (1 - tail)
     examples: ["sigmoid(0) == 0.5"]
 
@@ -1453,6 +1454,28 @@ ops:
     types: {x: dtype}
     formula: x
     grad: d_x = d_result
+
+  # These two give builtins their derivatives, for the second ones of lgamma and gelu.
+
+  _digamma:
+    signature: (x)
+    dtypes: [float32, float64]
+    formula: builtin.digamma(x)
+    grad: |
+      z, total = float64(1 - float64(x) if x < 0.5 else x), float64(0)
+      for k in (0, 1, 2, 3, 4, 5, 6, 7, 8, 9):
+          total = total + 1 / (z + k)**2
+      w, series = 1 / (z + 10), float64(0)
+      for bernoulli in (7 / 6, -691 / 2730, 5 / 66, -1 / 30, 1 / 42, -1 / 30, 1 / 6):
+          series = (series + bernoulli) * (w * w)
+      total = total + w * (1 + w / 2 + series)
+      d_x = d_result * T((pi / sin(pi * float64(x - round(x))))**2 - total if x < 0.5 else total)
+
+  _gelu_slope:
+    signature: (x)
+    dtypes: [float32, float64]
+    formula: builtin.gelu_slope(x)
+    grad: d_x = d_result * 0.3989422804014327 * exp(-0.5 * x * x) * (2 - x * x)
 
   _progression:
     signature: (start, step, *, count) -> values[count]

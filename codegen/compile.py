@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from .backend.file import render_kernels
 from .backend.kernels import (
+    write_backed,
     write_batch_choice,
     write_choice,
-    write_diagnosed,
     write_loop,
     write_sizes,
 )
@@ -78,25 +78,26 @@ def rows_of(op: Op, traced: Traced) -> Rows | None:
         # Only a reduction gains from streaming: any other op has a result as large as its row.
         may_stream=max(ranks) == 1
         and not any(ranks[len(signature.inputs) :])
-        and not signature.updates,
-        may_go_across=side_by_side and not op.is_gradient and not signature.updates,
-        may_share_matrices=not op.is_gradient,
-        may_be_short=not op.is_gradient,
+        and not (signature.updates or traced.fallback),
+        may_go_across=side_by_side and not (signature.updates or traced.fallback),
+        may_share_matrices=not op.derivative or op.derivative.wrt is None,
     )
 
 
 def _write_loops(unit: Unit, name: str, lowered: Lowered) -> tuple[str, str]:
     """The names of the kernel's `loop` and `across`."""
     diagnosis, in_step, batched = lowered.diagnosis, lowered.in_step, lowered.batched
-    has_more = diagnosis or in_step or batched
+    second = lowered.fallback or diagnosis
+    has_more = second or in_step or batched
     loop = write_loop(unit, f"{name}_{'along' if has_more else 'loop'}", lowered.along)
     if batched:
         together = write_loop(unit, f"{name}_batched", batched.program)
-        choice = f"{name}_{'chosen' if diagnosis or in_step else 'loop'}"
+        choice = f"{name}_{'chosen' if second or in_step else 'loop'}"
         loop = write_batch_choice(unit, choice, loop, together, batched)
-    if diagnosis:
-        finder = write_loop(unit, f"{name}_diagnosis", diagnosis)
-        loop = write_diagnosed(unit, f"{name}_{'checked' if in_step else 'loop'}", loop, finder)
+    if second:
+        role = "diagnosis" if second is diagnosis else "fallback"
+        other = write_loop(unit, f"{name}_{role}", second)
+        loop = write_backed(unit, f"{name}_{'checked' if in_step else 'loop'}", loop, other, role)
     if in_step:
         tiled = write_loop(unit, f"{name}_in_step", in_step.program, is_tiled=True)
         loop = write_choice(unit, f"{name}_loop", loop, tiled, in_step)
@@ -107,13 +108,14 @@ Only = tuple[DType, ...] | None
 
 
 def _variant(unit: Unit, op: Op, t: DType | None, label: str, traced: Traced) -> _Variant:
-    lowered = lower(traced.program, rows_of(op, traced))
+    lowered = lower(traced.program, rows_of(op, traced), fallback=traced.fallback)
     body = lowered.fused.body
     unit.bulk, unit.node_count = max(unit.bulk, bulk(body)), max(unit.node_count, node_count(body))
     unit.has_register_tile |= bool(contracts(body))
     dtypes = tuple(array.dtype for array in traced.program.operands)
     matrices = lowered.batched.matrices if lowered.batched else frozenset()
-    kernel = Kernel(t, dtypes, round(max(cost(body), _LEAST_COST), 2), lowered.streamed, matrices)
+    work, tables = round(max(cost(body), _LEAST_COST), 2), properties.tables(lowered.fused)
+    kernel = Kernel(t, dtypes, work, lowered.streamed, matrices, tables)
     in_step = bool(lowered.in_step and lowered.in_step.is_recurrent)
     loops = _write_loops(unit, f"{unit.stem}_{label}", lowered)
     return _Variant(
@@ -282,6 +284,10 @@ def compile_traces(op: Op, library: Library, trace: Trace, only: Only = None) ->
     first = ordered[0].traced
     sizes, values, dims = _sizes(op, first)
     programs = [variant.traced.program for variant in ordered]
+    # Only an elementwise result may lie over an input, which a fallback would need again.
+    fallible = [
+        v.traced.fallback if v.traced.fallback and any(dims) else v.traced.program for v in ordered
+    ]
     reduces = max(map(len, dims)) == 1 and not any(dims[len(op.signature.inputs) :])
     compiled = CompiledOp(
         op,
@@ -291,7 +297,7 @@ def compile_traces(op: Op, library: Library, trace: Trace, only: Only = None) ->
         tuple(variant.kernel for variant in ordered),
         render_kernels(unit, [(variant.loop, variant.across) for variant in ordered], library),
         _resolve_sizes(first, sizes, values),
-        may_fail=any(map(properties.may_fail, programs)),
+        may_fail=any(map(properties.may_fail, fallible)),
         is_comparison=bool(sign),
         runs_rows_in_step=any(variant.runs_rows_in_step for variant in ordered),
         shares_loops=any(variant.shares_loops for variant in ordered),

@@ -25,6 +25,7 @@ class Kernel:
     cost: float
     streamable: frozenset[int] = frozenset()  # places of the inputs that it can fetch in parts
     matrices: frozenset[int] = frozenset()  # and of those that rows must share to be one product
+    tables: frozenset[int] = frozenset()  # and of those that it only looks values up in
 
 
 @dataclass(frozen=True)

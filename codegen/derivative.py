@@ -27,6 +27,10 @@ class Derivative(NamedTuple):
     with_values: bool = False
 
     @property
+    def order(self) -> int:
+        return len(self.directions) + (self.wrt is not None)
+
+    @property
     def kind(self) -> str:
         """Its op is called `<op>.<kind>`."""
         order = len(self.directions)

@@ -8,8 +8,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from .compile import check_op, compile_op
-from .compile_gradient import check_grad, compile_gradient
+from .compile_derivative import (
+    Derivatives,
+    check_grad,
+    compile_derivative,
+    compile_first_derivatives,
+)
 from .deep_stack import with_room_to_recurse
+from .derivative import Derivative
 from .digests import digest_of
 from .dtypes import DTYPES, choose_listed
 from .frontend.loader.limits import too_long_a_chain
@@ -38,7 +44,7 @@ def _render(op: Op, library: Library, gradients: bool) -> RenderedOp:
     # Only natives of the standard library call private ops, and few need their gradients.
     if not gradients or (op.is_private and not (library.is_standard and op.grad)):
         return rendered
-    gradient = compile_gradient(compiled, library)
+    gradient = compile_first_derivatives(compiled, library)
     kernels = tuple(render_op(each, library) for each in gradient.compiled)
     return replace(rendered, gradients=kernels, refusals=gradient.refusals)
 
@@ -83,15 +89,6 @@ def _gradients(ops: Iterable[RenderedOp]) -> list[RenderedOp]:
     return [gradient for op in ops for gradient in op.gradients]
 
 
-def render_gradient(library: Library, name: str) -> dict[str, str]:
-    """The files of a library that has only the gradient of one op."""
-    op = library.ops[name]
-    assert isinstance(op, Op)
-    rendered = generate_op(op, library, gradients=True)
-    bindings = render_bindings(replace(library, ops={}), {name: rendered})
-    return render_c_files(_gradients([rendered]), library) | bindings
-
-
 def _outlined(op: Op, library: Library) -> RenderedOp:
     compiled = compile_op(op, library, only=())
     check_grad(compiled, library)
@@ -106,6 +103,14 @@ def render_outline(library: Library) -> dict[str, str]:
     return render_bindings(library, public, is_outline=True)
 
 
+def _in_one_file(op: RenderedOp, library: Library, target: str) -> tuple[dict[str, str], object]:
+    """The C, and the name of its table."""
+    files, context = op_files([op]), c_context([op], library)
+    parts = [f"#define OPSMITH_WITH_{target.upper()}\n", *map(files.pop, op.files)]
+    files["c/kernels/op.c"] = "".join([*parts, render_file("table.c.j2", library, **context)])
+    return files, context["table"]
+
+
 def render_lone_op(library: Library, name: str, dtype: str, target: str) -> dict[str, str]:
     """One file of C, and what Python must know beside it.
 
@@ -118,11 +123,27 @@ def render_lone_op(library: Library, name: str, dtype: str, target: str) -> dict
     compiled = within_limits(op, lambda: compile_op(op, library, only))
     within_limits(op, lambda: check_grad(compiled, library))
     rendered = render_op(compiled, library, has_flat_functions=False)
-    files, context = op_files([rendered]), c_context([rendered], library)
-    parts = [f"#define OPSMITH_WITH_{target.upper()}\n", *map(files.pop, rendered.files)]
-    files["c/kernels/op.c"] = "".join([*parts, render_file("table.c.j2", library, **context)])
-    facts = {"table": context["table"], "sizes": rendered.size_expressions}
-    facts["digest"] = digest_of(op, library)
+    files, table = _in_one_file(rendered, library, target)
+    facts = {"table": table, "sizes": rendered.size_expressions, "digest": digest_of(op, library)}
+    return files | {FACTS_FILE: repr(facts)}
+
+
+def render_lone_derivative(
+    library: Library, name: str, derivative: Derivative, dtype: str, target: str
+) -> dict[str, str]:
+    """As `render_lone_op`, for the op's own T. There is no C if it is zero or refused."""
+    op = library.ops[name]
+    assert isinstance(op, Op)
+
+    def compile_it() -> Derivatives:
+        compiled = compile_op(replace(op, shortcuts=()), library, only=())
+        return compile_derivative(compiled, library, derivative, DTYPES[dtype])
+
+    found, files, table = within_limits(op, compile_it), dict[str, str](), None
+    for compiled in found.compiled:
+        rendered = render_op(compiled, library, has_flat_functions=False)
+        files, table = _in_one_file(rendered, library, target)
+    facts = {"table": table, "refusal": next(iter(found.refusals.values()), None)}
     return files | {FACTS_FILE: repr(facts)}
 
 

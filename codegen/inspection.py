@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from .autodiff.computation import NotDerivable
 from .compile import check_op, compile_op, rows_of
-from .compile_gradient import is_zero, trace_gradient
+from .compile_derivative import gradient_of, is_zero, trace
+from .derivative import Derivative
 from .dtypes import DTYPE_SYNONYMS, FLOAT32, DType
 from .errors import UsageError, did_you_mean
+from .frontend.derivatives.declaration import declare
 from .frontend.formula.tracing import Traced, Tracer
-from .frontend.gradient.declaration import declare_gradient
-from .frontend.gradient.refusal import NotDerivable
 from .ir.printer import print_program
 from .ir.statements import Program
 from .model import Library, Op
@@ -54,7 +55,11 @@ class History:
 
 def _record(op: Op, t: DType, traced: Traced) -> History:
     steps: list[Step] = []
-    lowered = lower(traced.program, rows_of(op, traced), lambda *step: steps.append(Step(*step)))
+
+    def observe(kernel: str, name: str, program: Program) -> None:
+        steps.append(Step(kernel, name, program))
+
+    lowered = lower(traced.program, rows_of(op, traced), observe, fallback=traced.fallback)
     return History(op, t, traced, tuple(steps), lowered)
 
 
@@ -66,15 +71,16 @@ def history(
     return _record(op, t, Tracer(op, library, t, literals=literals).trace())
 
 
-def gradient_history(op: Op, library: Library, t: DType) -> History | None:
-    """None if there is no gradient to compute. It may raise `NotDerivable`."""
+def gradient_history(
+    op: Op, library: Library, t: DType, derivative: Derivative | None = None
+) -> History | None:
+    """Or that of another derivative. None if it is zero. It may raise `NotDerivable`."""
     if is_zero(op.grad):
         return None
     forward = replace(op, bodies={t: op.bodies[t]}, shortcuts=())
-    gradient = declare_gradient(compile_op(forward, library))
-    if gradient is None:
-        return None
-    return _record(gradient.op, t, trace_gradient(gradient, library, t.computed))
+    compiled = compile_op(forward, library, only=())
+    derived = declare(compiled, derivative or gradient_of(compiled))
+    return _record(derived.op, t, trace(derived, library, t.computed)) if derived else None
 
 
 def chosen_dtype(op: Op, name: str | None) -> DType:

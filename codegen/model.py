@@ -7,6 +7,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Literal
 
+from .derivative import Derivative
 from .dtypes import BOOL, DType
 from .errors import Location
 
@@ -193,6 +194,7 @@ class Op:
     method: str | None = None  # its name on Tensor
     operator: str | None = None
     saturates: bool = False  # whether a weak integer beyond T becomes T's limit, and doesn't wrap
+    derivative: Derivative | None = None  # if it is no declared op, but a derivative of one
 
     @property
     def dtypes(self) -> tuple[DType, ...]:
@@ -200,8 +202,7 @@ class Op:
 
     @property
     def is_gradient(self) -> bool:
-        """Whether it is no declared op, but the gradient of one."""
-        return self.name.endswith((".vjp", ".rows_vjp"))
+        return self.derivative is not None
 
     @property
     def is_private(self) -> bool:

@@ -40,8 +40,8 @@ from .transforms.unswitch import unswitch
 from .transforms.zeros import shorten_fills
 
 Pass = Callable[[Program], Program]
-# Takes the kernel ("along", "across", "in_step", "batched" or "diagnosis"), the pass's name, and
-# its result.
+# Takes the kernel ("along", "across", "in_step", "batched", "diagnosis" or "fallback"), the pass's
+# name, and its result.
 Observer = Callable[[str, str, Program], None]
 
 # Some passes take more than linear time, and some copy code. A large program goes without them.
@@ -78,7 +78,6 @@ class Rows:
     may_stream: bool
     may_go_across: bool
     may_share_matrices: bool  # whether many rows deserve a kernel that makes one product of them
-    may_be_short: bool  # whether short rows deserve a kernel of their own
 
 
 @dataclass(frozen=True)
@@ -88,6 +87,7 @@ class Lowered:
     streamed: frozenset[int]
     scope: Scope
     diagnosis: Program | None = None
+    fallback: Program | None = None
     across: Program | None = None
     in_step: InStep | None = None
     batched: Batched | None = None
@@ -161,7 +161,7 @@ def _across(kernel: _Kernel, fused: Program, rows: Rows, scope: Scope) -> Progra
 
 
 def _in_step(kernel: _Kernel, ready: Program, rows: Rows, is_wanted: Expr = TRUE) -> InStep | None:
-    tiled = in_step(hoist_invariants(ready), rows.lengths, serves_short_rows=rows.may_be_short)
+    tiled = in_step(hoist_invariants(ready), rows.lengths)
     if not tiled:
         return None
     kernel.observe(kernel.name, "in_step", tiled.program)
@@ -178,7 +178,21 @@ def _tiny_products_in_step(kernel: _Kernel, fused: Program, rows: Rows) -> InSte
     return _in_step(kernel, ready, rows, is_tiny)
 
 
-def lower(traced: Program, rows: Rows | None = None, observe: Observer = _ignore) -> Lowered:
+def _fallback(kernel: _Kernel, traced: Program, scope: Scope) -> Program:
+    """It seldom runs, so it gets no pass that copies code. Its checks stay scalar."""
+    kernel.observe(kernel.name, "trace", traced)
+    pruned = kernel.run(traced, prune)
+    fused = kernel.run(pruned, *FUSION if node_count(pruned.body) <= _MAX_FUSED_NODES else ())
+    return kernel.schedule(fused, Scope.UNCHECKED if scope is Scope.ALL else scope)
+
+
+def lower(
+    traced: Program,
+    rows: Rows | None = None,
+    observe: Observer = _ignore,
+    *,
+    fallback: Program | None = None,
+) -> Lowered:
     """With OPSMITH_VERIFY=1, the result of every pass is verified."""
     if os.environ.get("OPSMITH_VERIFY", "") not in ("", "0"):
         observe = _verifying(observe)
@@ -201,7 +215,9 @@ def lower(traced: Program, rows: Rows | None = None, observe: Observer = _ignore
     shared = along.run(marked, share_loops) if may_share and (is_small or has_products) else marked
     shared = along.run(shared, stage_rounding) if is_small and not rows else shared
     lowered = Lowered(fused, along.schedule(shared, scope), streamed_inputs(marked), scope)
-    if scope is Scope.ALL and needs_diagnosis(marked):
+    if fallback:
+        lowered = replace(lowered, fallback=_fallback(kernel("fallback"), fallback, scope))
+    elif scope is Scope.ALL and needs_diagnosis(marked):
         checks = kernel("diagnosis").run(marked, diagnosis)
         lowered = replace(lowered, diagnosis=kernel("diagnosis").schedule(checks, Scope.UNCHECKED))
     has_own_rows = any(each.rows for each in contracts(blocked.body))

@@ -1565,6 +1565,20 @@ def _astype(x, /, *, dtype, out=None):
 
 
 @_library.kernel
+def _digamma(x, *, out=None):
+    """Declared as _digamma(x)
+    for the dtypes: float32, float64.
+    """
+
+
+@_library.kernel
+def _gelu_slope(x, *, out=None):
+    """Declared as _gelu_slope(x)
+    for the dtypes: float32, float64.
+    """
+
+
+@_library.kernel
 def _progression(start, step, *, count, out=None):
     """Declared as _progression(start, step, *, count) -> values[count]
     for the dtypes: int64, float64.

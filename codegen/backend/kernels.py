@@ -130,10 +130,10 @@ def write_loop(unit: Unit, name: str, program: Program, *, is_tiled: bool = Fals
     return unit.add(name, _Function(unit, name, program).render(template))
 
 
-def write_diagnosed(unit: Unit, name: str, loop: str, diagnosis: str) -> str:
-    return unit.add(
-        name, render("kernel_diagnosed.c.j2", name=name, loop=loop, diagnosis=diagnosis)
-    )
+def write_backed(unit: Unit, name: str, loop: str, second: str, role: str) -> str:
+    """The loop that runs a second one if the first fails: its "diagnosis" or its "fallback"."""
+    text = render("kernel_backed.c.j2", name=name, loop=loop, second=second, role=role)
+    return unit.add(name, text)
 
 
 def write_batch_choice(unit: Unit, name: str, along: str, together: str, batched: Batched) -> str:

@@ -176,8 +176,12 @@ class _Reader:
         """Its arguments go by name if it has the op's names, and else as those of `vjp` do."""
         function, signature = self._function(self._document["grad"]), op.signature
         cotangents = [f"d_{result.name}" for result in signature.results]
-        offered = [*cotangents, *signature.defaults]
-        names = function.parameters
+        names, offered = function.parameters, [*cotangents, *signature.defaults]
+        offered += (
+            result.name
+            for result in signature.results
+            if result.name not in names[: len(cotangents)]
+        )
         by_order = [*cotangents, *(declared.name for declared in signature.inputs)]
         given = {name: name for name in names if name in offered}
         if any(name not in given and name not in function.defaults for name in names):

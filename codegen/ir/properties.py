@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from .algebra import TRUE, ZERO, both, implies, negation
 from .nodes import POSITION, Array, Expr, walk
-from .statements import Allocate, Block, Check, If, Map, Program, Store
+from .statements import Allocate, Block, Check, Contract, If, Loop, Map, Program, Store
 from .traversal import descend, expressions, reads
 
 
@@ -14,6 +14,23 @@ def may_fail(program: Program) -> bool:
     known = {*program.sizes, *program.parameters}
     early = early_checks(program.body, known)
     return any(isinstance(s, Check) and s not in early for s in descend(program.body))
+
+
+def tables(program: Program) -> frozenset[int]:
+    """The places of the inputs that it reads only where data tells it to."""
+    statements = list(descend(program.body))
+    counters = (s.counter for s in statements if isinstance(s, Loop))
+    depths = (s.depth.counter for s in statements if isinstance(s, Contract))
+    regular = {POSITION, *program.sizes, *program.parameters, *counters, *depths}
+    loads = [expr for expr in walk(expressions(program.body)) if expr.op == "load"]
+    looked_up = {load.detail for load in loads if not load.args[0].free <= regular}
+    looked_up -= {
+        load.detail
+        for load in loads
+        if load.args[0].free <= regular and load.args[0].free - {*program.sizes}
+    }
+    inputs = (array for array in program.operands if array.role == "input")
+    return frozenset(place for place, array in enumerate(inputs) if array in looked_up)
 
 
 def early_checks(block: Block, known: Set[Expr | Array], guard: Expr = TRUE) -> dict[Check, Check]:

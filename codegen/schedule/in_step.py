@@ -67,7 +67,7 @@ def _maps_to_keep_short(block: Block, is_nested: bool = False) -> Iterator[Map]:
             yield statement
 
 
-def _gains(program: Program, lengths: Sequence[Expr], serves_short_rows: bool) -> bool:
+def _gains(program: Program, lengths: Sequence[Expr]) -> bool:
     statements = list(descend(program.body))
     operations = [expr for expr in walk(expressions(program.body)) if expr.args]
     is_costly = any(map(is_slow, operations))
@@ -79,7 +79,7 @@ def _gains(program: Program, lengths: Sequence[Expr], serves_short_rows: bool) -
     has_floats = any(array.dtype in (FLOAT32, FLOAT64) for array in rows)
     if any(map(_is_sequential, statements)):
         return has_floats or is_costly or len(operations) > 3 * _OPERATIONS_PER_ELEMENT
-    if not serves_short_rows or not has_floats:
+    if not has_floats:
         return False
     if all(length.is_constant for length in lengths) and not is_costly:
         return len(operations) > _OPERATIONS_PER_ELEMENT * sum(length.detail for length in lengths)
@@ -173,13 +173,13 @@ def _unguarded(length: Expr) -> Expr:
     return length.args[1] if length.op == "select" and length.args[2] is ZERO else length
 
 
-def in_step(program: Program, lengths: Sequence[Expr], *, serves_short_rows: bool) -> InStep | None:
+def in_step(program: Program, lengths: Sequence[Expr]) -> InStep | None:
     """None where it would not be faster than a row at a time, or cannot be done."""
     program, is_usual = _usual_version(program)
     used = reads(program.body) | writes(program.body)
     lengths = [length if a in used else ZERO for a, length in zip(program.operands, lengths)]
     scratch = _scratch_lengths(program)
-    if scratch is None or not _gains(program, lengths, serves_short_rows):
+    if scratch is None or not _gains(program, lengths):
         return None
     program = replace(program, body=_never_growing(program.body, scratch))
     body, sizes = _knowing_short_sizes(program)

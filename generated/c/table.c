@@ -103,6 +103,8 @@ extern const opsmith_op opsmith_opsmith_log_softmax_op;
 extern const opsmith_op opsmith_opsmith_layer_norm_op;
 extern const opsmith_op opsmith_opsmith_rms_norm_op;
 extern const opsmith_op opsmith_opsmith__astype_op;
+extern const opsmith_op opsmith_opsmith__digamma_op;
+extern const opsmith_op opsmith_opsmith__gelu_slope_op;
 extern const opsmith_op opsmith_opsmith__progression_op;
 extern const opsmith_op opsmith_opsmith__take_op;
 extern const opsmith_op opsmith_opsmith__compress_op;
@@ -113,81 +115,156 @@ extern const opsmith_op opsmith_opsmith__precedes_op;
 extern const opsmith_op opsmith_opsmith__search_op;
 extern const opsmith_op opsmith_opsmith__row_times_matrix_op;
 extern const opsmith_op opsmith_vjp_opsmith_add_op;
+extern const opsmith_op opsmith_jvp_opsmith_add_op;
 extern const opsmith_op opsmith_vjp_opsmith_subtract_op;
+extern const opsmith_op opsmith_jvp_opsmith_subtract_op;
 extern const opsmith_op opsmith_vjp_opsmith_multiply_op;
+extern const opsmith_op opsmith_jvp_opsmith_multiply_op;
 extern const opsmith_op opsmith_vjp_opsmith_divide_op;
+extern const opsmith_op opsmith_jvp_opsmith_divide_op;
 extern const opsmith_op opsmith_vjp_opsmith_remainder_op;
+extern const opsmith_op opsmith_jvp_opsmith_remainder_op;
 extern const opsmith_op opsmith_vjp_opsmith_pow_op;
+extern const opsmith_op opsmith_jvp_opsmith_pow_op;
 extern const opsmith_op opsmith_vjp_opsmith_negative_op;
+extern const opsmith_op opsmith_jvp_opsmith_negative_op;
 extern const opsmith_op opsmith_vjp_opsmith_positive_op;
+extern const opsmith_op opsmith_jvp_opsmith_positive_op;
 extern const opsmith_op opsmith_vjp_opsmith_abs_op;
+extern const opsmith_op opsmith_jvp_opsmith_abs_op;
 extern const opsmith_op opsmith_vjp_opsmith_square_op;
+extern const opsmith_op opsmith_jvp_opsmith_square_op;
 extern const opsmith_op opsmith_vjp_opsmith_reciprocal_op;
+extern const opsmith_op opsmith_jvp_opsmith_reciprocal_op;
 extern const opsmith_op opsmith_vjp_opsmith_fma_op;
+extern const opsmith_op opsmith_jvp_opsmith_fma_op;
 extern const opsmith_op opsmith_vjp_opsmith_maximum_op;
+extern const opsmith_op opsmith_jvp_opsmith_maximum_op;
 extern const opsmith_op opsmith_vjp_opsmith_minimum_op;
+extern const opsmith_op opsmith_jvp_opsmith_minimum_op;
 extern const opsmith_op opsmith_vjp_opsmith_clip_op;
+extern const opsmith_op opsmith_jvp_opsmith_clip_op;
 extern const opsmith_op opsmith_vjp_opsmith_where_op;
+extern const opsmith_op opsmith_jvp_opsmith_where_op;
 extern const opsmith_op opsmith_vjp_opsmith_copysign_op;
+extern const opsmith_op opsmith_jvp_opsmith_copysign_op;
 extern const opsmith_op opsmith_vjp_opsmith_nextafter_op;
+extern const opsmith_op opsmith_jvp_opsmith_nextafter_op;
 extern const opsmith_op opsmith_vjp_opsmith_real_op;
+extern const opsmith_op opsmith_jvp_opsmith_real_op;
 extern const opsmith_op opsmith_vjp_opsmith_imag_op;
+extern const opsmith_op opsmith_jvp_opsmith_imag_op;
 extern const opsmith_op opsmith_vjp_opsmith_conj_op;
+extern const opsmith_op opsmith_jvp_opsmith_conj_op;
 extern const opsmith_op opsmith_vjp_opsmith_sqrt_op;
+extern const opsmith_op opsmith_jvp_opsmith_sqrt_op;
 extern const opsmith_op opsmith_vjp_opsmith_rsqrt_op;
+extern const opsmith_op opsmith_jvp_opsmith_rsqrt_op;
 extern const opsmith_op opsmith_vjp_opsmith_cbrt_op;
+extern const opsmith_op opsmith_jvp_opsmith_cbrt_op;
 extern const opsmith_op opsmith_vjp_opsmith_hypot_op;
+extern const opsmith_op opsmith_jvp_opsmith_hypot_op;
 extern const opsmith_op opsmith_vjp_opsmith_exp_op;
+extern const opsmith_op opsmith_jvp_opsmith_exp_op;
 extern const opsmith_op opsmith_vjp_opsmith_exp2_op;
+extern const opsmith_op opsmith_jvp_opsmith_exp2_op;
 extern const opsmith_op opsmith_vjp_opsmith_expm1_op;
+extern const opsmith_op opsmith_jvp_opsmith_expm1_op;
 extern const opsmith_op opsmith_vjp_opsmith_log_op;
+extern const opsmith_op opsmith_jvp_opsmith_log_op;
 extern const opsmith_op opsmith_vjp_opsmith_log2_op;
+extern const opsmith_op opsmith_jvp_opsmith_log2_op;
 extern const opsmith_op opsmith_vjp_opsmith_log10_op;
+extern const opsmith_op opsmith_jvp_opsmith_log10_op;
 extern const opsmith_op opsmith_vjp_opsmith_log1p_op;
+extern const opsmith_op opsmith_jvp_opsmith_log1p_op;
 extern const opsmith_op opsmith_vjp_opsmith_logaddexp_op;
+extern const opsmith_op opsmith_jvp_opsmith_logaddexp_op;
 extern const opsmith_op opsmith_vjp_opsmith_sin_op;
+extern const opsmith_op opsmith_jvp_opsmith_sin_op;
 extern const opsmith_op opsmith_vjp_opsmith_cos_op;
+extern const opsmith_op opsmith_jvp_opsmith_cos_op;
 extern const opsmith_op opsmith_vjp_opsmith_tan_op;
+extern const opsmith_op opsmith_jvp_opsmith_tan_op;
 extern const opsmith_op opsmith_vjp_opsmith_asin_op;
+extern const opsmith_op opsmith_jvp_opsmith_asin_op;
 extern const opsmith_op opsmith_vjp_opsmith_acos_op;
+extern const opsmith_op opsmith_jvp_opsmith_acos_op;
 extern const opsmith_op opsmith_vjp_opsmith_atan_op;
+extern const opsmith_op opsmith_jvp_opsmith_atan_op;
 extern const opsmith_op opsmith_vjp_opsmith_atan2_op;
+extern const opsmith_op opsmith_jvp_opsmith_atan2_op;
 extern const opsmith_op opsmith_vjp_opsmith_sinh_op;
+extern const opsmith_op opsmith_jvp_opsmith_sinh_op;
 extern const opsmith_op opsmith_vjp_opsmith_cosh_op;
+extern const opsmith_op opsmith_jvp_opsmith_cosh_op;
 extern const opsmith_op opsmith_vjp_opsmith_tanh_op;
+extern const opsmith_op opsmith_jvp_opsmith_tanh_op;
 extern const opsmith_op opsmith_vjp_opsmith_asinh_op;
+extern const opsmith_op opsmith_jvp_opsmith_asinh_op;
 extern const opsmith_op opsmith_vjp_opsmith_acosh_op;
+extern const opsmith_op opsmith_jvp_opsmith_acosh_op;
 extern const opsmith_op opsmith_vjp_opsmith_atanh_op;
+extern const opsmith_op opsmith_jvp_opsmith_atanh_op;
 extern const opsmith_op opsmith_vjp_opsmith_erf_op;
+extern const opsmith_op opsmith_jvp_opsmith_erf_op;
 extern const opsmith_op opsmith_vjp_opsmith_erfc_op;
+extern const opsmith_op opsmith_jvp_opsmith_erfc_op;
 extern const opsmith_op opsmith_vjp_opsmith_lgamma_op;
+extern const opsmith_op opsmith_jvp_opsmith_lgamma_op;
 extern const opsmith_op opsmith_vjp_opsmith_sigmoid_op;
+extern const opsmith_op opsmith_jvp_opsmith_sigmoid_op;
 extern const opsmith_op opsmith_vjp_opsmith_softplus_op;
+extern const opsmith_op opsmith_jvp_opsmith_softplus_op;
 extern const opsmith_op opsmith_vjp_opsmith_relu_op;
+extern const opsmith_op opsmith_jvp_opsmith_relu_op;
 extern const opsmith_op opsmith_vjp_opsmith_silu_op;
+extern const opsmith_op opsmith_jvp_opsmith_silu_op;
 extern const opsmith_op opsmith_vjp_opsmith_gelu_op;
+extern const opsmith_op opsmith_jvp_opsmith_gelu_op;
 extern const opsmith_op opsmith_vjp_opsmith_gelu_tanh_op;
+extern const opsmith_op opsmith_jvp_opsmith_gelu_tanh_op;
 extern const opsmith_op opsmith_vjp_opsmith_sum_op;
+extern const opsmith_op opsmith_jvp_opsmith_sum_op;
 extern const opsmith_op opsmith_vjp_opsmith_prod_op;
+extern const opsmith_op opsmith_jvp_opsmith_prod_op;
 extern const opsmith_op opsmith_vjp_opsmith_mean_op;
+extern const opsmith_op opsmith_jvp_opsmith_mean_op;
 extern const opsmith_op opsmith_vjp_opsmith_var_op;
+extern const opsmith_op opsmith_jvp_opsmith_var_op;
 extern const opsmith_op opsmith_vjp_opsmith_std_op;
+extern const opsmith_op opsmith_jvp_opsmith_std_op;
 extern const opsmith_op opsmith_vjp_opsmith_min_op;
+extern const opsmith_op opsmith_jvp_opsmith_min_op;
 extern const opsmith_op opsmith_vjp_opsmith_max_op;
+extern const opsmith_op opsmith_jvp_opsmith_max_op;
 extern const opsmith_op opsmith_vjp_opsmith_vecdot_op;
+extern const opsmith_op opsmith_jvp_opsmith_vecdot_op;
 extern const opsmith_op opsmith_vjp_opsmith_logsumexp_op;
+extern const opsmith_op opsmith_jvp_opsmith_logsumexp_op;
 extern const opsmith_op opsmith_vjp_opsmith_cumulative_sum_op;
+extern const opsmith_op opsmith_jvp_opsmith_cumulative_sum_op;
 extern const opsmith_op opsmith_vjp_opsmith_cumulative_prod_op;
+extern const opsmith_op opsmith_jvp_opsmith_cumulative_prod_op;
 extern const opsmith_op opsmith_vjp_opsmith_softmax_op;
+extern const opsmith_op opsmith_jvp_opsmith_softmax_op;
 extern const opsmith_op opsmith_vjp_opsmith_log_softmax_op;
+extern const opsmith_op opsmith_jvp_opsmith_log_softmax_op;
 extern const opsmith_op opsmith_vjp_opsmith_layer_norm_op;
+extern const opsmith_op opsmith_jvp_opsmith_layer_norm_op;
 extern const opsmith_op opsmith_vjp_opsmith_rms_norm_op;
+extern const opsmith_op opsmith_jvp_opsmith_rms_norm_op;
 extern const opsmith_op opsmith_vjp_opsmith__astype_op;
+extern const opsmith_op opsmith_jvp_opsmith__astype_op;
+extern const opsmith_op opsmith_vjp_opsmith__digamma_op;
+extern const opsmith_op opsmith_jvp_opsmith__digamma_op;
+extern const opsmith_op opsmith_vjp_opsmith__gelu_slope_op;
+extern const opsmith_op opsmith_jvp_opsmith__gelu_slope_op;
 
 __attribute__((visibility("default"))) const opsmith_table opsmith_opsmith_table = {
     .version = OPSMITH_TABLE_VERSION,
     .name = "opsmith",
-    .op_count = 182,
+    .op_count = 259,
     .ops = (const opsmith_op *const[]){
         &opsmith_opsmith_add_op,
         &opsmith_opsmith_subtract_op,
@@ -291,6 +368,8 @@ __attribute__((visibility("default"))) const opsmith_table opsmith_opsmith_table
         &opsmith_opsmith_layer_norm_op,
         &opsmith_opsmith_rms_norm_op,
         &opsmith_opsmith__astype_op,
+        &opsmith_opsmith__digamma_op,
+        &opsmith_opsmith__gelu_slope_op,
         &opsmith_opsmith__progression_op,
         &opsmith_opsmith__take_op,
         &opsmith_opsmith__compress_op,
@@ -301,76 +380,151 @@ __attribute__((visibility("default"))) const opsmith_table opsmith_opsmith_table
         &opsmith_opsmith__search_op,
         &opsmith_opsmith__row_times_matrix_op,
         &opsmith_vjp_opsmith_add_op,
+        &opsmith_jvp_opsmith_add_op,
         &opsmith_vjp_opsmith_subtract_op,
+        &opsmith_jvp_opsmith_subtract_op,
         &opsmith_vjp_opsmith_multiply_op,
+        &opsmith_jvp_opsmith_multiply_op,
         &opsmith_vjp_opsmith_divide_op,
+        &opsmith_jvp_opsmith_divide_op,
         &opsmith_vjp_opsmith_remainder_op,
+        &opsmith_jvp_opsmith_remainder_op,
         &opsmith_vjp_opsmith_pow_op,
+        &opsmith_jvp_opsmith_pow_op,
         &opsmith_vjp_opsmith_negative_op,
+        &opsmith_jvp_opsmith_negative_op,
         &opsmith_vjp_opsmith_positive_op,
+        &opsmith_jvp_opsmith_positive_op,
         &opsmith_vjp_opsmith_abs_op,
+        &opsmith_jvp_opsmith_abs_op,
         &opsmith_vjp_opsmith_square_op,
+        &opsmith_jvp_opsmith_square_op,
         &opsmith_vjp_opsmith_reciprocal_op,
+        &opsmith_jvp_opsmith_reciprocal_op,
         &opsmith_vjp_opsmith_fma_op,
+        &opsmith_jvp_opsmith_fma_op,
         &opsmith_vjp_opsmith_maximum_op,
+        &opsmith_jvp_opsmith_maximum_op,
         &opsmith_vjp_opsmith_minimum_op,
+        &opsmith_jvp_opsmith_minimum_op,
         &opsmith_vjp_opsmith_clip_op,
+        &opsmith_jvp_opsmith_clip_op,
         &opsmith_vjp_opsmith_where_op,
+        &opsmith_jvp_opsmith_where_op,
         &opsmith_vjp_opsmith_copysign_op,
+        &opsmith_jvp_opsmith_copysign_op,
         &opsmith_vjp_opsmith_nextafter_op,
+        &opsmith_jvp_opsmith_nextafter_op,
         &opsmith_vjp_opsmith_real_op,
+        &opsmith_jvp_opsmith_real_op,
         &opsmith_vjp_opsmith_imag_op,
+        &opsmith_jvp_opsmith_imag_op,
         &opsmith_vjp_opsmith_conj_op,
+        &opsmith_jvp_opsmith_conj_op,
         &opsmith_vjp_opsmith_sqrt_op,
+        &opsmith_jvp_opsmith_sqrt_op,
         &opsmith_vjp_opsmith_rsqrt_op,
+        &opsmith_jvp_opsmith_rsqrt_op,
         &opsmith_vjp_opsmith_cbrt_op,
+        &opsmith_jvp_opsmith_cbrt_op,
         &opsmith_vjp_opsmith_hypot_op,
+        &opsmith_jvp_opsmith_hypot_op,
         &opsmith_vjp_opsmith_exp_op,
+        &opsmith_jvp_opsmith_exp_op,
         &opsmith_vjp_opsmith_exp2_op,
+        &opsmith_jvp_opsmith_exp2_op,
         &opsmith_vjp_opsmith_expm1_op,
+        &opsmith_jvp_opsmith_expm1_op,
         &opsmith_vjp_opsmith_log_op,
+        &opsmith_jvp_opsmith_log_op,
         &opsmith_vjp_opsmith_log2_op,
+        &opsmith_jvp_opsmith_log2_op,
         &opsmith_vjp_opsmith_log10_op,
+        &opsmith_jvp_opsmith_log10_op,
         &opsmith_vjp_opsmith_log1p_op,
+        &opsmith_jvp_opsmith_log1p_op,
         &opsmith_vjp_opsmith_logaddexp_op,
+        &opsmith_jvp_opsmith_logaddexp_op,
         &opsmith_vjp_opsmith_sin_op,
+        &opsmith_jvp_opsmith_sin_op,
         &opsmith_vjp_opsmith_cos_op,
+        &opsmith_jvp_opsmith_cos_op,
         &opsmith_vjp_opsmith_tan_op,
+        &opsmith_jvp_opsmith_tan_op,
         &opsmith_vjp_opsmith_asin_op,
+        &opsmith_jvp_opsmith_asin_op,
         &opsmith_vjp_opsmith_acos_op,
+        &opsmith_jvp_opsmith_acos_op,
         &opsmith_vjp_opsmith_atan_op,
+        &opsmith_jvp_opsmith_atan_op,
         &opsmith_vjp_opsmith_atan2_op,
+        &opsmith_jvp_opsmith_atan2_op,
         &opsmith_vjp_opsmith_sinh_op,
+        &opsmith_jvp_opsmith_sinh_op,
         &opsmith_vjp_opsmith_cosh_op,
+        &opsmith_jvp_opsmith_cosh_op,
         &opsmith_vjp_opsmith_tanh_op,
+        &opsmith_jvp_opsmith_tanh_op,
         &opsmith_vjp_opsmith_asinh_op,
+        &opsmith_jvp_opsmith_asinh_op,
         &opsmith_vjp_opsmith_acosh_op,
+        &opsmith_jvp_opsmith_acosh_op,
         &opsmith_vjp_opsmith_atanh_op,
+        &opsmith_jvp_opsmith_atanh_op,
         &opsmith_vjp_opsmith_erf_op,
+        &opsmith_jvp_opsmith_erf_op,
         &opsmith_vjp_opsmith_erfc_op,
+        &opsmith_jvp_opsmith_erfc_op,
         &opsmith_vjp_opsmith_lgamma_op,
+        &opsmith_jvp_opsmith_lgamma_op,
         &opsmith_vjp_opsmith_sigmoid_op,
+        &opsmith_jvp_opsmith_sigmoid_op,
         &opsmith_vjp_opsmith_softplus_op,
+        &opsmith_jvp_opsmith_softplus_op,
         &opsmith_vjp_opsmith_relu_op,
+        &opsmith_jvp_opsmith_relu_op,
         &opsmith_vjp_opsmith_silu_op,
+        &opsmith_jvp_opsmith_silu_op,
         &opsmith_vjp_opsmith_gelu_op,
+        &opsmith_jvp_opsmith_gelu_op,
         &opsmith_vjp_opsmith_gelu_tanh_op,
+        &opsmith_jvp_opsmith_gelu_tanh_op,
         &opsmith_vjp_opsmith_sum_op,
+        &opsmith_jvp_opsmith_sum_op,
         &opsmith_vjp_opsmith_prod_op,
+        &opsmith_jvp_opsmith_prod_op,
         &opsmith_vjp_opsmith_mean_op,
+        &opsmith_jvp_opsmith_mean_op,
         &opsmith_vjp_opsmith_var_op,
+        &opsmith_jvp_opsmith_var_op,
         &opsmith_vjp_opsmith_std_op,
+        &opsmith_jvp_opsmith_std_op,
         &opsmith_vjp_opsmith_min_op,
+        &opsmith_jvp_opsmith_min_op,
         &opsmith_vjp_opsmith_max_op,
+        &opsmith_jvp_opsmith_max_op,
         &opsmith_vjp_opsmith_vecdot_op,
+        &opsmith_jvp_opsmith_vecdot_op,
         &opsmith_vjp_opsmith_logsumexp_op,
+        &opsmith_jvp_opsmith_logsumexp_op,
         &opsmith_vjp_opsmith_cumulative_sum_op,
+        &opsmith_jvp_opsmith_cumulative_sum_op,
         &opsmith_vjp_opsmith_cumulative_prod_op,
+        &opsmith_jvp_opsmith_cumulative_prod_op,
         &opsmith_vjp_opsmith_softmax_op,
+        &opsmith_jvp_opsmith_softmax_op,
         &opsmith_vjp_opsmith_log_softmax_op,
+        &opsmith_jvp_opsmith_log_softmax_op,
         &opsmith_vjp_opsmith_layer_norm_op,
+        &opsmith_jvp_opsmith_layer_norm_op,
         &opsmith_vjp_opsmith_rms_norm_op,
+        &opsmith_jvp_opsmith_rms_norm_op,
         &opsmith_vjp_opsmith__astype_op,
+        &opsmith_jvp_opsmith__astype_op,
+        &opsmith_vjp_opsmith__digamma_op,
+        &opsmith_jvp_opsmith__digamma_op,
+        &opsmith_vjp_opsmith__gelu_slope_op,
+        &opsmith_jvp_opsmith__gelu_slope_op,
         NULL,
     },
 };

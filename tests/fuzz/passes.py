@@ -12,8 +12,8 @@ from itertools import product
 import numpy as np
 from support.programs import TARGETS, Refused, Runner
 
+from opsmith.codegen.autodiff.computation import NotDerivable
 from opsmith.codegen.dtypes import DTYPES, DType
-from opsmith.codegen.frontend.gradient.refusal import NotDerivable
 from opsmith.codegen.frontend.loader import load_text
 from opsmith.codegen.inspection import History, Step, gradient_history, history
 from opsmith.codegen.ir.interpreter import NotInterpretable, Target, Trap

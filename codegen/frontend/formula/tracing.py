@@ -28,6 +28,7 @@ class Traced:
     program: Program
     shapes: tuple[Shape, ...]  # of the operands
     sizing: Block = ()  # what must run, given the sizes alone, before the results' shapes hold
+    fallback: Program | None = None  # to run in its place if it fails
 
 
 def _parameter(declared: Parameter) -> Value:

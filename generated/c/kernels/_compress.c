@@ -336,7 +336,7 @@ static inline void _compress_body1(int64_t n, const uint8_t *x, const uint8_t *m
     (void)count;
     (void)kept;
     {
-#line 1476 "ops.yaml"
+#line 1499 "ops.yaml"
       /* Masks often have long runs, and many flags can be tested at once. */
       for (int64_t i = 0, found = 0; i < n && found < count; i += 32) {
           uint64_t any = 1, every = 0, flags[4];
@@ -374,7 +374,7 @@ static inline void _compress_body2(int64_t n, const uint16_t *x, const uint8_t *
     (void)count;
     (void)kept;
     {
-#line 1476 "ops.yaml"
+#line 1499 "ops.yaml"
       /* Masks often have long runs, and many flags can be tested at once. */
       for (int64_t i = 0, found = 0; i < n && found < count; i += 32) {
           uint64_t any = 1, every = 0, flags[4];
@@ -412,7 +412,7 @@ static inline void _compress_body3(int64_t n, const uint32_t *x, const uint8_t *
     (void)count;
     (void)kept;
     {
-#line 1476 "ops.yaml"
+#line 1499 "ops.yaml"
       /* Masks often have long runs, and many flags can be tested at once. */
       for (int64_t i = 0, found = 0; i < n && found < count; i += 32) {
           uint64_t any = 1, every = 0, flags[4];
@@ -450,7 +450,7 @@ static inline void _compress_body4(int64_t n, const uint64_t *x, const uint8_t *
     (void)count;
     (void)kept;
     {
-#line 1476 "ops.yaml"
+#line 1499 "ops.yaml"
       /* Masks often have long runs, and many flags can be tested at once. */
       for (int64_t i = 0, found = 0; i < n && found < count; i += 32) {
           uint64_t any = 1, every = 0, flags[4];
@@ -488,7 +488,7 @@ static inline void _compress_body5(int64_t n, const float _Complex *x, const uin
     (void)count;
     (void)kept;
     {
-#line 1476 "ops.yaml"
+#line 1499 "ops.yaml"
       /* Masks often have long runs, and many flags can be tested at once. */
       for (int64_t i = 0, found = 0; i < n && found < count; i += 32) {
           uint64_t any = 1, every = 0, flags[4];
@@ -526,7 +526,7 @@ static inline void _compress_body6(int64_t n, const double _Complex *x, const ui
     (void)count;
     (void)kept;
     {
-#line 1476 "ops.yaml"
+#line 1499 "ops.yaml"
       /* Masks often have long runs, and many flags can be tested at once. */
       for (int64_t i = 0, found = 0; i < n && found < count; i += 32) {
           uint64_t any = 1, every = 0, flags[4];

@@ -66,7 +66,7 @@ static inline void _positions_body1(int64_t n, const uint8_t *mask, int64_t coun
     (void)count;
     (void)positions;
     {
-#line 1507 "ops.yaml"
+#line 1530 "ops.yaml"
       int64_t i = 0, found = 0;
       for (uint64_t flags; i + 8 <= n && found + 8 <= count; i += 8) {
           __builtin_memcpy(&flags, mask + i, 8);

@@ -11,17 +11,21 @@ static opsmith_status abs__vjp_float32_loop(opsmith_call *call) {
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
         const f32xN t = load_f32xN(x + i);
-        const f32xN t2 = select_f32xN(less_f32xN(t, splat_f32xN(0.0f)), splat_f32xN(-1.0f), t + 0.0f);
-        const f32xN t3 = select_f32xN(less_f32xN(splat_f32xN(0.0f), t), splat_f32xN(1.0f), t2);
-        const f32xN t4 = select_f32xN(equal_f32xN(t, splat_f32xN(0.0f)), splat_f32xN(0.0f), load_f32xN(d_result + i) * t3);
-        store_f32xN(d_x + i, t4);
+        const f32xN t2 = load_f32xN(d_result + i);
+        const f32xN t3 = select_f32xN(less_f32xN(t, splat_f32xN(0.0f)), splat_f32xN(-1.0f), t + 0.0f);
+        const f32xN t4 = select_f32xN(less_f32xN(splat_f32xN(0.0f), t), splat_f32xN(1.0f), t3);
+        const m32xN t5 = and_m32xN(not_equal_f32xN(t2, splat_f32xN(0.0f)), not_equal_f32xN(t4, splat_f32xN(0.0f)));
+        const f32xN t6 = select_f32xN(equal_f32xN(t, splat_f32xN(0.0f)), splat_f32xN(0.0f), select_f32xN(t5, t2 * t4, splat_f32xN(0.0f)));
+        store_f32xN(d_x + i, t6);
     }
     if (0 < rest) {
         const f32xN t = load_first_f32xN(x + whole, rest);
-        const f32xN t2 = select_f32xN(less_f32xN(t, splat_f32xN(0.0f)), splat_f32xN(-1.0f), t + 0.0f);
-        const f32xN t3 = select_f32xN(less_f32xN(splat_f32xN(0.0f), t), splat_f32xN(1.0f), t2);
-        const f32xN t4 = select_f32xN(equal_f32xN(t, splat_f32xN(0.0f)), splat_f32xN(0.0f), load_first_f32xN(d_result + whole, rest) * t3);
-        store_first_f32xN(d_x + whole, t4, rest);
+        const f32xN t2 = load_first_f32xN(d_result + whole, rest);
+        const f32xN t3 = select_f32xN(less_f32xN(t, splat_f32xN(0.0f)), splat_f32xN(-1.0f), t + 0.0f);
+        const f32xN t4 = select_f32xN(less_f32xN(splat_f32xN(0.0f), t), splat_f32xN(1.0f), t3);
+        const m32xN t5 = and_m32xN(not_equal_f32xN(t2, splat_f32xN(0.0f)), not_equal_f32xN(t4, splat_f32xN(0.0f)));
+        const f32xN t6 = select_f32xN(equal_f32xN(t, splat_f32xN(0.0f)), splat_f32xN(0.0f), select_f32xN(t5, t2 * t4, splat_f32xN(0.0f)));
+        store_first_f32xN(d_x + whole, t6, rest);
     }
     return OPSMITH_OK;
 }
@@ -35,17 +39,21 @@ static opsmith_status abs__vjp_float64_loop(opsmith_call *call) {
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
         const f64xN t = load_f64xN(x + i);
-        const f64xN t2 = select_f64xN(less_f64xN(t, splat_f64xN(0.0)), splat_f64xN(-1.0), t + 0.0);
-        const f64xN t3 = select_f64xN(less_f64xN(splat_f64xN(0.0), t), splat_f64xN(1.0), t2);
-        const f64xN t4 = select_f64xN(equal_f64xN(t, splat_f64xN(0.0)), splat_f64xN(0.0), load_f64xN(d_result + i) * t3);
-        store_f64xN(d_x + i, t4);
+        const f64xN t2 = load_f64xN(d_result + i);
+        const f64xN t3 = select_f64xN(less_f64xN(t, splat_f64xN(0.0)), splat_f64xN(-1.0), t + 0.0);
+        const f64xN t4 = select_f64xN(less_f64xN(splat_f64xN(0.0), t), splat_f64xN(1.0), t3);
+        const m64xN t5 = and_m64xN(not_equal_f64xN(t2, splat_f64xN(0.0)), not_equal_f64xN(t4, splat_f64xN(0.0)));
+        const f64xN t6 = select_f64xN(equal_f64xN(t, splat_f64xN(0.0)), splat_f64xN(0.0), select_f64xN(t5, t2 * t4, splat_f64xN(0.0)));
+        store_f64xN(d_x + i, t6);
     }
     if (0 < rest) {
         const f64xN t = load_first_f64xN(x + whole, rest);
-        const f64xN t2 = select_f64xN(less_f64xN(t, splat_f64xN(0.0)), splat_f64xN(-1.0), t + 0.0);
-        const f64xN t3 = select_f64xN(less_f64xN(splat_f64xN(0.0), t), splat_f64xN(1.0), t2);
-        const f64xN t4 = select_f64xN(equal_f64xN(t, splat_f64xN(0.0)), splat_f64xN(0.0), load_first_f64xN(d_result + whole, rest) * t3);
-        store_first_f64xN(d_x + whole, t4, rest);
+        const f64xN t2 = load_first_f64xN(d_result + whole, rest);
+        const f64xN t3 = select_f64xN(less_f64xN(t, splat_f64xN(0.0)), splat_f64xN(-1.0), t + 0.0);
+        const f64xN t4 = select_f64xN(less_f64xN(splat_f64xN(0.0), t), splat_f64xN(1.0), t3);
+        const m64xN t5 = and_m64xN(not_equal_f64xN(t2, splat_f64xN(0.0)), not_equal_f64xN(t4, splat_f64xN(0.0)));
+        const f64xN t6 = select_f64xN(equal_f64xN(t, splat_f64xN(0.0)), splat_f64xN(0.0), select_f64xN(t5, t2 * t4, splat_f64xN(0.0)));
+        store_first_f64xN(d_x + whole, t6, rest);
     }
     return OPSMITH_OK;
 }

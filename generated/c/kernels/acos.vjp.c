@@ -10,13 +10,18 @@ static opsmith_status acos__vjp_float32_loop(opsmith_call *call) {
     const int64_t rest = count & (OPSMITH_LANES32 - 1);
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
-        const f32xN t = load_f32xN(x + i);
-        store_f32xN(d_x + i, -load_f32xN(d_result + i) / sqrt_f32xN((1.0f - t) * (1.0f + t)));
+        const f32xN t = -load_f32xN(d_result + i);
+        const f32xN t2 = load_f32xN(x + i);
+        const f32xN t3 = sqrt_f32xN((1.0f - t2) * (1.0f + t2));
+        const m32xN t4 = and_m32xN(not_equal_f32xN(t, splat_f32xN(0.0f)), not_equal_f32xN(abs_f32xN(t3), splat_f32xN(__builtin_inff())));
+        store_f32xN(d_x + i, select_f32xN(t4, t / t3, splat_f32xN(0.0f)));
     }
     if (0 < rest) {
-        const f32xN t = load_first_f32xN(x + whole, rest);
-        const f32xN t2 = -load_first_f32xN(d_result + whole, rest) / sqrt_f32xN((1.0f - t) * (1.0f + t));
-        store_first_f32xN(d_x + whole, t2, rest);
+        const f32xN t = -load_first_f32xN(d_result + whole, rest);
+        const f32xN t2 = load_first_f32xN(x + whole, rest);
+        const f32xN t3 = sqrt_f32xN((1.0f - t2) * (1.0f + t2));
+        const m32xN t4 = and_m32xN(not_equal_f32xN(t, splat_f32xN(0.0f)), not_equal_f32xN(abs_f32xN(t3), splat_f32xN(__builtin_inff())));
+        store_first_f32xN(d_x + whole, select_f32xN(t4, t / t3, splat_f32xN(0.0f)), rest);
     }
     return OPSMITH_OK;
 }
@@ -29,13 +34,18 @@ static opsmith_status acos__vjp_float64_loop(opsmith_call *call) {
     const int64_t rest = count & (OPSMITH_LANES64 - 1);
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
-        const f64xN t = load_f64xN(x + i);
-        store_f64xN(d_x + i, -load_f64xN(d_result + i) / sqrt_f64xN((1.0 - t) * (1.0 + t)));
+        const f64xN t = -load_f64xN(d_result + i);
+        const f64xN t2 = load_f64xN(x + i);
+        const f64xN t3 = sqrt_f64xN((1.0 - t2) * (1.0 + t2));
+        const m64xN t4 = and_m64xN(not_equal_f64xN(t, splat_f64xN(0.0)), not_equal_f64xN(abs_f64xN(t3), splat_f64xN(__builtin_inf())));
+        store_f64xN(d_x + i, select_f64xN(t4, t / t3, splat_f64xN(0.0)));
     }
     if (0 < rest) {
-        const f64xN t = load_first_f64xN(x + whole, rest);
-        const f64xN t2 = -load_first_f64xN(d_result + whole, rest) / sqrt_f64xN((1.0 - t) * (1.0 + t));
-        store_first_f64xN(d_x + whole, t2, rest);
+        const f64xN t = -load_first_f64xN(d_result + whole, rest);
+        const f64xN t2 = load_first_f64xN(x + whole, rest);
+        const f64xN t3 = sqrt_f64xN((1.0 - t2) * (1.0 + t2));
+        const m64xN t4 = and_m64xN(not_equal_f64xN(t, splat_f64xN(0.0)), not_equal_f64xN(abs_f64xN(t3), splat_f64xN(__builtin_inf())));
+        store_first_f64xN(d_x + whole, select_f64xN(t4, t / t3, splat_f64xN(0.0)), rest);
     }
     return OPSMITH_OK;
 }

@@ -18,10 +18,20 @@ static opsmith_status atan2__vjp_float32_loop(opsmith_call *call) {
         const f32xN length = hypot_f32xN(t, t2);
         const m32xN t3 = not_equal_f32xN(length, splat_f32xN(0.0f));
         const f32xN t4 = load_f32xN(d_result + i);
-        const f32xN d_x1_2 = select_f32xN(t3, t4 * (t2 / length) / length, splat_f32xN(0.0f));
-        const f32xN d_x2_2 = select_f32xN(t3, -t4 * (t / length) / length, splat_f32xN(0.0f));
-        store_f32xN(d_x1 + i, d_x1_2);
-        store_f32xN(d_x2 + i, d_x2_2);
+        const f32xN t5 = t2 / length;
+        const m32xN t6 = and_m32xN(not_equal_f32xN(t4, splat_f32xN(0.0f)), not_equal_f32xN(t5, splat_f32xN(0.0f)));
+        const f32xN t7 = select_f32xN(t6, t4 * t5, splat_f32xN(0.0f));
+        const m32xN t8 = not_equal_f32xN(abs_f32xN(length), splat_f32xN(__builtin_inff()));
+        const f32xN t9 = select_f32xN(and_m32xN(not_equal_f32xN(t7, splat_f32xN(0.0f)), t8), t7 / length, splat_f32xN(0.0f));
+        const f32xN t10 = select_f32xN(t3, t9, splat_f32xN(0.0f));
+        const f32xN t11 = -t4;
+        const f32xN t12 = t / length;
+        const m32xN t13 = and_m32xN(not_equal_f32xN(t11, splat_f32xN(0.0f)), not_equal_f32xN(t12, splat_f32xN(0.0f)));
+        const f32xN t14 = select_f32xN(t13, t11 * t12, splat_f32xN(0.0f));
+        const f32xN t15 = select_f32xN(and_m32xN(not_equal_f32xN(t14, splat_f32xN(0.0f)), t8), t14 / length, splat_f32xN(0.0f));
+        const f32xN t16 = select_f32xN(t3, t15, splat_f32xN(0.0f));
+        store_f32xN(d_x1 + i, t10);
+        store_f32xN(d_x2 + i, t16);
     }
     if (0 < rest) {
         const f32xN t = load_first_f32xN(x1 + whole, rest);
@@ -29,10 +39,20 @@ static opsmith_status atan2__vjp_float32_loop(opsmith_call *call) {
         const f32xN length = hypot_f32xN(t, t2);
         const m32xN t3 = not_equal_f32xN(length, splat_f32xN(0.0f));
         const f32xN t4 = load_first_f32xN(d_result + whole, rest);
-        const f32xN d_x1_2 = select_f32xN(t3, t4 * (t2 / length) / length, splat_f32xN(0.0f));
-        const f32xN d_x2_2 = select_f32xN(t3, -t4 * (t / length) / length, splat_f32xN(0.0f));
-        store_first_f32xN(d_x1 + whole, d_x1_2, rest);
-        store_first_f32xN(d_x2 + whole, d_x2_2, rest);
+        const f32xN t5 = t2 / length;
+        const m32xN t6 = and_m32xN(not_equal_f32xN(t4, splat_f32xN(0.0f)), not_equal_f32xN(t5, splat_f32xN(0.0f)));
+        const f32xN t7 = select_f32xN(t6, t4 * t5, splat_f32xN(0.0f));
+        const m32xN t8 = not_equal_f32xN(abs_f32xN(length), splat_f32xN(__builtin_inff()));
+        const f32xN t9 = select_f32xN(and_m32xN(not_equal_f32xN(t7, splat_f32xN(0.0f)), t8), t7 / length, splat_f32xN(0.0f));
+        const f32xN t10 = select_f32xN(t3, t9, splat_f32xN(0.0f));
+        const f32xN t11 = -t4;
+        const f32xN t12 = t / length;
+        const m32xN t13 = and_m32xN(not_equal_f32xN(t11, splat_f32xN(0.0f)), not_equal_f32xN(t12, splat_f32xN(0.0f)));
+        const f32xN t14 = select_f32xN(t13, t11 * t12, splat_f32xN(0.0f));
+        const f32xN t15 = select_f32xN(and_m32xN(not_equal_f32xN(t14, splat_f32xN(0.0f)), t8), t14 / length, splat_f32xN(0.0f));
+        const f32xN t16 = select_f32xN(t3, t15, splat_f32xN(0.0f));
+        store_first_f32xN(d_x1 + whole, t10, rest);
+        store_first_f32xN(d_x2 + whole, t16, rest);
     }
     return OPSMITH_OK;
 }
@@ -52,10 +72,20 @@ static opsmith_status atan2__vjp_float64_loop(opsmith_call *call) {
         const f64xN length = hypot_f64xN(t, t2);
         const m64xN t3 = not_equal_f64xN(length, splat_f64xN(0.0));
         const f64xN t4 = load_f64xN(d_result + i);
-        const f64xN d_x1_2 = select_f64xN(t3, t4 * (t2 / length) / length, splat_f64xN(0.0));
-        const f64xN d_x2_2 = select_f64xN(t3, -t4 * (t / length) / length, splat_f64xN(0.0));
-        store_f64xN(d_x1 + i, d_x1_2);
-        store_f64xN(d_x2 + i, d_x2_2);
+        const f64xN t5 = t2 / length;
+        const m64xN t6 = and_m64xN(not_equal_f64xN(t4, splat_f64xN(0.0)), not_equal_f64xN(t5, splat_f64xN(0.0)));
+        const f64xN t7 = select_f64xN(t6, t4 * t5, splat_f64xN(0.0));
+        const m64xN t8 = not_equal_f64xN(abs_f64xN(length), splat_f64xN(__builtin_inf()));
+        const f64xN t9 = select_f64xN(and_m64xN(not_equal_f64xN(t7, splat_f64xN(0.0)), t8), t7 / length, splat_f64xN(0.0));
+        const f64xN t10 = select_f64xN(t3, t9, splat_f64xN(0.0));
+        const f64xN t11 = -t4;
+        const f64xN t12 = t / length;
+        const m64xN t13 = and_m64xN(not_equal_f64xN(t11, splat_f64xN(0.0)), not_equal_f64xN(t12, splat_f64xN(0.0)));
+        const f64xN t14 = select_f64xN(t13, t11 * t12, splat_f64xN(0.0));
+        const f64xN t15 = select_f64xN(and_m64xN(not_equal_f64xN(t14, splat_f64xN(0.0)), t8), t14 / length, splat_f64xN(0.0));
+        const f64xN t16 = select_f64xN(t3, t15, splat_f64xN(0.0));
+        store_f64xN(d_x1 + i, t10);
+        store_f64xN(d_x2 + i, t16);
     }
     if (0 < rest) {
         const f64xN t = load_first_f64xN(x1 + whole, rest);
@@ -63,10 +93,20 @@ static opsmith_status atan2__vjp_float64_loop(opsmith_call *call) {
         const f64xN length = hypot_f64xN(t, t2);
         const m64xN t3 = not_equal_f64xN(length, splat_f64xN(0.0));
         const f64xN t4 = load_first_f64xN(d_result + whole, rest);
-        const f64xN d_x1_2 = select_f64xN(t3, t4 * (t2 / length) / length, splat_f64xN(0.0));
-        const f64xN d_x2_2 = select_f64xN(t3, -t4 * (t / length) / length, splat_f64xN(0.0));
-        store_first_f64xN(d_x1 + whole, d_x1_2, rest);
-        store_first_f64xN(d_x2 + whole, d_x2_2, rest);
+        const f64xN t5 = t2 / length;
+        const m64xN t6 = and_m64xN(not_equal_f64xN(t4, splat_f64xN(0.0)), not_equal_f64xN(t5, splat_f64xN(0.0)));
+        const f64xN t7 = select_f64xN(t6, t4 * t5, splat_f64xN(0.0));
+        const m64xN t8 = not_equal_f64xN(abs_f64xN(length), splat_f64xN(__builtin_inf()));
+        const f64xN t9 = select_f64xN(and_m64xN(not_equal_f64xN(t7, splat_f64xN(0.0)), t8), t7 / length, splat_f64xN(0.0));
+        const f64xN t10 = select_f64xN(t3, t9, splat_f64xN(0.0));
+        const f64xN t11 = -t4;
+        const f64xN t12 = t / length;
+        const m64xN t13 = and_m64xN(not_equal_f64xN(t11, splat_f64xN(0.0)), not_equal_f64xN(t12, splat_f64xN(0.0)));
+        const f64xN t14 = select_f64xN(t13, t11 * t12, splat_f64xN(0.0));
+        const f64xN t15 = select_f64xN(and_m64xN(not_equal_f64xN(t14, splat_f64xN(0.0)), t8), t14 / length, splat_f64xN(0.0));
+        const f64xN t16 = select_f64xN(t3, t15, splat_f64xN(0.0));
+        store_first_f64xN(d_x1 + whole, t10, rest);
+        store_first_f64xN(d_x2 + whole, t16, rest);
     }
     return OPSMITH_OK;
 }

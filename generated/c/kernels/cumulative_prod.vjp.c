@@ -14,13 +14,6 @@ static inline opsmith_status cumulative_prod__vjp_float32_along_row(
     OPSMITH_MAYBE_UNUSED opsmith_call *call
 ) {
     double *before = NULL;
-    if (include_initial) {
-        const int64_t t = n + (int64_t)include_initial;
-        if (!opsmith_within(0, t)) {
-            return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
-                "index out of range", "%lld, for a length of %lld", 0, t);
-        }
-    }
     const int64_t t = n + (int64_t)include_initial;
     if (!(y_length == t)) {
         return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
@@ -28,6 +21,126 @@ static inline opsmith_status cumulative_prod__vjp_float32_along_row(
     }
     before = opsmith_reserve(before_memory, n, sizeof *before);
     if (before == NULL) return opsmith_out_of_memory(&call->failure);
+    if (include_initial) {
+        if (!opsmith_within(0, t)) {
+            return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                "index out of range", "%lld, for a length of %lld", 0, t);
+        }
+    }
+    const int64_t rest = n & (OPSMITH_LANES32 - 1);
+    const int64_t whole = n - rest;
+    const int64_t t2 = OPSMITH_LANES32 * 4096;
+    for (int64_t begin = 0; begin < whole; begin += t2) {
+        const int64_t end = opsmith_minimum_int64(begin + t2, whole);
+        for (int64_t i = begin; i < end; i += OPSMITH_LANES32) {
+            store_f32xN(d_x + i, splat_f32xN(0.0f));
+            store_f64xN(before + i, splat_f64xN(0.0));
+            store_f64xN(before + (i + OPSMITH_LANES64), splat_f64xN(0.0));
+        }
+        if (opsmith_spend(call, (end - begin) * 2)) return OPSMITH_INTERRUPTED;
+    }
+    const bool t3 = 0 < rest;
+    if (t3) {
+        store_first_f32xN(d_x + whole, splat_f32xN(0.0f), rest);
+        store_first_f64xN(before + whole, splat_f64xN(0.0), rest);
+        store_first_f64xN(before + (whole + OPSMITH_LANES64), splat_f64xN(0.0), rest - OPSMITH_LANES64);
+    }
+    if ((uint64_t)n <= UINT64_C(256)) {
+        double total = 1.0;
+        for (int64_t i = 0; i < n; i++) {
+            before[i] = total;
+            total = total * (double)x[i];
+        }
+    } else {
+        double total = 1.0;
+        for (int64_t begin = 0; begin < n; begin += 4096) {
+            const int64_t end = opsmith_minimum_int64(begin + 4096, n);
+            double total2 = total;
+            for (int64_t i = begin; i < end; i++) {
+                before[i] = total2;
+                total2 = total2 * (double)x[i];
+            }
+            if (opsmith_spend(call, (end - begin) * 4)) return OPSMITH_INTERRUPTED;
+            total = total2;
+        }
+    }
+    double after = 0.0;
+    for (int64_t begin = 0; begin < n; begin += 4096) {
+        const int64_t end = opsmith_minimum_int64(begin + 4096, n);
+        double after2 = after;
+        for (int64_t step = begin; step < end; step++) {
+            const int64_t i = n - 1 - step;
+            const double before2 = before[i];
+            const double after3 = after2 + (double)d_y[i + (int64_t)include_initial];
+            d_x[i] = (float)(before2 * after3);
+            after2 = after3 * (double)x[i];
+        }
+        if (opsmith_spend(call, (end - begin) * 20)) return OPSMITH_INTERRUPTED;
+        after = after2;
+    }
+    for (int64_t begin = 0; begin < whole; begin += t2) {
+        const int64_t end = opsmith_minimum_int64(begin + t2, whole);
+        for (int64_t i = begin; i < end; i += OPSMITH_LANES32) {
+            const f32xN t4 = load_f32xN(d_x + i);
+            if (any_m32xN(not_m32xN(equal_f32xN(t4, t4)))) {
+                return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                    "a NaN", NULL, 0, 0);
+            }
+        }
+        if (opsmith_spend(call, end - begin)) return OPSMITH_INTERRUPTED;
+    }
+    if (t3) {
+        const f32xN t4 = load_first_f32xN(d_x + whole, rest);
+        if (any_m32xN(and_m32xN(first_m32xN(rest), not_m32xN(equal_f32xN(t4, t4))))) {
+            return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                "a NaN", NULL, 0, 0);
+        }
+    }
+    return OPSMITH_OK;
+}
+
+static opsmith_status cumulative_prod__vjp_float32_along(opsmith_call *call) {
+    const int64_t y_length = call->sizes[0];
+    const int64_t n = call->sizes[1];
+    const bool include_initial = call->parameters[0].integer != 0;
+    OPSMITH_SCRATCH(before_memory);
+    opsmith_rows opsmith_rows0 = opsmith_rows_of(call, 0);
+    opsmith_rows opsmith_rows1 = opsmith_rows_of(call, 1);
+    opsmith_rows opsmith_rows2 = opsmith_rows_of(call, 2);
+    for (int64_t left = call->count; left > 0; left--) {
+        OPSMITH_TRY(cumulative_prod__vjp_float32_along_row(
+            opsmith_next(&opsmith_rows0),
+            opsmith_next(&opsmith_rows1),
+            opsmith_next(&opsmith_rows2),
+            y_length, n, include_initial, before_memory, call));
+    }
+    return OPSMITH_OK;
+}
+
+static inline opsmith_status cumulative_prod__vjp_float32_fallback_row(
+    const float *restrict d_y,
+    const float *restrict x,
+    float *restrict d_x,
+    int64_t y_length,
+    int64_t n,
+    bool include_initial,
+    opsmith_scratch *before_memory,
+    OPSMITH_MAYBE_UNUSED opsmith_call *call
+) {
+    double *before = NULL;
+    const int64_t t = n + (int64_t)include_initial;
+    if (!(y_length == t)) {
+        return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+            "the cotangent's rows have the wrong length", "%lld and %lld", y_length, t);
+    }
+    before = opsmith_reserve(before_memory, n, sizeof *before);
+    if (before == NULL) return opsmith_out_of_memory(&call->failure);
+    if (include_initial) {
+        if (!opsmith_within(0, t)) {
+            return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                "index out of range", "%lld, for a length of %lld", 0, t);
+        }
+    }
     const int64_t rest = n & (OPSMITH_LANES32 - 1);
     const int64_t whole = n - rest;
     for (int64_t begin = 0; begin < whole; begin += OPSMITH_LANES32 * 4096) {
@@ -71,16 +184,19 @@ static inline opsmith_status cumulative_prod__vjp_float32_along_row(
             const int64_t i = n - 1 - step;
             const double before2 = before[i];
             const double after3 = after2 + (double)d_y[i + (int64_t)include_initial];
-            d_x[i] = (float)(before2 * after3);
-            after2 = after3 * (double)x[i];
+            const bool t2 = after3 != 0.0;
+            d_x[i] = opsmith_select_float32((before2 != 0.0) & t2, (float)(before2 * after3), 0.0f);
+            const double t3 = (double)x[i];
+            const double after4 = after3 * t3;
+            after2 = opsmith_select_float64(t2 & (t3 != 0.0), after4, 0.0);
         }
-        if (opsmith_spend(call, (end - begin) * 20)) return OPSMITH_INTERRUPTED;
+        if (opsmith_spend(call, (end - begin) * 28)) return OPSMITH_INTERRUPTED;
         after = after2;
     }
     return OPSMITH_OK;
 }
 
-static opsmith_status cumulative_prod__vjp_float32_along(opsmith_call *call) {
+static opsmith_status cumulative_prod__vjp_float32_fallback(opsmith_call *call) {
     const int64_t y_length = call->sizes[0];
     const int64_t n = call->sizes[1];
     const bool include_initial = call->parameters[0].integer != 0;
@@ -89,13 +205,17 @@ static opsmith_status cumulative_prod__vjp_float32_along(opsmith_call *call) {
     opsmith_rows opsmith_rows1 = opsmith_rows_of(call, 1);
     opsmith_rows opsmith_rows2 = opsmith_rows_of(call, 2);
     for (int64_t left = call->count; left > 0; left--) {
-        OPSMITH_TRY(cumulative_prod__vjp_float32_along_row(
+        OPSMITH_TRY(cumulative_prod__vjp_float32_fallback_row(
             opsmith_next(&opsmith_rows0),
             opsmith_next(&opsmith_rows1),
             opsmith_next(&opsmith_rows2),
             y_length, n, include_initial, before_memory, call));
     }
     return OPSMITH_OK;
+}
+
+static opsmith_status cumulative_prod__vjp_float32_checked(opsmith_call *call) {
+    return opsmith_run_with_fallback(call, cumulative_prod__vjp_float32_along, cumulative_prod__vjp_float32_fallback);
 }
 
 static opsmith_status cumulative_prod__vjp_float32_in_step(opsmith_call *call) {
@@ -107,13 +227,6 @@ static opsmith_status cumulative_prod__vjp_float32_in_step(opsmith_call *call) {
     const bool include_initial = call->parameters[0].integer != 0;
     OPSMITH_SCRATCH(before_memory);
     double *before = NULL;
-    if (include_initial) {
-        const int64_t t = n + (int64_t)include_initial;
-        if (!opsmith_within(0, t)) {
-            return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
-                "index out of range", "%lld, for a length of %lld", 0, t);
-        }
-    }
     const int64_t t = n + (int64_t)include_initial;
     if (!(y_length == t)) {
         return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
@@ -121,6 +234,12 @@ static opsmith_status cumulative_prod__vjp_float32_in_step(opsmith_call *call) {
     }
     before = opsmith_reserve(before_memory, n * (OPSMITH_LANES32 * 2), sizeof *before);
     if (before == NULL) return opsmith_out_of_memory(&call->failure);
+    if (include_initial) {
+        if (!opsmith_within(0, t)) {
+            return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                "index out of range", "%lld, for a length of %lld", 0, t);
+        }
+    }
     for (int64_t begin = 0; begin < n; begin += 4096) {
         const int64_t end = opsmith_minimum_int64(begin + 4096, n);
         for (int64_t i = begin; i < end; i++) {
@@ -204,6 +323,20 @@ static opsmith_status cumulative_prod__vjp_float32_in_step(opsmith_call *call) {
         after3 = after7;
         after4 = after8;
     }
+    for (int64_t begin = 0; begin < n; begin += 4096) {
+        const int64_t end = opsmith_minimum_int64(begin + 4096, n);
+        for (int64_t i = begin; i < end; i++) {
+            const int64_t t2 = i * (OPSMITH_LANES32 * 2);
+            const f32xN t3 = load_f32xN(d_x + t2);
+            const f32xN t4 = load_f32xN(d_x + (t2 + OPSMITH_LANES32));
+            const m32xN t5 = or_m32xN(not_m32xN(equal_f32xN(t3, t3)), not_m32xN(equal_f32xN(t4, t4)));
+            if (any_m32xN(t5)) {
+                return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                    "a NaN", NULL, 0, 0);
+            }
+        }
+        if (opsmith_spend(call, (end - begin) * 15)) return OPSMITH_INTERRUPTED;
+    }
     return OPSMITH_OK;
 }
 
@@ -215,8 +348,8 @@ static opsmith_status cumulative_prod__vjp_float32_loop(opsmith_call *call) {
     const int64_t t2 = t * 4;
     const int64_t t3 = OPSMITH_LANES32 * 2;
     const int64_t t4 = (opsmith_minimum_int64(y_length, 8388608) * 4 + t2 + t2 + t * 8) * t3;
-    if (!((t4 <= 8388608) & (t3 <= count * 4))) return cumulative_prod__vjp_float32_along(call);
-    return opsmith_run_in_tiles(call, cumulative_prod__vjp_float32_in_step, cumulative_prod__vjp_float32_along, t3, 2, 3,
+    if (!((t4 <= 8388608) & (t3 <= count * 4))) return cumulative_prod__vjp_float32_checked(call);
+    return opsmith_run_in_tiles(call, cumulative_prod__vjp_float32_in_step, cumulative_prod__vjp_float32_checked, t3, 2, 3,
         (const int64_t[]){y_length, n, n}, (const uint8_t[]){4, 4, 4});
 }
 
@@ -231,13 +364,6 @@ static inline opsmith_status cumulative_prod__vjp_float64_along_row(
     OPSMITH_MAYBE_UNUSED opsmith_call *call
 ) {
     double *before = NULL;
-    if (include_initial) {
-        const int64_t t = n + (int64_t)include_initial;
-        if (!opsmith_within(0, t)) {
-            return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
-                "index out of range", "%lld, for a length of %lld", 0, t);
-        }
-    }
     const int64_t t = n + (int64_t)include_initial;
     if (!(y_length == t)) {
         return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
@@ -245,22 +371,30 @@ static inline opsmith_status cumulative_prod__vjp_float64_along_row(
     }
     before = opsmith_reserve(before_memory, n, sizeof *before);
     if (before == NULL) return opsmith_out_of_memory(&call->failure);
+    if (include_initial) {
+        if (!opsmith_within(0, t)) {
+            return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                "index out of range", "%lld, for a length of %lld", 0, t);
+        }
+    }
     const int64_t rest = n & (OPSMITH_LANES64 - 1);
     const int64_t whole = n - rest;
-    for (int64_t begin = 0; begin < whole; begin += OPSMITH_LANES64 * 4096) {
-        const int64_t end = opsmith_minimum_int64(begin + OPSMITH_LANES64 * 4096, whole);
+    const int64_t t2 = OPSMITH_LANES64 * 4096;
+    for (int64_t begin = 0; begin < whole; begin += t2) {
+        const int64_t end = opsmith_minimum_int64(begin + t2, whole);
         for (int64_t i = begin; i < end; i += OPSMITH_LANES64) {
             store_f64xN(d_x + i, splat_f64xN(0.0));
             store_f64xN(before + i, splat_f64xN(0.0));
         }
         if (opsmith_spend(call, end - begin)) return OPSMITH_INTERRUPTED;
     }
-    if (0 < rest) {
+    const bool t3 = 0 < rest;
+    if (t3) {
         store_first_f64xN(d_x + whole, splat_f64xN(0.0), rest);
         store_first_f64xN(before + whole, splat_f64xN(0.0), rest);
     }
-    const bool t2 = (uint64_t)n <= UINT64_C(256);
-    if (t2) {
+    const bool t4 = (uint64_t)n <= UINT64_C(256);
+    if (t4) {
         double total = 1.0;
         for (int64_t i = 0; i < n; i++) {
             before[i] = total;
@@ -279,7 +413,7 @@ static inline opsmith_status cumulative_prod__vjp_float64_along_row(
             total = total2;
         }
     }
-    if (t2) {
+    if (t4) {
         double after = 0.0;
         for (int64_t step = 0; step < n; step++) {
             const int64_t i = n - 1 - step;
@@ -304,6 +438,24 @@ static inline opsmith_status cumulative_prod__vjp_float64_along_row(
             after = after2;
         }
     }
+    for (int64_t begin = 0; begin < whole; begin += t2) {
+        const int64_t end = opsmith_minimum_int64(begin + t2, whole);
+        for (int64_t i = begin; i < end; i += OPSMITH_LANES64) {
+            const f64xN t5 = load_f64xN(d_x + i);
+            if (any_m64xN(not_m64xN(equal_f64xN(t5, t5)))) {
+                return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                    "a NaN", NULL, 0, 0);
+            }
+        }
+        if (opsmith_spend(call, end - begin)) return OPSMITH_INTERRUPTED;
+    }
+    if (t3) {
+        const f64xN t5 = load_first_f64xN(d_x + whole, rest);
+        if (any_m64xN(and_m64xN(first_m64xN(rest), not_m64xN(equal_f64xN(t5, t5))))) {
+            return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                "a NaN", NULL, 0, 0);
+        }
+    }
     return OPSMITH_OK;
 }
 
@@ -325,6 +477,104 @@ static opsmith_status cumulative_prod__vjp_float64_along(opsmith_call *call) {
     return OPSMITH_OK;
 }
 
+static inline opsmith_status cumulative_prod__vjp_float64_fallback_row(
+    const double *restrict d_y,
+    const double *restrict x,
+    double *restrict d_x,
+    int64_t y_length,
+    int64_t n,
+    bool include_initial,
+    opsmith_scratch *before_memory,
+    OPSMITH_MAYBE_UNUSED opsmith_call *call
+) {
+    double *before = NULL;
+    const int64_t t = n + (int64_t)include_initial;
+    if (!(y_length == t)) {
+        return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+            "the cotangent's rows have the wrong length", "%lld and %lld", y_length, t);
+    }
+    before = opsmith_reserve(before_memory, n, sizeof *before);
+    if (before == NULL) return opsmith_out_of_memory(&call->failure);
+    if (include_initial) {
+        if (!opsmith_within(0, t)) {
+            return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                "index out of range", "%lld, for a length of %lld", 0, t);
+        }
+    }
+    const int64_t rest = n & (OPSMITH_LANES64 - 1);
+    const int64_t whole = n - rest;
+    for (int64_t begin = 0; begin < whole; begin += OPSMITH_LANES64 * 4096) {
+        const int64_t end = opsmith_minimum_int64(begin + OPSMITH_LANES64 * 4096, whole);
+        for (int64_t i = begin; i < end; i += OPSMITH_LANES64) {
+            store_f64xN(d_x + i, splat_f64xN(0.0));
+            store_f64xN(before + i, splat_f64xN(0.0));
+        }
+        if (opsmith_spend(call, end - begin)) return OPSMITH_INTERRUPTED;
+    }
+    if (0 < rest) {
+        store_first_f64xN(d_x + whole, splat_f64xN(0.0), rest);
+        store_first_f64xN(before + whole, splat_f64xN(0.0), rest);
+    }
+    if ((uint64_t)n <= UINT64_C(256)) {
+        double total = 1.0;
+        for (int64_t i = 0; i < n; i++) {
+            before[i] = total;
+            total = total * x[i];
+        }
+    } else {
+        double total = 1.0;
+        for (int64_t begin = 0; begin < n; begin += 4096) {
+            const int64_t end = opsmith_minimum_int64(begin + 4096, n);
+            double total2 = total;
+            for (int64_t i = begin; i < end; i++) {
+                before[i] = total2;
+                total2 = total2 * x[i];
+            }
+            if (opsmith_spend(call, (end - begin) * 3)) return OPSMITH_INTERRUPTED;
+            total = total2;
+        }
+    }
+    double after = 0.0;
+    for (int64_t begin = 0; begin < n; begin += 4096) {
+        const int64_t end = opsmith_minimum_int64(begin + 4096, n);
+        double after2 = after;
+        for (int64_t step = begin; step < end; step++) {
+            const int64_t i = n - 1 - step;
+            const double before2 = before[i];
+            const double after3 = after2 + d_y[i + (int64_t)include_initial];
+            const bool t2 = after3 != 0.0;
+            d_x[i] = opsmith_select_float64((before2 != 0.0) & t2, before2 * after3, 0.0);
+            const double after4 = after3 * x[i];
+            after2 = opsmith_select_float64(t2 & (x[i] != 0.0), after4, 0.0);
+        }
+        if (opsmith_spend(call, (end - begin) * 24)) return OPSMITH_INTERRUPTED;
+        after = after2;
+    }
+    return OPSMITH_OK;
+}
+
+static opsmith_status cumulative_prod__vjp_float64_fallback(opsmith_call *call) {
+    const int64_t y_length = call->sizes[0];
+    const int64_t n = call->sizes[1];
+    const bool include_initial = call->parameters[0].integer != 0;
+    OPSMITH_SCRATCH(before_memory);
+    opsmith_rows opsmith_rows0 = opsmith_rows_of(call, 0);
+    opsmith_rows opsmith_rows1 = opsmith_rows_of(call, 1);
+    opsmith_rows opsmith_rows2 = opsmith_rows_of(call, 2);
+    for (int64_t left = call->count; left > 0; left--) {
+        OPSMITH_TRY(cumulative_prod__vjp_float64_fallback_row(
+            opsmith_next(&opsmith_rows0),
+            opsmith_next(&opsmith_rows1),
+            opsmith_next(&opsmith_rows2),
+            y_length, n, include_initial, before_memory, call));
+    }
+    return OPSMITH_OK;
+}
+
+static opsmith_status cumulative_prod__vjp_float64_checked(opsmith_call *call) {
+    return opsmith_run_with_fallback(call, cumulative_prod__vjp_float64_along, cumulative_prod__vjp_float64_fallback);
+}
+
 static opsmith_status cumulative_prod__vjp_float64_in_step(opsmith_call *call) {
     const double *d_y = call->data[0];
     const double *x = call->data[1];
@@ -334,13 +584,6 @@ static opsmith_status cumulative_prod__vjp_float64_in_step(opsmith_call *call) {
     const bool include_initial = call->parameters[0].integer != 0;
     OPSMITH_SCRATCH(before_memory);
     double *before = NULL;
-    if (include_initial) {
-        const int64_t t = n + (int64_t)include_initial;
-        if (!opsmith_within(0, t)) {
-            return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
-                "index out of range", "%lld, for a length of %lld", 0, t);
-        }
-    }
     const int64_t t = n + (int64_t)include_initial;
     if (!(y_length == t)) {
         return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
@@ -348,6 +591,12 @@ static opsmith_status cumulative_prod__vjp_float64_in_step(opsmith_call *call) {
     }
     before = opsmith_reserve(before_memory, n * (OPSMITH_LANES64 * 2), sizeof *before);
     if (before == NULL) return opsmith_out_of_memory(&call->failure);
+    if (include_initial) {
+        if (!opsmith_within(0, t)) {
+            return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                "index out of range", "%lld, for a length of %lld", 0, t);
+        }
+    }
     for (int64_t begin = 0; begin < n; begin += 4096) {
         const int64_t end = opsmith_minimum_int64(begin + 4096, n);
         for (int64_t i = begin; i < end; i++) {
@@ -403,6 +652,20 @@ static opsmith_status cumulative_prod__vjp_float64_in_step(opsmith_call *call) {
         after = after3;
         after2 = after4;
     }
+    for (int64_t begin = 0; begin < n; begin += 4096) {
+        const int64_t end = opsmith_minimum_int64(begin + 4096, n);
+        for (int64_t i = begin; i < end; i++) {
+            const int64_t t2 = i * (OPSMITH_LANES64 * 2);
+            const f64xN t3 = load_f64xN(d_x + t2);
+            const f64xN t4 = load_f64xN(d_x + (t2 + OPSMITH_LANES64));
+            const m64xN t5 = or_m64xN(not_m64xN(equal_f64xN(t3, t3)), not_m64xN(equal_f64xN(t4, t4)));
+            if (any_m64xN(t5)) {
+                return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                    "a NaN", NULL, 0, 0);
+            }
+        }
+        if (opsmith_spend(call, (end - begin) * 15)) return OPSMITH_INTERRUPTED;
+    }
     return OPSMITH_OK;
 }
 
@@ -413,8 +676,8 @@ static opsmith_status cumulative_prod__vjp_float64_loop(opsmith_call *call) {
     const int64_t t = opsmith_minimum_int64(n, 8388608) * 8;
     const int64_t t2 = OPSMITH_LANES64 * 2;
     const bool t3 = (opsmith_minimum_int64(y_length, 8388608) * 8 + t + t + t) * t2 <= 8388608;
-    if (!(t3 & (t2 <= count * 4))) return cumulative_prod__vjp_float64_along(call);
-    return opsmith_run_in_tiles(call, cumulative_prod__vjp_float64_in_step, cumulative_prod__vjp_float64_along, t2, 2, 3,
+    if (!(t3 & (t2 <= count * 4))) return cumulative_prod__vjp_float64_checked(call);
+    return opsmith_run_in_tiles(call, cumulative_prod__vjp_float64_in_step, cumulative_prod__vjp_float64_checked, t2, 2, 3,
         (const int64_t[]){y_length, n, n}, (const uint8_t[]){8, 8, 8});
 }
 

@@ -137,6 +137,91 @@ static opsmith_status cumulative_sum__vjp_float32_loop(opsmith_call *call) {
         (const int64_t[]){y_length, 0, n}, (const uint8_t[]){4, 4, 4});
 }
 
+static opsmith_status cumulative_sum__vjp_float32_across(opsmith_call *call) {
+    const float *d_y = call->data[0];
+    float *d_x = call->data[2];
+    const int64_t count = call->count;
+    const int64_t y_length = call->sizes[0];
+    const int64_t n = call->sizes[1];
+    const bool include_initial = call->parameters[0].integer != 0;
+    const int64_t d_y_step = call->steps[0] / 4;
+    const int64_t d_x_step = call->steps[2] / 4;
+    _Alignas(64) double total[4096];
+    const int64_t t = (count + 4095) / 4096;
+    for (int64_t begin = 0; begin < t; begin += 4096) {
+        const int64_t end = opsmith_minimum_int64(begin + 4096, t);
+        for (int64_t block = begin; block < end; block++) {
+            const int64_t t2 = n + (int64_t)include_initial;
+            if (!(y_length == t2)) {
+                return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                    "the cotangent's rows have the wrong length", "%lld and %lld", y_length, t2);
+            }
+            for (int64_t begin2 = 0; begin2 < n; begin2 += 4096) {
+                const int64_t end2 = opsmith_minimum_int64(begin2 + 4096, n);
+                for (int64_t i = begin2; i < end2; i++) {
+                    const int64_t first = block * 4096;
+                    const int64_t columns = opsmith_minimum_int64(count - first, 4096);
+                    const int64_t rest = columns & (OPSMITH_LANES32 - 1);
+                    const int64_t whole = columns - rest;
+                    for (int64_t i2 = 0; i2 < whole; i2 += OPSMITH_LANES32) {
+                        store_f32xN(d_x + (i * d_x_step + (first + i2)), splat_f32xN(0.0f));
+                    }
+                    if (opsmith_spend(call, opsmith_maximum_int64(whole, 0) * 2)) return OPSMITH_INTERRUPTED;
+                    if (0 < rest) {
+                        store_first_f32xN(d_x + (i * d_x_step + (first + whole)), splat_f32xN(0.0f), rest);
+                    }
+                }
+                if (opsmith_spend(call, (end2 - begin2) * 21)) return OPSMITH_INTERRUPTED;
+            }
+            const int64_t first = block * 4096;
+            const int64_t columns = opsmith_minimum_int64(count - first, 4096);
+            const int64_t rest = columns & (OPSMITH_LANES64 - 1);
+            const int64_t whole = columns - rest;
+            for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
+                store_f64xN(total + i, splat_f64xN(0.0));
+            }
+            if (opsmith_spend(call, opsmith_maximum_int64(whole, 0))) return OPSMITH_INTERRUPTED;
+            if (0 < rest) {
+                store_first_f64xN(total + whole, splat_f64xN(0.0), rest);
+            }
+            for (int64_t begin3 = 0; begin3 < n; begin3 += 4096) {
+                const int64_t end2 = opsmith_minimum_int64(begin3 + 4096, n);
+                for (int64_t step = begin3; step < end2; step++) {
+                    const int64_t rest2 = columns & (OPSMITH_LANES32 - 1);
+                    const int64_t whole2 = columns - rest2;
+                    for (int64_t i = 0; i < whole2; i += OPSMITH_LANES32) {
+                        const int64_t i2 = n - 1 - step;
+                        const int64_t t3 = first + i;
+                        const f32xN t4 = load_f32xN(d_y + ((i2 + (int64_t)include_initial) * d_y_step + t3));
+                        const f64xN total2 = load_f64xN(total + i) + f64xN_from_low_f32xN(t4);
+                        const f64xN total3 = load_f64xN(total + (i + OPSMITH_LANES64)) + f64xN_from_high_f32xN(t4);
+                        const f32xN t5 = f32xN_from_f64xN(total2, total3);
+                        store_f32xN(d_x + (i2 * d_x_step + t3), t5);
+                        store_f64xN(total + i, total2);
+                        store_f64xN(total + (i + OPSMITH_LANES64), total3);
+                    }
+                    if (opsmith_spend(call, opsmith_maximum_int64(whole2, 0) * 6)) return OPSMITH_INTERRUPTED;
+                    if (0 < rest2) {
+                        const int64_t i = n - 1 - step;
+                        const int64_t t3 = first + whole2;
+                        const f32xN t4 = load_first_f32xN(d_y + ((i + (int64_t)include_initial) * d_y_step + t3), rest2);
+                        const f64xN total2 = load_first_f64xN(total + whole2, rest2) + f64xN_from_low_f32xN(t4);
+                        const int64_t t5 = rest2 - OPSMITH_LANES64;
+                        const f64xN total3 = load_first_f64xN(total + (whole2 + OPSMITH_LANES64), t5) + f64xN_from_high_f32xN(t4);
+                        const f32xN t6 = f32xN_from_f64xN(total2, total3);
+                        store_first_f32xN(d_x + (i * d_x_step + t3), t6, rest2);
+                        store_first_f64xN(total + whole2, total2, rest2);
+                        store_first_f64xN(total + (whole2 + OPSMITH_LANES64), total3, t5);
+                    }
+                }
+                if (opsmith_spend(call, (end2 - begin3) * 41)) return OPSMITH_INTERRUPTED;
+            }
+        }
+        if (opsmith_spend(call, (end - begin) * 21)) return OPSMITH_INTERRUPTED;
+    }
+    return OPSMITH_OK;
+}
+
 static inline opsmith_status cumulative_sum__vjp_float64_along_row(
     const double *restrict d_y,
     double *restrict d_x,
@@ -259,7 +344,83 @@ static opsmith_status cumulative_sum__vjp_float64_loop(opsmith_call *call) {
         (const int64_t[]){y_length, 0, n}, (const uint8_t[]){8, 8, 8});
 }
 
+static opsmith_status cumulative_sum__vjp_float64_across(opsmith_call *call) {
+    const double *d_y = call->data[0];
+    double *d_x = call->data[2];
+    const int64_t count = call->count;
+    const int64_t y_length = call->sizes[0];
+    const int64_t n = call->sizes[1];
+    const bool include_initial = call->parameters[0].integer != 0;
+    const int64_t d_y_step = call->steps[0] / 8;
+    const int64_t d_x_step = call->steps[2] / 8;
+    _Alignas(64) double total[4096];
+    const int64_t t = (count + 4095) / 4096;
+    for (int64_t begin = 0; begin < t; begin += 4096) {
+        const int64_t end = opsmith_minimum_int64(begin + 4096, t);
+        for (int64_t block = begin; block < end; block++) {
+            const int64_t t2 = n + (int64_t)include_initial;
+            if (!(y_length == t2)) {
+                return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                    "the cotangent's rows have the wrong length", "%lld and %lld", y_length, t2);
+            }
+            for (int64_t begin2 = 0; begin2 < n; begin2 += 4096) {
+                const int64_t end2 = opsmith_minimum_int64(begin2 + 4096, n);
+                for (int64_t i = begin2; i < end2; i++) {
+                    const int64_t first = block * 4096;
+                    const int64_t columns = opsmith_minimum_int64(count - first, 4096);
+                    const int64_t rest = columns & (OPSMITH_LANES64 - 1);
+                    const int64_t whole = columns - rest;
+                    for (int64_t i2 = 0; i2 < whole; i2 += OPSMITH_LANES64) {
+                        store_f64xN(d_x + (i * d_x_step + (first + i2)), splat_f64xN(0.0));
+                    }
+                    if (opsmith_spend(call, opsmith_maximum_int64(whole, 0) * 2)) return OPSMITH_INTERRUPTED;
+                    if (0 < rest) {
+                        store_first_f64xN(d_x + (i * d_x_step + (first + whole)), splat_f64xN(0.0), rest);
+                    }
+                }
+                if (opsmith_spend(call, (end2 - begin2) * 21)) return OPSMITH_INTERRUPTED;
+            }
+            const int64_t first = block * 4096;
+            const int64_t columns = opsmith_minimum_int64(count - first, 4096);
+            const int64_t rest = columns & (OPSMITH_LANES64 - 1);
+            const int64_t whole = columns - rest;
+            for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
+                store_f64xN(total + i, splat_f64xN(0.0));
+            }
+            if (opsmith_spend(call, opsmith_maximum_int64(whole, 0))) return OPSMITH_INTERRUPTED;
+            if (0 < rest) {
+                store_first_f64xN(total + whole, splat_f64xN(0.0), rest);
+            }
+            for (int64_t begin3 = 0; begin3 < n; begin3 += 4096) {
+                const int64_t end2 = opsmith_minimum_int64(begin3 + 4096, n);
+                for (int64_t step = begin3; step < end2; step++) {
+                    for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
+                        const int64_t i2 = n - 1 - step;
+                        const int64_t t3 = first + i;
+                        const f64xN t4 = load_f64xN(d_y + ((i2 + (int64_t)include_initial) * d_y_step + t3));
+                        const f64xN total2 = load_f64xN(total + i) + t4;
+                        store_f64xN(d_x + (i2 * d_x_step + t3), total2);
+                        store_f64xN(total + i, total2);
+                    }
+                    if (opsmith_spend(call, opsmith_maximum_int64(whole, 0) * 4)) return OPSMITH_INTERRUPTED;
+                    if (0 < rest) {
+                        const int64_t i = n - 1 - step;
+                        const int64_t t3 = first + whole;
+                        const f64xN t4 = load_first_f64xN(d_y + ((i + (int64_t)include_initial) * d_y_step + t3), rest);
+                        const f64xN total2 = load_first_f64xN(total + whole, rest) + t4;
+                        store_first_f64xN(d_x + (i * d_x_step + t3), total2, rest);
+                        store_first_f64xN(total + whole, total2, rest);
+                    }
+                }
+                if (opsmith_spend(call, (end2 - begin3) * 32)) return OPSMITH_INTERRUPTED;
+            }
+        }
+        if (opsmith_spend(call, (end - begin) * 21)) return OPSMITH_INTERRUPTED;
+    }
+    return OPSMITH_OK;
+}
+
 const opsmith_loops OPSMITH_FOR_TARGET(opsmith_vjp_opsmith_cumulative_sum_loops)[] = {
-    {cumulative_sum__vjp_float32_loop, NULL},
-    {cumulative_sum__vjp_float64_loop, NULL},
+    {cumulative_sum__vjp_float32_loop, cumulative_sum__vjp_float32_across},
+    {cumulative_sum__vjp_float64_loop, cumulative_sum__vjp_float64_across},
 };

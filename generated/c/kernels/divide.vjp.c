@@ -12,18 +12,26 @@ static opsmith_status divide__vjp_float32_loop(opsmith_call *call) {
     const int64_t rest = count & (OPSMITH_LANES32 - 1);
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
-        const f32xN t = load_f32xN(x2 + i);
-        const f32xN t2 = load_f32xN(d_result + i) / t;
-        const f32xN t3 = -(t2 * (load_f32xN(x1 + i) / t));
-        store_f32xN(d_x1 + i, t2);
-        store_f32xN(d_x2 + i, t3);
+        const f32xN t = load_f32xN(d_result + i);
+        const f32xN t2 = load_f32xN(x2 + i);
+        const m32xN t3 = and_m32xN(not_equal_f32xN(t, splat_f32xN(0.0f)), not_equal_f32xN(abs_f32xN(t2), splat_f32xN(__builtin_inff())));
+        const f32xN t4 = select_f32xN(t3, t / t2, splat_f32xN(0.0f));
+        const f32xN t5 = load_f32xN(x1 + i) / t2;
+        const m32xN t6 = and_m32xN(not_equal_f32xN(t4, splat_f32xN(0.0f)), not_equal_f32xN(t5, splat_f32xN(0.0f)));
+        const f32xN t7 = -select_f32xN(t6, t4 * t5, splat_f32xN(0.0f));
+        store_f32xN(d_x1 + i, t4);
+        store_f32xN(d_x2 + i, t7);
     }
     if (0 < rest) {
-        const f32xN t = load_first_f32xN(x2 + whole, rest);
-        const f32xN t2 = load_first_f32xN(d_result + whole, rest) / t;
-        const f32xN t3 = -(t2 * (load_first_f32xN(x1 + whole, rest) / t));
-        store_first_f32xN(d_x1 + whole, t2, rest);
-        store_first_f32xN(d_x2 + whole, t3, rest);
+        const f32xN t = load_first_f32xN(d_result + whole, rest);
+        const f32xN t2 = load_first_f32xN(x2 + whole, rest);
+        const m32xN t3 = and_m32xN(not_equal_f32xN(t, splat_f32xN(0.0f)), not_equal_f32xN(abs_f32xN(t2), splat_f32xN(__builtin_inff())));
+        const f32xN t4 = select_f32xN(t3, t / t2, splat_f32xN(0.0f));
+        const f32xN t5 = load_first_f32xN(x1 + whole, rest) / t2;
+        const m32xN t6 = and_m32xN(not_equal_f32xN(t4, splat_f32xN(0.0f)), not_equal_f32xN(t5, splat_f32xN(0.0f)));
+        const f32xN t7 = -select_f32xN(t6, t4 * t5, splat_f32xN(0.0f));
+        store_first_f32xN(d_x1 + whole, t4, rest);
+        store_first_f32xN(d_x2 + whole, t7, rest);
     }
     return OPSMITH_OK;
 }
@@ -38,18 +46,26 @@ static opsmith_status divide__vjp_float64_loop(opsmith_call *call) {
     const int64_t rest = count & (OPSMITH_LANES64 - 1);
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
-        const f64xN t = load_f64xN(x2 + i);
-        const f64xN t2 = load_f64xN(d_result + i) / t;
-        const f64xN t3 = -(t2 * (load_f64xN(x1 + i) / t));
-        store_f64xN(d_x1 + i, t2);
-        store_f64xN(d_x2 + i, t3);
+        const f64xN t = load_f64xN(d_result + i);
+        const f64xN t2 = load_f64xN(x2 + i);
+        const m64xN t3 = and_m64xN(not_equal_f64xN(t, splat_f64xN(0.0)), not_equal_f64xN(abs_f64xN(t2), splat_f64xN(__builtin_inf())));
+        const f64xN t4 = select_f64xN(t3, t / t2, splat_f64xN(0.0));
+        const f64xN t5 = load_f64xN(x1 + i) / t2;
+        const m64xN t6 = and_m64xN(not_equal_f64xN(t4, splat_f64xN(0.0)), not_equal_f64xN(t5, splat_f64xN(0.0)));
+        const f64xN t7 = -select_f64xN(t6, t4 * t5, splat_f64xN(0.0));
+        store_f64xN(d_x1 + i, t4);
+        store_f64xN(d_x2 + i, t7);
     }
     if (0 < rest) {
-        const f64xN t = load_first_f64xN(x2 + whole, rest);
-        const f64xN t2 = load_first_f64xN(d_result + whole, rest) / t;
-        const f64xN t3 = -(t2 * (load_first_f64xN(x1 + whole, rest) / t));
-        store_first_f64xN(d_x1 + whole, t2, rest);
-        store_first_f64xN(d_x2 + whole, t3, rest);
+        const f64xN t = load_first_f64xN(d_result + whole, rest);
+        const f64xN t2 = load_first_f64xN(x2 + whole, rest);
+        const m64xN t3 = and_m64xN(not_equal_f64xN(t, splat_f64xN(0.0)), not_equal_f64xN(abs_f64xN(t2), splat_f64xN(__builtin_inf())));
+        const f64xN t4 = select_f64xN(t3, t / t2, splat_f64xN(0.0));
+        const f64xN t5 = load_first_f64xN(x1 + whole, rest) / t2;
+        const m64xN t6 = and_m64xN(not_equal_f64xN(t4, splat_f64xN(0.0)), not_equal_f64xN(t5, splat_f64xN(0.0)));
+        const f64xN t7 = -select_f64xN(t6, t4 * t5, splat_f64xN(0.0));
+        store_first_f64xN(d_x1 + whole, t4, rest);
+        store_first_f64xN(d_x2 + whole, t7, rest);
     }
     return OPSMITH_OK;
 }

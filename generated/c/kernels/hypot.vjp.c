@@ -18,10 +18,15 @@ static opsmith_status hypot__vjp_float32_loop(opsmith_call *call) {
         const f32xN length = hypot_f32xN(t, t2);
         const m32xN t3 = not_equal_f32xN(length, splat_f32xN(0.0f));
         const f32xN t4 = load_f32xN(d_result + i);
-        const f32xN d_x1_2 = select_f32xN(t3, t4 * (t / length), splat_f32xN(0.0f));
-        const f32xN d_x2_2 = select_f32xN(t3, t4 * (t2 / length), splat_f32xN(0.0f));
-        store_f32xN(d_x1 + i, d_x1_2);
-        store_f32xN(d_x2 + i, d_x2_2);
+        const m32xN t5 = not_equal_f32xN(t4, splat_f32xN(0.0f));
+        const f32xN t6 = t / length;
+        const f32xN t7 = select_f32xN(and_m32xN(t5, not_equal_f32xN(t6, splat_f32xN(0.0f))), t4 * t6, splat_f32xN(0.0f));
+        const f32xN t8 = select_f32xN(t3, t7, splat_f32xN(0.0f));
+        const f32xN t9 = t2 / length;
+        const f32xN t10 = select_f32xN(and_m32xN(t5, not_equal_f32xN(t9, splat_f32xN(0.0f))), t4 * t9, splat_f32xN(0.0f));
+        const f32xN t11 = select_f32xN(t3, t10, splat_f32xN(0.0f));
+        store_f32xN(d_x1 + i, t8);
+        store_f32xN(d_x2 + i, t11);
     }
     if (0 < rest) {
         const f32xN t = load_first_f32xN(x1 + whole, rest);
@@ -29,10 +34,15 @@ static opsmith_status hypot__vjp_float32_loop(opsmith_call *call) {
         const f32xN length = hypot_f32xN(t, t2);
         const m32xN t3 = not_equal_f32xN(length, splat_f32xN(0.0f));
         const f32xN t4 = load_first_f32xN(d_result + whole, rest);
-        const f32xN d_x1_2 = select_f32xN(t3, t4 * (t / length), splat_f32xN(0.0f));
-        const f32xN d_x2_2 = select_f32xN(t3, t4 * (t2 / length), splat_f32xN(0.0f));
-        store_first_f32xN(d_x1 + whole, d_x1_2, rest);
-        store_first_f32xN(d_x2 + whole, d_x2_2, rest);
+        const m32xN t5 = not_equal_f32xN(t4, splat_f32xN(0.0f));
+        const f32xN t6 = t / length;
+        const f32xN t7 = select_f32xN(and_m32xN(t5, not_equal_f32xN(t6, splat_f32xN(0.0f))), t4 * t6, splat_f32xN(0.0f));
+        const f32xN t8 = select_f32xN(t3, t7, splat_f32xN(0.0f));
+        const f32xN t9 = t2 / length;
+        const f32xN t10 = select_f32xN(and_m32xN(t5, not_equal_f32xN(t9, splat_f32xN(0.0f))), t4 * t9, splat_f32xN(0.0f));
+        const f32xN t11 = select_f32xN(t3, t10, splat_f32xN(0.0f));
+        store_first_f32xN(d_x1 + whole, t8, rest);
+        store_first_f32xN(d_x2 + whole, t11, rest);
     }
     return OPSMITH_OK;
 }
@@ -52,10 +62,15 @@ static opsmith_status hypot__vjp_float64_loop(opsmith_call *call) {
         const f64xN length = hypot_f64xN(t, t2);
         const m64xN t3 = not_equal_f64xN(length, splat_f64xN(0.0));
         const f64xN t4 = load_f64xN(d_result + i);
-        const f64xN d_x1_2 = select_f64xN(t3, t4 * (t / length), splat_f64xN(0.0));
-        const f64xN d_x2_2 = select_f64xN(t3, t4 * (t2 / length), splat_f64xN(0.0));
-        store_f64xN(d_x1 + i, d_x1_2);
-        store_f64xN(d_x2 + i, d_x2_2);
+        const m64xN t5 = not_equal_f64xN(t4, splat_f64xN(0.0));
+        const f64xN t6 = t / length;
+        const f64xN t7 = select_f64xN(and_m64xN(t5, not_equal_f64xN(t6, splat_f64xN(0.0))), t4 * t6, splat_f64xN(0.0));
+        const f64xN t8 = select_f64xN(t3, t7, splat_f64xN(0.0));
+        const f64xN t9 = t2 / length;
+        const f64xN t10 = select_f64xN(and_m64xN(t5, not_equal_f64xN(t9, splat_f64xN(0.0))), t4 * t9, splat_f64xN(0.0));
+        const f64xN t11 = select_f64xN(t3, t10, splat_f64xN(0.0));
+        store_f64xN(d_x1 + i, t8);
+        store_f64xN(d_x2 + i, t11);
     }
     if (0 < rest) {
         const f64xN t = load_first_f64xN(x1 + whole, rest);
@@ -63,10 +78,15 @@ static opsmith_status hypot__vjp_float64_loop(opsmith_call *call) {
         const f64xN length = hypot_f64xN(t, t2);
         const m64xN t3 = not_equal_f64xN(length, splat_f64xN(0.0));
         const f64xN t4 = load_first_f64xN(d_result + whole, rest);
-        const f64xN d_x1_2 = select_f64xN(t3, t4 * (t / length), splat_f64xN(0.0));
-        const f64xN d_x2_2 = select_f64xN(t3, t4 * (t2 / length), splat_f64xN(0.0));
-        store_first_f64xN(d_x1 + whole, d_x1_2, rest);
-        store_first_f64xN(d_x2 + whole, d_x2_2, rest);
+        const m64xN t5 = not_equal_f64xN(t4, splat_f64xN(0.0));
+        const f64xN t6 = t / length;
+        const f64xN t7 = select_f64xN(and_m64xN(t5, not_equal_f64xN(t6, splat_f64xN(0.0))), t4 * t6, splat_f64xN(0.0));
+        const f64xN t8 = select_f64xN(t3, t7, splat_f64xN(0.0));
+        const f64xN t9 = t2 / length;
+        const f64xN t10 = select_f64xN(and_m64xN(t5, not_equal_f64xN(t9, splat_f64xN(0.0))), t4 * t9, splat_f64xN(0.0));
+        const f64xN t11 = select_f64xN(t3, t10, splat_f64xN(0.0));
+        store_first_f64xN(d_x1 + whole, t8, rest);
+        store_first_f64xN(d_x2 + whole, t11, rest);
     }
     return OPSMITH_OK;
 }

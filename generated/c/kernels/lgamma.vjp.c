@@ -10,8 +10,10 @@ static opsmith_status lgamma__vjp_float32_loop(opsmith_call *call) {
     const int64_t count = call->count;
     for (int64_t i = 0; i < count; i += OPSMITH_LANES32) {
         const int64_t t = count - i;
-        const f32xN t2 = load_first_f32xN(d_result + i, t) * digamma_f32xN(load_first_f32xN(x + i, t));
-        store_first_f32xN(d_x + i, t2, t);
+        const f32xN t2 = load_first_f32xN(d_result + i, t);
+        const f32xN t3 = digamma_f32xN(load_first_f32xN(x + i, t));
+        const m32xN t4 = and_m32xN(not_equal_f32xN(t2, splat_f32xN(0.0f)), not_equal_f32xN(t3, splat_f32xN(0.0f)));
+        store_first_f32xN(d_x + i, select_f32xN(t4, t2 * t3, splat_f32xN(0.0f)), t);
     }
     return OPSMITH_OK;
 }
@@ -23,8 +25,10 @@ static opsmith_status lgamma__vjp_float64_loop(opsmith_call *call) {
     const int64_t count = call->count;
     for (int64_t i = 0; i < count; i += OPSMITH_LANES64) {
         const int64_t t = count - i;
-        const f64xN t2 = load_first_f64xN(d_result + i, t) * digamma_f64xN(load_first_f64xN(x + i, t));
-        store_first_f64xN(d_x + i, t2, t);
+        const f64xN t2 = load_first_f64xN(d_result + i, t);
+        const f64xN t3 = digamma_f64xN(load_first_f64xN(x + i, t));
+        const m64xN t4 = and_m64xN(not_equal_f64xN(t2, splat_f64xN(0.0)), not_equal_f64xN(t3, splat_f64xN(0.0)));
+        store_first_f64xN(d_x + i, select_f64xN(t4, t2 * t3, splat_f64xN(0.0)), t);
     }
     return OPSMITH_OK;
 }

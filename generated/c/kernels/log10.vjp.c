@@ -10,11 +10,16 @@ static opsmith_status log10__vjp_float32_loop(opsmith_call *call) {
     const int64_t rest = count & (OPSMITH_LANES32 - 1);
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
-        store_f32xN(d_x + i, load_f32xN(d_result + i) / load_f32xN(x + i) * 0.4342945f);
+        const f32xN t = load_f32xN(d_result + i);
+        const f32xN t2 = load_f32xN(x + i);
+        const m32xN t3 = and_m32xN(not_equal_f32xN(t, splat_f32xN(0.0f)), not_equal_f32xN(abs_f32xN(t2), splat_f32xN(__builtin_inff())));
+        store_f32xN(d_x + i, select_f32xN(t3, t / t2, splat_f32xN(0.0f)) * 0.4342945f);
     }
     if (0 < rest) {
-        const f32xN t = load_first_f32xN(d_result + whole, rest) / load_first_f32xN(x + whole, rest);
-        store_first_f32xN(d_x + whole, t * 0.4342945f, rest);
+        const f32xN t = load_first_f32xN(d_result + whole, rest);
+        const f32xN t2 = load_first_f32xN(x + whole, rest);
+        const m32xN t3 = and_m32xN(not_equal_f32xN(t, splat_f32xN(0.0f)), not_equal_f32xN(abs_f32xN(t2), splat_f32xN(__builtin_inff())));
+        store_first_f32xN(d_x + whole, select_f32xN(t3, t / t2, splat_f32xN(0.0f)) * 0.4342945f, rest);
     }
     return OPSMITH_OK;
 }
@@ -27,12 +32,16 @@ static opsmith_status log10__vjp_float64_loop(opsmith_call *call) {
     const int64_t rest = count & (OPSMITH_LANES64 - 1);
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
-        const f64xN t = load_f64xN(d_result + i) / load_f64xN(x + i) * 0.4342944819032518;
-        store_f64xN(d_x + i, t);
+        const f64xN t = load_f64xN(d_result + i);
+        const f64xN t2 = load_f64xN(x + i);
+        const m64xN t3 = and_m64xN(not_equal_f64xN(t, splat_f64xN(0.0)), not_equal_f64xN(abs_f64xN(t2), splat_f64xN(__builtin_inf())));
+        store_f64xN(d_x + i, select_f64xN(t3, t / t2, splat_f64xN(0.0)) * 0.4342944819032518);
     }
     if (0 < rest) {
-        const f64xN t = load_first_f64xN(d_result + whole, rest) / load_first_f64xN(x + whole, rest);
-        store_first_f64xN(d_x + whole, t * 0.4342944819032518, rest);
+        const f64xN t = load_first_f64xN(d_result + whole, rest);
+        const f64xN t2 = load_first_f64xN(x + whole, rest);
+        const m64xN t3 = and_m64xN(not_equal_f64xN(t, splat_f64xN(0.0)), not_equal_f64xN(abs_f64xN(t2), splat_f64xN(__builtin_inf())));
+        store_first_f64xN(d_x + whole, select_f64xN(t3, t / t2, splat_f64xN(0.0)) * 0.4342944819032518, rest);
     }
     return OPSMITH_OK;
 }

@@ -2,6 +2,7 @@
 #include "opsmith/fold.h"
 #include "opsmith/kernel.h"
 #include "opsmith/math/exp.h"
+#include "opsmith/tiles.h"
 #include "opsmith/vector.h"
 
 typedef struct { const float *x; const float *d_result; int64_t batch; int64_t t; int64_t row; int64_t x_step; int64_t d_result_step; } log_softmax__vjp_float32_fold1_inputs;
@@ -99,8 +100,7 @@ OPSMITH_INLINE log_softmax__vjp_float32_fold2_totals log_softmax__vjp_float32_fo
         const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
         const int64_t first = batch * batch_size;
         const int64_t x_start = (first + row) * x_step;
-        const f32xN shifted = load_f32xN(x + (x_start + i)) - splat_f32xN(value_by_row_value);
-        const f32xN weights2 = exp_f32xN(shifted);
+        const f32xN weights2 = exp_f32xN(load_f32xN(x + (x_start + i)) - splat_f32xN(value_by_row_value));
         const int64_t weights_start = row * n;
         store_f32xN(weights + (weights_start + i), weights2);
         sum = f64xN_from_low_f32xN(weights2) + sum;
@@ -112,13 +112,13 @@ OPSMITH_INLINE log_softmax__vjp_float32_fold2_totals log_softmax__vjp_float32_fo
         const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
         const int64_t first = batch * batch_size;
         const int64_t x_start = (first + row) * x_step;
-        const f32xN shifted = load_first_f32xN(x + (x_start + whole), rest) - splat_f32xN(value_by_row_value);
-        const f32xN weights2 = exp_f32xN(shifted);
+        const f32xN t2 = load_first_f32xN(x + (x_start + whole), rest) - splat_f32xN(value_by_row_value);
+        const f32xN weights2 = exp_f32xN(t2);
         const int64_t weights_start = row * n;
         store_first_f32xN(weights + (weights_start + whole), weights2, rest);
-        const f32xN t2 = select_f32xN(first_m32xN(rest), weights2, splat_f32xN(0.0f));
-        sum3 = f64xN_from_low_f32xN(t2) + sum;
-        sum4 = f64xN_from_high_f32xN(t2) + sum2;
+        const f32xN t3 = select_f32xN(first_m32xN(rest), weights2, splat_f32xN(0.0f));
+        sum3 = f64xN_from_low_f32xN(t3) + sum;
+        sum4 = f64xN_from_high_f32xN(t3) + sum2;
     } else {
         sum3 = sum;
         sum4 = sum2;
@@ -132,7 +132,7 @@ static void log_softmax__vjp_float32_fold2_merge(log_softmax__vjp_float32_fold2_
 
 OPSMITH_DEFINE_FOLD(log_softmax__vjp_float32_fold2, 27, {-1, 0})
 
-static opsmith_status log_softmax__vjp_float32_loop(opsmith_call *call) {
+static opsmith_status log_softmax__vjp_float32_along(opsmith_call *call) {
     const float *d_result = call->data[0];
     const float *x = call->data[1];
     float *d_x = call->data[2];
@@ -216,10 +216,12 @@ static opsmith_status log_softmax__vjp_float32_loop(opsmith_call *call) {
                         const int64_t d_result_start = t5 * d_result_step;
                         const int64_t weights_start = row * n;
                         const f32xN weights2 = load_f32xN(weights + (weights_start + i));
-                        const f32xN t6 = weights2 * splat_f32xN(value_by_row_value) * splat_f32xN(value_by_row_value2);
-                        store_f32xN(d_x + (d_x_start + i), load_f32xN(d_result + (d_result_start + i)) - t6);
+                        const f32xN t6 = weights2 * splat_f32xN(value_by_row_value);
+                        const m32xN t7 = and_m32xN(not_equal_f32xN(t6, splat_f32xN(0.0f)), splat_m32xN(value_by_row_value2 != 0.0f));
+                        const f32xN t8 = select_f32xN(t7, t6 * splat_f32xN(value_by_row_value2), splat_f32xN(0.0f));
+                        store_f32xN(d_x + (d_x_start + i), load_f32xN(d_result + (d_result_start + i)) - t8);
                     }
-                    if (opsmith_spend(call, (end2 - begin2) * 5)) return OPSMITH_INTERRUPTED;
+                    if (opsmith_spend(call, (end2 - begin2) * 7)) return OPSMITH_INTERRUPTED;
                 }
                 if (0 < rest2) {
                     const int64_t batch_size3 = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
@@ -229,15 +231,70 @@ static opsmith_status log_softmax__vjp_float32_loop(opsmith_call *call) {
                     const int64_t d_result_start = t5 * d_result_step;
                     const int64_t weights_start = row * n;
                     const f32xN weights2 = load_first_f32xN(weights + (weights_start + whole2), rest2);
-                    const f32xN t6 = weights2 * splat_f32xN(value_by_row_value) * splat_f32xN(value_by_row_value2);
-                    const f32xN t7 = load_first_f32xN(d_result + (d_result_start + whole2), rest2) - t6;
-                    store_first_f32xN(d_x + (d_x_start + whole2), t7, rest2);
+                    const f32xN t6 = weights2 * splat_f32xN(value_by_row_value);
+                    const m32xN t7 = and_m32xN(not_equal_f32xN(t6, splat_f32xN(0.0f)), splat_m32xN(value_by_row_value2 != 0.0f));
+                    const f32xN t8 = select_f32xN(t7, t6 * splat_f32xN(value_by_row_value2), splat_f32xN(0.0f));
+                    const f32xN t9 = load_first_f32xN(d_result + (d_result_start + whole2), rest2) - t8;
+                    store_first_f32xN(d_x + (d_x_start + whole2), t9, rest2);
                 }
             }
         }
-        if (opsmith_spend(call, (end - begin) * 156422)) return OPSMITH_INTERRUPTED;
+        if (opsmith_spend(call, (end - begin) * 156518)) return OPSMITH_INTERRUPTED;
     }
     return OPSMITH_OK;
+}
+
+static opsmith_status log_softmax__vjp_float32_in_step(opsmith_call *call) {
+    const float *d_result = call->data[0];
+    const float *x = call->data[1];
+    float *d_x = call->data[2];
+    const int64_t n = call->sizes[0];
+    OPSMITH_SCRATCH(weights_memory);
+    float *weights = NULL;
+    weights = opsmith_reserve(weights_memory, n * OPSMITH_LANES32, sizeof *weights);
+    if (weights == NULL) return opsmith_out_of_memory(&call->failure);
+    f32xN max = splat_f32xN(-__builtin_inff());
+    f64xN sum = splat_f64xN(0.0);
+    f64xN sum2 = splat_f64xN(0.0);
+    for (int64_t i = 0; i < n; i++) {
+        const int64_t t = i * OPSMITH_LANES32;
+        const f32xN t2 = load_f32xN(x + t);
+        const f32xN t3 = load_f32xN(d_result + t);
+        max = select_f32xN(not_equal_f32xN(t2, t2), t2, max_f32xN(t2, max));
+        sum = f64xN_from_low_f32xN(t3) + sum;
+        sum2 = f64xN_from_high_f32xN(t3) + sum2;
+    }
+    const f32xN t = select_f32xN(splat_m32xN(0 < n), max, splat_f32xN(0.0f));
+    f64xN sum3 = splat_f64xN(0.0);
+    f64xN sum4 = splat_f64xN(0.0);
+    for (int64_t i = 0; i < n; i++) {
+        const int64_t t2 = i * OPSMITH_LANES32;
+        const f32xN weights2 = exp_f32xN(load_f32xN(x + t2) - t);
+        const f64xN t3 = f64xN_from_low_f32xN(weights2);
+        const f64xN t4 = f64xN_from_high_f32xN(weights2);
+        store_f32xN(weights + t2, weights2);
+        sum3 = t3 + sum3;
+        sum4 = t4 + sum4;
+    }
+    const f32xN t2 = 1.0f / f32xN_from_f64xN(sum3, sum4);
+    const f32xN t3 = f32xN_from_f64xN(sum, sum2);
+    for (int64_t i = 0; i < n; i++) {
+        const int64_t t4 = i * OPSMITH_LANES32;
+        const f32xN weights2 = load_f32xN(weights + t4);
+        const f32xN t5 = weights2 * t2;
+        const m32xN t6 = and_m32xN(not_equal_f32xN(t5, splat_f32xN(0.0f)), not_equal_f32xN(t3, splat_f32xN(0.0f)));
+        const f32xN t7 = load_f32xN(d_result + t4) - select_f32xN(t6, t5 * t3, splat_f32xN(0.0f));
+        store_f32xN(d_x + t4, t7);
+    }
+    return OPSMITH_OK;
+}
+
+static opsmith_status log_softmax__vjp_float32_loop(opsmith_call *call) {
+    const int64_t n = call->sizes[0];
+    const int64_t t = opsmith_minimum_int64(n, 8388608) * 4;
+    if (!(((t + t + t + t) * OPSMITH_LANES32 <= 8388608) & (n <= 24))) return log_softmax__vjp_float32_along(call);
+    return opsmith_run_in_tiles(call, log_softmax__vjp_float32_in_step, log_softmax__vjp_float32_along, OPSMITH_LANES32, 2, 3,
+        (const int64_t[]){n, n, n}, (const uint8_t[]){4, 4, 4});
 }
 
 typedef struct { const double *x; const double *d_result; int64_t batch; int64_t t; int64_t row; int64_t x_step; int64_t d_result_step; } log_softmax__vjp_float64_fold1_inputs;
@@ -326,8 +383,7 @@ OPSMITH_INLINE log_softmax__vjp_float64_fold2_totals log_softmax__vjp_float64_fo
         const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
         const int64_t first = batch * batch_size;
         const int64_t x_start = (first + row) * x_step;
-        const f64xN shifted = load_f64xN(x + (x_start + i)) - splat_f64xN(value_by_row_value);
-        const f64xN weights2 = exp_f64xN(shifted);
+        const f64xN weights2 = exp_f64xN(load_f64xN(x + (x_start + i)) - splat_f64xN(value_by_row_value));
         const int64_t weights_start = row * n;
         store_f64xN(weights + (weights_start + i), weights2);
         sum = weights2 + sum;
@@ -337,8 +393,8 @@ OPSMITH_INLINE log_softmax__vjp_float64_fold2_totals log_softmax__vjp_float64_fo
         const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
         const int64_t first = batch * batch_size;
         const int64_t x_start = (first + row) * x_step;
-        const f64xN shifted = load_first_f64xN(x + (x_start + whole), rest) - splat_f64xN(value_by_row_value);
-        const f64xN weights2 = exp_f64xN(shifted);
+        const f64xN t2 = load_first_f64xN(x + (x_start + whole), rest) - splat_f64xN(value_by_row_value);
+        const f64xN weights2 = exp_f64xN(t2);
         const int64_t weights_start = row * n;
         store_first_f64xN(weights + (weights_start + whole), weights2, rest);
         sum2 = select_f64xN(first_m64xN(rest), weights2, splat_f64xN(0.0)) + sum;
@@ -354,7 +410,7 @@ static void log_softmax__vjp_float64_fold2_merge(log_softmax__vjp_float64_fold2_
 
 OPSMITH_DEFINE_FOLD(log_softmax__vjp_float64_fold2, 26, {-1, 0})
 
-static opsmith_status log_softmax__vjp_float64_loop(opsmith_call *call) {
+static opsmith_status log_softmax__vjp_float64_along(opsmith_call *call) {
     const double *d_result = call->data[0];
     const double *x = call->data[1];
     double *d_x = call->data[2];
@@ -426,10 +482,12 @@ static opsmith_status log_softmax__vjp_float64_loop(opsmith_call *call) {
                         const int64_t d_result_start = t5 * d_result_step;
                         const int64_t weights_start = row * n;
                         const f64xN weights2 = load_f64xN(weights + (weights_start + i));
-                        const f64xN t6 = weights2 * splat_f64xN(value_by_row_value) * splat_f64xN(sum_by_row_value);
-                        store_f64xN(d_x + (d_x_start + i), load_f64xN(d_result + (d_result_start + i)) - t6);
+                        const f64xN t6 = weights2 * splat_f64xN(value_by_row_value);
+                        const m64xN t7 = and_m64xN(not_equal_f64xN(t6, splat_f64xN(0.0)), splat_m64xN(sum_by_row_value != 0.0));
+                        const f64xN t8 = select_f64xN(t7, t6 * splat_f64xN(sum_by_row_value), splat_f64xN(0.0));
+                        store_f64xN(d_x + (d_x_start + i), load_f64xN(d_result + (d_result_start + i)) - t8);
                     }
-                    if (opsmith_spend(call, (end2 - begin2) * 5)) return OPSMITH_INTERRUPTED;
+                    if (opsmith_spend(call, (end2 - begin2) * 7)) return OPSMITH_INTERRUPTED;
                 }
                 if (0 < rest2) {
                     const int64_t batch_size3 = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
@@ -439,15 +497,62 @@ static opsmith_status log_softmax__vjp_float64_loop(opsmith_call *call) {
                     const int64_t d_result_start = t5 * d_result_step;
                     const int64_t weights_start = row * n;
                     const f64xN weights2 = load_first_f64xN(weights + (weights_start + whole2), rest2);
-                    const f64xN t6 = weights2 * splat_f64xN(value_by_row_value) * splat_f64xN(sum_by_row_value);
-                    const f64xN t7 = load_first_f64xN(d_result + (d_result_start + whole2), rest2) - t6;
-                    store_first_f64xN(d_x + (d_x_start + whole2), t7, rest2);
+                    const f64xN t6 = weights2 * splat_f64xN(value_by_row_value);
+                    const m64xN t7 = and_m64xN(not_equal_f64xN(t6, splat_f64xN(0.0)), splat_m64xN(sum_by_row_value != 0.0));
+                    const f64xN t8 = select_f64xN(t7, t6 * splat_f64xN(sum_by_row_value), splat_f64xN(0.0));
+                    const f64xN t9 = load_first_f64xN(d_result + (d_result_start + whole2), rest2) - t8;
+                    store_first_f64xN(d_x + (d_x_start + whole2), t9, rest2);
                 }
             }
         }
-        if (opsmith_spend(call, (end - begin) * 148238)) return OPSMITH_INTERRUPTED;
+        if (opsmith_spend(call, (end - begin) * 148334)) return OPSMITH_INTERRUPTED;
     }
     return OPSMITH_OK;
+}
+
+static opsmith_status log_softmax__vjp_float64_in_step(opsmith_call *call) {
+    const double *d_result = call->data[0];
+    const double *x = call->data[1];
+    double *d_x = call->data[2];
+    const int64_t n = call->sizes[0];
+    OPSMITH_SCRATCH(weights_memory);
+    double *weights = NULL;
+    weights = opsmith_reserve(weights_memory, n * OPSMITH_LANES64, sizeof *weights);
+    if (weights == NULL) return opsmith_out_of_memory(&call->failure);
+    f64xN max = splat_f64xN(-__builtin_inf());
+    f64xN sum = splat_f64xN(0.0);
+    for (int64_t i = 0; i < n; i++) {
+        const int64_t t = i * OPSMITH_LANES64;
+        const f64xN t2 = load_f64xN(x + t);
+        max = select_f64xN(not_equal_f64xN(t2, t2), t2, max_f64xN(t2, max));
+        sum = load_f64xN(d_result + t) + sum;
+    }
+    const f64xN t = select_f64xN(splat_m64xN(0 < n), max, splat_f64xN(0.0));
+    f64xN sum2 = splat_f64xN(0.0);
+    for (int64_t i = 0; i < n; i++) {
+        const int64_t t2 = i * OPSMITH_LANES64;
+        const f64xN weights2 = exp_f64xN(load_f64xN(x + t2) - t);
+        store_f64xN(weights + t2, weights2);
+        sum2 = weights2 + sum2;
+    }
+    const f64xN t2 = 1.0 / sum2;
+    for (int64_t i = 0; i < n; i++) {
+        const int64_t t3 = i * OPSMITH_LANES64;
+        const f64xN weights2 = load_f64xN(weights + t3);
+        const f64xN t4 = weights2 * t2;
+        const m64xN t5 = and_m64xN(not_equal_f64xN(t4, splat_f64xN(0.0)), not_equal_f64xN(sum, splat_f64xN(0.0)));
+        const f64xN t6 = load_f64xN(d_result + t3) - select_f64xN(t5, t4 * sum, splat_f64xN(0.0));
+        store_f64xN(d_x + t3, t6);
+    }
+    return OPSMITH_OK;
+}
+
+static opsmith_status log_softmax__vjp_float64_loop(opsmith_call *call) {
+    const int64_t n = call->sizes[0];
+    const int64_t t = opsmith_minimum_int64(n, 8388608) * 8;
+    if (!(((t + t + t + t) * OPSMITH_LANES64 <= 8388608) & (n <= 24))) return log_softmax__vjp_float64_along(call);
+    return opsmith_run_in_tiles(call, log_softmax__vjp_float64_in_step, log_softmax__vjp_float64_along, OPSMITH_LANES64, 2, 3,
+        (const int64_t[]){n, n, n}, (const uint8_t[]){8, 8, 8});
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(opsmith_vjp_opsmith_log_softmax_loops)[] = {

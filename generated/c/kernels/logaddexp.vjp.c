@@ -14,23 +14,31 @@ static opsmith_status logaddexp__vjp_float32_loop(opsmith_call *call) {
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
         const f32xN t = load_f32xN(d_result + i);
-        const f32xN t2 = load_f32xN(x1 + i);
-        const f32xN t3 = load_f32xN(x2 + i);
-        const f32xN lead = select_f32xN(equal_f32xN(t2, t3), splat_f32xN(0.0f), t2 - t3);
-        const f32xN t4 = t * sigmoid_f32xN(lead);
-        const f32xN t5 = t * sigmoid_f32xN(-lead);
-        store_f32xN(d_x1 + i, t4);
-        store_f32xN(d_x2 + i, t5);
+        const m32xN t2 = not_equal_f32xN(t, splat_f32xN(0.0f));
+        const f32xN t3 = load_f32xN(x1 + i);
+        const f32xN t4 = load_f32xN(x2 + i);
+        const m32xN t5 = and_m32xN(equal_f32xN(t3, t4), equal_f32xN(abs_f32xN(t3), splat_f32xN(__builtin_inff())));
+        const f32xN lead = select_f32xN(t5, splat_f32xN(0.0f), t3 - t4);
+        const f32xN t6 = sigmoid_f32xN(lead);
+        const f32xN t7 = select_f32xN(and_m32xN(t2, not_equal_f32xN(t6, splat_f32xN(0.0f))), t * t6, splat_f32xN(0.0f));
+        const f32xN t8 = sigmoid_f32xN(-lead);
+        const f32xN t9 = select_f32xN(and_m32xN(t2, not_equal_f32xN(t8, splat_f32xN(0.0f))), t * t8, splat_f32xN(0.0f));
+        store_f32xN(d_x1 + i, t7);
+        store_f32xN(d_x2 + i, t9);
     }
     if (0 < rest) {
         const f32xN t = load_first_f32xN(d_result + whole, rest);
-        const f32xN t2 = load_first_f32xN(x1 + whole, rest);
-        const f32xN t3 = load_first_f32xN(x2 + whole, rest);
-        const f32xN lead = select_f32xN(equal_f32xN(t2, t3), splat_f32xN(0.0f), t2 - t3);
-        const f32xN t4 = t * sigmoid_f32xN(lead);
-        const f32xN t5 = t * sigmoid_f32xN(-lead);
-        store_first_f32xN(d_x1 + whole, t4, rest);
-        store_first_f32xN(d_x2 + whole, t5, rest);
+        const m32xN t2 = not_equal_f32xN(t, splat_f32xN(0.0f));
+        const f32xN t3 = load_first_f32xN(x1 + whole, rest);
+        const f32xN t4 = load_first_f32xN(x2 + whole, rest);
+        const m32xN t5 = and_m32xN(equal_f32xN(t3, t4), equal_f32xN(abs_f32xN(t3), splat_f32xN(__builtin_inff())));
+        const f32xN lead = select_f32xN(t5, splat_f32xN(0.0f), t3 - t4);
+        const f32xN t6 = sigmoid_f32xN(lead);
+        const f32xN t7 = select_f32xN(and_m32xN(t2, not_equal_f32xN(t6, splat_f32xN(0.0f))), t * t6, splat_f32xN(0.0f));
+        const f32xN t8 = sigmoid_f32xN(-lead);
+        const f32xN t9 = select_f32xN(and_m32xN(t2, not_equal_f32xN(t8, splat_f32xN(0.0f))), t * t8, splat_f32xN(0.0f));
+        store_first_f32xN(d_x1 + whole, t7, rest);
+        store_first_f32xN(d_x2 + whole, t9, rest);
     }
     return OPSMITH_OK;
 }
@@ -45,13 +53,17 @@ static opsmith_status logaddexp__vjp_float64_loop(opsmith_call *call) {
     for (int64_t i = 0; i < count; i += OPSMITH_LANES64) {
         const int64_t t = count - i;
         const f64xN t2 = load_first_f64xN(d_result + i, t);
-        const f64xN t3 = load_first_f64xN(x1 + i, t);
-        const f64xN t4 = load_first_f64xN(x2 + i, t);
-        const f64xN lead = select_f64xN(equal_f64xN(t3, t4), splat_f64xN(0.0), t3 - t4);
-        const f64xN t5 = t2 * sigmoid_f64xN(lead);
-        const f64xN t6 = t2 * sigmoid_f64xN(-lead);
-        store_first_f64xN(d_x1 + i, t5, t);
-        store_first_f64xN(d_x2 + i, t6, t);
+        const m64xN t3 = not_equal_f64xN(t2, splat_f64xN(0.0));
+        const f64xN t4 = load_first_f64xN(x1 + i, t);
+        const f64xN t5 = load_first_f64xN(x2 + i, t);
+        const m64xN t6 = and_m64xN(equal_f64xN(t4, t5), equal_f64xN(abs_f64xN(t4), splat_f64xN(__builtin_inf())));
+        const f64xN lead = select_f64xN(t6, splat_f64xN(0.0), t4 - t5);
+        const f64xN t7 = sigmoid_f64xN(lead);
+        const f64xN t8 = select_f64xN(and_m64xN(t3, not_equal_f64xN(t7, splat_f64xN(0.0))), t2 * t7, splat_f64xN(0.0));
+        const f64xN t9 = sigmoid_f64xN(-lead);
+        const f64xN t10 = select_f64xN(and_m64xN(t3, not_equal_f64xN(t9, splat_f64xN(0.0))), t2 * t9, splat_f64xN(0.0));
+        store_first_f64xN(d_x1 + i, t8, t);
+        store_first_f64xN(d_x2 + i, t10, t);
     }
     return OPSMITH_OK;
 }

@@ -2,6 +2,7 @@
 #include "opsmith/fold.h"
 #include "opsmith/kernel.h"
 #include "opsmith/math/exp.h"
+#include "opsmith/tiles.h"
 #include "opsmith/vector.h"
 
 typedef struct { const float *x; int64_t batch; int64_t t; int64_t row; int64_t x_step; } logsumexp__vjp_float32_fold1_inputs;
@@ -48,7 +49,7 @@ static void logsumexp__vjp_float32_fold1_merge(logsumexp__vjp_float32_fold1_tota
 
 OPSMITH_DEFINE_FOLD(logsumexp__vjp_float32_fold1, 7, {-1, 0})
 
-typedef struct { const float *x; float *weights; int64_t batch; int64_t t; int64_t row; int64_t x_step; float top_by_row_value; int64_t n; } logsumexp__vjp_float32_fold2_inputs;
+typedef struct { const float *x; float *weights; int64_t batch; int64_t t; int64_t row; int64_t x_step; float value_by_row_value; int64_t n; } logsumexp__vjp_float32_fold2_inputs;
 typedef struct { double sum; } logsumexp__vjp_float32_fold2_totals;
 
 OPSMITH_INLINE logsumexp__vjp_float32_fold2_totals logsumexp__vjp_float32_fold2(const logsumexp__vjp_float32_fold2_inputs *given, int64_t begin, int64_t end) {
@@ -58,7 +59,7 @@ OPSMITH_INLINE logsumexp__vjp_float32_fold2_totals logsumexp__vjp_float32_fold2(
     int64_t t = given->t;
     int64_t row = given->row;
     int64_t x_step = given->x_step;
-    float top_by_row_value = given->top_by_row_value;
+    float value_by_row_value = given->value_by_row_value;
     int64_t n = given->n;
     const int64_t rest = (end - begin) & (OPSMITH_LANES32 - 1);
     const int64_t whole = end - rest;
@@ -68,7 +69,7 @@ OPSMITH_INLINE logsumexp__vjp_float32_fold2_totals logsumexp__vjp_float32_fold2(
         const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
         const int64_t first = batch * batch_size;
         const int64_t x_start = (first + row) * x_step;
-        const f32xN weights2 = exp_f32xN(load_f32xN(x + (x_start + i)) - splat_f32xN(top_by_row_value));
+        const f32xN weights2 = exp_f32xN(load_f32xN(x + (x_start + i)) - splat_f32xN(value_by_row_value));
         const int64_t weights_start = row * n;
         store_f32xN(weights + (weights_start + i), weights2);
         sum = f64xN_from_low_f32xN(weights2) + sum;
@@ -80,7 +81,7 @@ OPSMITH_INLINE logsumexp__vjp_float32_fold2_totals logsumexp__vjp_float32_fold2(
         const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
         const int64_t first = batch * batch_size;
         const int64_t x_start = (first + row) * x_step;
-        const f32xN t2 = load_first_f32xN(x + (x_start + whole), rest) - splat_f32xN(top_by_row_value);
+        const f32xN t2 = load_first_f32xN(x + (x_start + whole), rest) - splat_f32xN(value_by_row_value);
         const f32xN weights2 = exp_f32xN(t2);
         const int64_t weights_start = row * n;
         store_first_f32xN(weights + (weights_start + whole), weights2, rest);
@@ -100,7 +101,7 @@ static void logsumexp__vjp_float32_fold2_merge(logsumexp__vjp_float32_fold2_tota
 
 OPSMITH_DEFINE_FOLD(logsumexp__vjp_float32_fold2, 27, {-1, 0})
 
-static opsmith_status logsumexp__vjp_float32_loop(opsmith_call *call) {
+static opsmith_status logsumexp__vjp_float32_along(opsmith_call *call) {
     const float *d_result = call->data[0];
     const float *x = call->data[1];
     float *d_x = call->data[2];
@@ -113,8 +114,8 @@ static opsmith_status logsumexp__vjp_float32_loop(opsmith_call *call) {
     float *weights = NULL;
     float max_by_row[16];
     _Alignas(64) double sum_by_row[16];
-    float top_by_row[16];
     float value_by_row[16];
+    float value_by_row2[16];
     const int64_t t = 2048 / opsmith_maximum_int64(1, n);
     const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
     const int64_t t2 = (count + (batch_size - 1)) / batch_size;
@@ -134,32 +135,32 @@ static opsmith_status logsumexp__vjp_float32_loop(opsmith_call *call) {
             const int64_t rest = rows & (OPSMITH_LANES32 - 1);
             const int64_t whole = rows - rest;
             for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
-                const f32xN top = select_f32xN(splat_m32xN(0 < n), load_f32xN(max_by_row + i), splat_f32xN(0.0f));
-                store_f32xN(top_by_row + i, top);
+                const f32xN t3 = select_f32xN(splat_m32xN(0 < n), load_f32xN(max_by_row + i), splat_f32xN(0.0f));
+                store_f32xN(value_by_row + i, t3);
             }
             const bool t3 = 0 < rest;
             if (t3) {
-                const f32xN top = select_f32xN(splat_m32xN(0 < n), load_first_f32xN(max_by_row + whole, rest), splat_f32xN(0.0f));
-                store_first_f32xN(top_by_row + whole, top, rest);
+                const f32xN t4 = select_f32xN(splat_m32xN(0 < n), load_first_f32xN(max_by_row + whole, rest), splat_f32xN(0.0f));
+                store_first_f32xN(value_by_row + whole, t4, rest);
             }
             for (int64_t row = 0; row < rows; row++) {
-                const float top_by_row_value = 0 < n ? top_by_row[row] : 0.0f;
+                const float value_by_row_value = 0 < n ? value_by_row[row] : 0.0f;
                 logsumexp__vjp_float32_fold2_totals found;
-                OPSMITH_TRY(logsumexp__vjp_float32_fold2_run(call, (logsumexp__vjp_float32_fold2_inputs){x, weights, batch, t, row, x_step, top_by_row_value, n}, n, &found));
+                OPSMITH_TRY(logsumexp__vjp_float32_fold2_run(call, (logsumexp__vjp_float32_fold2_inputs){x, weights, batch, t, row, x_step, value_by_row_value, n}, n, &found));
                 sum_by_row[row] = found.sum;
             }
             for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
                 const f32xN t4 = f32xN_from_f64xN(load_f64xN(sum_by_row + i), load_f64xN(sum_by_row + (i + OPSMITH_LANES64)));
-                store_f32xN(value_by_row + i, 1.0f / t4);
+                store_f32xN(value_by_row2 + i, 1.0f / t4);
             }
             if (t3) {
                 const f64xN t4 = load_first_f64xN(sum_by_row + (whole + OPSMITH_LANES64), rest - OPSMITH_LANES64);
                 const f32xN t5 = 1.0f / f32xN_from_f64xN(load_first_f64xN(sum_by_row + whole, rest), t4);
-                store_first_f32xN(value_by_row + whole, t5, rest);
+                store_first_f32xN(value_by_row2 + whole, t5, rest);
             }
             for (int64_t row = 0; row < rows; row++) {
                 const bool t4 = 0 < n;
-                const float value_by_row_value = t4 ? value_by_row[row] : 0.0f;
+                const float value_by_row_value = t4 ? value_by_row2[row] : 0.0f;
                 const int64_t batch_size3 = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
                 const int64_t first2 = batch * batch_size3;
                 const int64_t d_result_start = (first2 + row) * d_result_step;
@@ -174,10 +175,12 @@ static opsmith_status logsumexp__vjp_float32_loop(opsmith_call *call) {
                         const int64_t d_x_start = (first3 + row) * d_x_step;
                         const int64_t weights_start = row * n;
                         const f32xN weights2 = load_f32xN(weights + (weights_start + i));
-                        const f32xN t5 = weights2 * splat_f32xN(value_by_row_value) * splat_f32xN(d_result_value);
-                        store_f32xN(d_x + (d_x_start + i), t5);
+                        const f32xN t5 = weights2 * splat_f32xN(value_by_row_value);
+                        const m32xN t6 = and_m32xN(not_equal_f32xN(t5, splat_f32xN(0.0f)), splat_m32xN(d_result_value != 0.0f));
+                        const f32xN t7 = select_f32xN(t6, t5 * splat_f32xN(d_result_value), splat_f32xN(0.0f));
+                        store_f32xN(d_x + (d_x_start + i), t7);
                     }
-                    if (opsmith_spend(call, (end2 - begin2) * 4)) return OPSMITH_INTERRUPTED;
+                    if (opsmith_spend(call, (end2 - begin2) * 5)) return OPSMITH_INTERRUPTED;
                 }
                 if (0 < rest2) {
                     const int64_t batch_size4 = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
@@ -185,14 +188,62 @@ static opsmith_status logsumexp__vjp_float32_loop(opsmith_call *call) {
                     const int64_t d_x_start = (first3 + row) * d_x_step;
                     const int64_t weights_start = row * n;
                     const f32xN weights2 = load_first_f32xN(weights + (weights_start + whole2), rest2);
-                    const f32xN t5 = weights2 * splat_f32xN(value_by_row_value) * splat_f32xN(d_result_value);
-                    store_first_f32xN(d_x + (d_x_start + whole2), t5, rest2);
+                    const f32xN t5 = weights2 * splat_f32xN(value_by_row_value);
+                    const m32xN t6 = and_m32xN(not_equal_f32xN(t5, splat_f32xN(0.0f)), splat_m32xN(d_result_value != 0.0f));
+                    const f32xN t7 = select_f32xN(t6, t5 * splat_f32xN(d_result_value), splat_f32xN(0.0f));
+                    store_first_f32xN(d_x + (d_x_start + whole2), t7, rest2);
                 }
             }
         }
-        if (opsmith_spend(call, (end - begin) * 140003)) return OPSMITH_INTERRUPTED;
+        if (opsmith_spend(call, (end - begin) * 140099)) return OPSMITH_INTERRUPTED;
     }
     return OPSMITH_OK;
+}
+
+static opsmith_status logsumexp__vjp_float32_in_step(opsmith_call *call) {
+    const float *d_result = call->data[0];
+    const float *x = call->data[1];
+    float *d_x = call->data[2];
+    const int64_t n = call->sizes[0];
+    OPSMITH_SCRATCH(weights_memory);
+    float *weights = NULL;
+    weights = opsmith_reserve(weights_memory, n * OPSMITH_LANES32, sizeof *weights);
+    if (weights == NULL) return opsmith_out_of_memory(&call->failure);
+    f32xN max = splat_f32xN(-__builtin_inff());
+    for (int64_t i = 0; i < n; i++) {
+        const f32xN t = load_f32xN(x + i * OPSMITH_LANES32);
+        max = select_f32xN(not_equal_f32xN(t, t), t, max_f32xN(t, max));
+    }
+    const f32xN t = select_f32xN(splat_m32xN(0 < n), max, splat_f32xN(0.0f));
+    f64xN sum = splat_f64xN(0.0);
+    f64xN sum2 = splat_f64xN(0.0);
+    for (int64_t i = 0; i < n; i++) {
+        const int64_t t2 = i * OPSMITH_LANES32;
+        const f32xN weights2 = exp_f32xN(load_f32xN(x + t2) - t);
+        const f64xN t3 = f64xN_from_low_f32xN(weights2);
+        const f64xN t4 = f64xN_from_high_f32xN(weights2);
+        store_f32xN(weights + t2, weights2);
+        sum = t3 + sum;
+        sum2 = t4 + sum2;
+    }
+    const f32xN t2 = 1.0f / f32xN_from_f64xN(sum, sum2);
+    const f32xN d_result_value = load_f32xN(d_result);
+    for (int64_t i = 0; i < n; i++) {
+        const int64_t t3 = i * OPSMITH_LANES32;
+        const f32xN weights2 = load_f32xN(weights + t3);
+        const f32xN t4 = weights2 * t2;
+        const m32xN t5 = and_m32xN(not_equal_f32xN(t4, splat_f32xN(0.0f)), not_equal_f32xN(d_result_value, splat_f32xN(0.0f)));
+        store_f32xN(d_x + t3, select_f32xN(t5, t4 * d_result_value, splat_f32xN(0.0f)));
+    }
+    return OPSMITH_OK;
+}
+
+static opsmith_status logsumexp__vjp_float32_loop(opsmith_call *call) {
+    const int64_t n = call->sizes[0];
+    const int64_t t = opsmith_minimum_int64(n, 8388608) * 4;
+    if (!(((t + 4 + t + t) * OPSMITH_LANES32 <= 8388608) & (n <= 24))) return logsumexp__vjp_float32_along(call);
+    return opsmith_run_in_tiles(call, logsumexp__vjp_float32_in_step, logsumexp__vjp_float32_along, OPSMITH_LANES32, 2, 3,
+        (const int64_t[]){1, n, n}, (const uint8_t[]){4, 4, 4});
 }
 
 typedef struct { const double *x; int64_t batch; int64_t t; int64_t row; int64_t x_step; } logsumexp__vjp_float64_fold1_inputs;
@@ -239,7 +290,7 @@ static void logsumexp__vjp_float64_fold1_merge(logsumexp__vjp_float64_fold1_tota
 
 OPSMITH_DEFINE_FOLD(logsumexp__vjp_float64_fold1, 7, {-1, 0})
 
-typedef struct { const double *x; double *weights; int64_t batch; int64_t t; int64_t row; int64_t x_step; double top_by_row_value; int64_t n; } logsumexp__vjp_float64_fold2_inputs;
+typedef struct { const double *x; double *weights; int64_t batch; int64_t t; int64_t row; int64_t x_step; double value_by_row_value; int64_t n; } logsumexp__vjp_float64_fold2_inputs;
 typedef struct { double sum; } logsumexp__vjp_float64_fold2_totals;
 
 OPSMITH_INLINE logsumexp__vjp_float64_fold2_totals logsumexp__vjp_float64_fold2(const logsumexp__vjp_float64_fold2_inputs *given, int64_t begin, int64_t end) {
@@ -249,7 +300,7 @@ OPSMITH_INLINE logsumexp__vjp_float64_fold2_totals logsumexp__vjp_float64_fold2(
     int64_t t = given->t;
     int64_t row = given->row;
     int64_t x_step = given->x_step;
-    double top_by_row_value = given->top_by_row_value;
+    double value_by_row_value = given->value_by_row_value;
     int64_t n = given->n;
     const int64_t rest = (end - begin) & (OPSMITH_LANES64 - 1);
     const int64_t whole = end - rest;
@@ -258,7 +309,7 @@ OPSMITH_INLINE logsumexp__vjp_float64_fold2_totals logsumexp__vjp_float64_fold2(
         const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
         const int64_t first = batch * batch_size;
         const int64_t x_start = (first + row) * x_step;
-        const f64xN weights2 = exp_f64xN(load_f64xN(x + (x_start + i)) - splat_f64xN(top_by_row_value));
+        const f64xN weights2 = exp_f64xN(load_f64xN(x + (x_start + i)) - splat_f64xN(value_by_row_value));
         const int64_t weights_start = row * n;
         store_f64xN(weights + (weights_start + i), weights2);
         sum = weights2 + sum;
@@ -268,7 +319,7 @@ OPSMITH_INLINE logsumexp__vjp_float64_fold2_totals logsumexp__vjp_float64_fold2(
         const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
         const int64_t first = batch * batch_size;
         const int64_t x_start = (first + row) * x_step;
-        const f64xN t2 = load_first_f64xN(x + (x_start + whole), rest) - splat_f64xN(top_by_row_value);
+        const f64xN t2 = load_first_f64xN(x + (x_start + whole), rest) - splat_f64xN(value_by_row_value);
         const f64xN weights2 = exp_f64xN(t2);
         const int64_t weights_start = row * n;
         store_first_f64xN(weights + (weights_start + whole), weights2, rest);
@@ -285,7 +336,7 @@ static void logsumexp__vjp_float64_fold2_merge(logsumexp__vjp_float64_fold2_tota
 
 OPSMITH_DEFINE_FOLD(logsumexp__vjp_float64_fold2, 26, {-1, 0})
 
-static opsmith_status logsumexp__vjp_float64_loop(opsmith_call *call) {
+static opsmith_status logsumexp__vjp_float64_along(opsmith_call *call) {
     const double *d_result = call->data[0];
     const double *x = call->data[1];
     double *d_x = call->data[2];
@@ -298,8 +349,8 @@ static opsmith_status logsumexp__vjp_float64_loop(opsmith_call *call) {
     double *weights = NULL;
     _Alignas(64) double max_by_row[16];
     _Alignas(64) double sum_by_row[16];
-    _Alignas(64) double top_by_row[16];
     _Alignas(64) double value_by_row[16];
+    _Alignas(64) double value_by_row2[16];
     const int64_t t = 2048 / opsmith_maximum_int64(1, n);
     const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
     const int64_t t2 = (count + (batch_size - 1)) / batch_size;
@@ -319,29 +370,29 @@ static opsmith_status logsumexp__vjp_float64_loop(opsmith_call *call) {
             const int64_t rest = rows & (OPSMITH_LANES64 - 1);
             const int64_t whole = rows - rest;
             for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
-                const f64xN top = select_f64xN(splat_m64xN(0 < n), load_f64xN(max_by_row + i), splat_f64xN(0.0));
-                store_f64xN(top_by_row + i, top);
+                const f64xN t3 = select_f64xN(splat_m64xN(0 < n), load_f64xN(max_by_row + i), splat_f64xN(0.0));
+                store_f64xN(value_by_row + i, t3);
             }
             const bool t3 = 0 < rest;
             if (t3) {
-                const f64xN top = select_f64xN(splat_m64xN(0 < n), load_first_f64xN(max_by_row + whole, rest), splat_f64xN(0.0));
-                store_first_f64xN(top_by_row + whole, top, rest);
+                const f64xN t4 = select_f64xN(splat_m64xN(0 < n), load_first_f64xN(max_by_row + whole, rest), splat_f64xN(0.0));
+                store_first_f64xN(value_by_row + whole, t4, rest);
             }
             for (int64_t row = 0; row < rows; row++) {
-                const double top_by_row_value = 0 < n ? top_by_row[row] : 0.0;
+                const double value_by_row_value = 0 < n ? value_by_row[row] : 0.0;
                 logsumexp__vjp_float64_fold2_totals found;
-                OPSMITH_TRY(logsumexp__vjp_float64_fold2_run(call, (logsumexp__vjp_float64_fold2_inputs){x, weights, batch, t, row, x_step, top_by_row_value, n}, n, &found));
+                OPSMITH_TRY(logsumexp__vjp_float64_fold2_run(call, (logsumexp__vjp_float64_fold2_inputs){x, weights, batch, t, row, x_step, value_by_row_value, n}, n, &found));
                 sum_by_row[row] = found.sum;
             }
             for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
-                store_f64xN(value_by_row + i, 1.0 / load_f64xN(sum_by_row + i));
+                store_f64xN(value_by_row2 + i, 1.0 / load_f64xN(sum_by_row + i));
             }
             if (t3) {
-                store_first_f64xN(value_by_row + whole, 1.0 / load_first_f64xN(sum_by_row + whole, rest), rest);
+                store_first_f64xN(value_by_row2 + whole, 1.0 / load_first_f64xN(sum_by_row + whole, rest), rest);
             }
             for (int64_t row = 0; row < rows; row++) {
                 const bool t4 = 0 < n;
-                const double value_by_row_value = t4 ? value_by_row[row] : 0.0;
+                const double value_by_row_value = t4 ? value_by_row2[row] : 0.0;
                 const int64_t batch_size3 = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
                 const int64_t first2 = batch * batch_size3;
                 const int64_t d_result_start = (first2 + row) * d_result_step;
@@ -356,10 +407,12 @@ static opsmith_status logsumexp__vjp_float64_loop(opsmith_call *call) {
                         const int64_t d_x_start = (first3 + row) * d_x_step;
                         const int64_t weights_start = row * n;
                         const f64xN weights2 = load_f64xN(weights + (weights_start + i));
-                        const f64xN t5 = weights2 * splat_f64xN(value_by_row_value) * splat_f64xN(d_result_value);
-                        store_f64xN(d_x + (d_x_start + i), t5);
+                        const f64xN t5 = weights2 * splat_f64xN(value_by_row_value);
+                        const m64xN t6 = and_m64xN(not_equal_f64xN(t5, splat_f64xN(0.0)), splat_m64xN(d_result_value != 0.0));
+                        const f64xN t7 = select_f64xN(t6, t5 * splat_f64xN(d_result_value), splat_f64xN(0.0));
+                        store_f64xN(d_x + (d_x_start + i), t7);
                     }
-                    if (opsmith_spend(call, (end2 - begin2) * 4)) return OPSMITH_INTERRUPTED;
+                    if (opsmith_spend(call, (end2 - begin2) * 5)) return OPSMITH_INTERRUPTED;
                 }
                 if (0 < rest2) {
                     const int64_t batch_size4 = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
@@ -367,14 +420,58 @@ static opsmith_status logsumexp__vjp_float64_loop(opsmith_call *call) {
                     const int64_t d_x_start = (first3 + row) * d_x_step;
                     const int64_t weights_start = row * n;
                     const f64xN weights2 = load_first_f64xN(weights + (weights_start + whole2), rest2);
-                    const f64xN t5 = weights2 * splat_f64xN(value_by_row_value) * splat_f64xN(d_result_value);
-                    store_first_f64xN(d_x + (d_x_start + whole2), t5, rest2);
+                    const f64xN t5 = weights2 * splat_f64xN(value_by_row_value);
+                    const m64xN t6 = and_m64xN(not_equal_f64xN(t5, splat_f64xN(0.0)), splat_m64xN(d_result_value != 0.0));
+                    const f64xN t7 = select_f64xN(t6, t5 * splat_f64xN(d_result_value), splat_f64xN(0.0));
+                    store_first_f64xN(d_x + (d_x_start + whole2), t7, rest2);
                 }
             }
         }
-        if (opsmith_spend(call, (end - begin) * 135950)) return OPSMITH_INTERRUPTED;
+        if (opsmith_spend(call, (end - begin) * 136046)) return OPSMITH_INTERRUPTED;
     }
     return OPSMITH_OK;
+}
+
+static opsmith_status logsumexp__vjp_float64_in_step(opsmith_call *call) {
+    const double *d_result = call->data[0];
+    const double *x = call->data[1];
+    double *d_x = call->data[2];
+    const int64_t n = call->sizes[0];
+    OPSMITH_SCRATCH(weights_memory);
+    double *weights = NULL;
+    weights = opsmith_reserve(weights_memory, n * OPSMITH_LANES64, sizeof *weights);
+    if (weights == NULL) return opsmith_out_of_memory(&call->failure);
+    f64xN max = splat_f64xN(-__builtin_inf());
+    for (int64_t i = 0; i < n; i++) {
+        const f64xN t = load_f64xN(x + i * OPSMITH_LANES64);
+        max = select_f64xN(not_equal_f64xN(t, t), t, max_f64xN(t, max));
+    }
+    const f64xN t = select_f64xN(splat_m64xN(0 < n), max, splat_f64xN(0.0));
+    f64xN sum = splat_f64xN(0.0);
+    for (int64_t i = 0; i < n; i++) {
+        const int64_t t2 = i * OPSMITH_LANES64;
+        const f64xN weights2 = exp_f64xN(load_f64xN(x + t2) - t);
+        store_f64xN(weights + t2, weights2);
+        sum = weights2 + sum;
+    }
+    const f64xN t2 = 1.0 / sum;
+    const f64xN d_result_value = load_f64xN(d_result);
+    for (int64_t i = 0; i < n; i++) {
+        const int64_t t3 = i * OPSMITH_LANES64;
+        const f64xN weights2 = load_f64xN(weights + t3);
+        const f64xN t4 = weights2 * t2;
+        const m64xN t5 = and_m64xN(not_equal_f64xN(t4, splat_f64xN(0.0)), not_equal_f64xN(d_result_value, splat_f64xN(0.0)));
+        store_f64xN(d_x + t3, select_f64xN(t5, t4 * d_result_value, splat_f64xN(0.0)));
+    }
+    return OPSMITH_OK;
+}
+
+static opsmith_status logsumexp__vjp_float64_loop(opsmith_call *call) {
+    const int64_t n = call->sizes[0];
+    const int64_t t = opsmith_minimum_int64(n, 8388608) * 8;
+    if (!(((t + 8 + t + t) * OPSMITH_LANES64 <= 8388608) & (n <= 24))) return logsumexp__vjp_float64_along(call);
+    return opsmith_run_in_tiles(call, logsumexp__vjp_float64_in_step, logsumexp__vjp_float64_along, OPSMITH_LANES64, 2, 3,
+        (const int64_t[]){1, n, n}, (const uint8_t[]){8, 8, 8});
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(opsmith_vjp_opsmith_logsumexp_loops)[] = {

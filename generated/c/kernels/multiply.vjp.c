@@ -13,17 +13,23 @@ static opsmith_status multiply__vjp_float32_loop(opsmith_call *call) {
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
         const f32xN t = load_f32xN(d_result + i);
-        const f32xN t2 = t * load_f32xN(x2 + i);
-        const f32xN t3 = t * load_f32xN(x1 + i);
-        store_f32xN(d_x1 + i, t2);
-        store_f32xN(d_x2 + i, t3);
+        const m32xN t2 = not_equal_f32xN(t, splat_f32xN(0.0f));
+        const f32xN t3 = load_f32xN(x2 + i);
+        const f32xN t4 = select_f32xN(and_m32xN(t2, not_equal_f32xN(t3, splat_f32xN(0.0f))), t * t3, splat_f32xN(0.0f));
+        const f32xN t5 = load_f32xN(x1 + i);
+        const f32xN t6 = select_f32xN(and_m32xN(t2, not_equal_f32xN(t5, splat_f32xN(0.0f))), t * t5, splat_f32xN(0.0f));
+        store_f32xN(d_x1 + i, t4);
+        store_f32xN(d_x2 + i, t6);
     }
     if (0 < rest) {
         const f32xN t = load_first_f32xN(d_result + whole, rest);
-        const f32xN t2 = t * load_first_f32xN(x2 + whole, rest);
-        const f32xN t3 = t * load_first_f32xN(x1 + whole, rest);
-        store_first_f32xN(d_x1 + whole, t2, rest);
-        store_first_f32xN(d_x2 + whole, t3, rest);
+        const m32xN t2 = not_equal_f32xN(t, splat_f32xN(0.0f));
+        const f32xN t3 = load_first_f32xN(x2 + whole, rest);
+        const f32xN t4 = select_f32xN(and_m32xN(t2, not_equal_f32xN(t3, splat_f32xN(0.0f))), t * t3, splat_f32xN(0.0f));
+        const f32xN t5 = load_first_f32xN(x1 + whole, rest);
+        const f32xN t6 = select_f32xN(and_m32xN(t2, not_equal_f32xN(t5, splat_f32xN(0.0f))), t * t5, splat_f32xN(0.0f));
+        store_first_f32xN(d_x1 + whole, t4, rest);
+        store_first_f32xN(d_x2 + whole, t6, rest);
     }
     return OPSMITH_OK;
 }
@@ -39,17 +45,23 @@ static opsmith_status multiply__vjp_float64_loop(opsmith_call *call) {
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
         const f64xN t = load_f64xN(d_result + i);
-        const f64xN t2 = t * load_f64xN(x2 + i);
-        const f64xN t3 = t * load_f64xN(x1 + i);
-        store_f64xN(d_x1 + i, t2);
-        store_f64xN(d_x2 + i, t3);
+        const m64xN t2 = not_equal_f64xN(t, splat_f64xN(0.0));
+        const f64xN t3 = load_f64xN(x2 + i);
+        const f64xN t4 = select_f64xN(and_m64xN(t2, not_equal_f64xN(t3, splat_f64xN(0.0))), t * t3, splat_f64xN(0.0));
+        const f64xN t5 = load_f64xN(x1 + i);
+        const f64xN t6 = select_f64xN(and_m64xN(t2, not_equal_f64xN(t5, splat_f64xN(0.0))), t * t5, splat_f64xN(0.0));
+        store_f64xN(d_x1 + i, t4);
+        store_f64xN(d_x2 + i, t6);
     }
     if (0 < rest) {
         const f64xN t = load_first_f64xN(d_result + whole, rest);
-        const f64xN t2 = t * load_first_f64xN(x2 + whole, rest);
-        const f64xN t3 = t * load_first_f64xN(x1 + whole, rest);
-        store_first_f64xN(d_x1 + whole, t2, rest);
-        store_first_f64xN(d_x2 + whole, t3, rest);
+        const m64xN t2 = not_equal_f64xN(t, splat_f64xN(0.0));
+        const f64xN t3 = load_first_f64xN(x2 + whole, rest);
+        const f64xN t4 = select_f64xN(and_m64xN(t2, not_equal_f64xN(t3, splat_f64xN(0.0))), t * t3, splat_f64xN(0.0));
+        const f64xN t5 = load_first_f64xN(x1 + whole, rest);
+        const f64xN t6 = select_f64xN(and_m64xN(t2, not_equal_f64xN(t5, splat_f64xN(0.0))), t * t5, splat_f64xN(0.0));
+        store_first_f64xN(d_x1 + whole, t4, rest);
+        store_first_f64xN(d_x2 + whole, t6, rest);
     }
     return OPSMITH_OK;
 }

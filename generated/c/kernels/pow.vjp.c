@@ -13,14 +13,22 @@ static opsmith_status pow__vjp_float32_loop(opsmith_call *call) {
     const int64_t count = call->count;
     for (int64_t i = 0; i < count; i += OPSMITH_LANES32) {
         const int64_t t = count - i;
-        const f32xN t2 = load_first_f32xN(x2 + i, t);
-        const f32xN t3 = load_first_f32xN(d_result + i, t);
-        const f32xN t4 = load_first_f32xN(x1 + i, t);
-        const f32xN t5 = select_f32xN(equal_f32xN(t2, splat_f32xN(0.0f)), splat_f32xN(0.0f), t3 * t2 * pow_f32xN(t4, t2 - 1.0f));
-        const m32xN t6 = and_m32xN(equal_f32xN(t4, splat_f32xN(0.0f)), less_equal_f32xN(splat_f32xN(0.0f), t2));
-        const f32xN t7 = select_f32xN(t6, splat_f32xN(0.0f), t3 * pow_f32xN(t4, t2) * log_f32xN(t4));
-        store_first_f32xN(d_x1 + i, t5, t);
-        store_first_f32xN(d_x2 + i, t7, t);
+        const f32xN t2 = load_first_f32xN(d_result + i, t);
+        const m32xN t3 = not_equal_f32xN(t2, splat_f32xN(0.0f));
+        const f32xN t4 = load_first_f32xN(x2 + i, t);
+        const f32xN t5 = select_f32xN(and_m32xN(t3, not_equal_f32xN(t4, splat_f32xN(0.0f))), t2 * t4, splat_f32xN(0.0f));
+        const f32xN t6 = load_first_f32xN(x1 + i, t);
+        const f32xN t7 = pow_f32xN(t6, t4 - 1.0f);
+        const m32xN t8 = and_m32xN(not_equal_f32xN(t5, splat_f32xN(0.0f)), not_equal_f32xN(t7, splat_f32xN(0.0f)));
+        const f32xN t9 = select_f32xN(t8, t5 * t7, splat_f32xN(0.0f));
+        const m32xN t10 = and_m32xN(equal_f32xN(t6, splat_f32xN(0.0f)), less_equal_f32xN(splat_f32xN(0.0f), t4));
+        const f32xN t11 = pow_f32xN(t6, t4);
+        const f32xN t12 = select_f32xN(and_m32xN(t3, not_equal_f32xN(t11, splat_f32xN(0.0f))), t2 * t11, splat_f32xN(0.0f));
+        const f32xN t13 = log_f32xN(t6);
+        const m32xN t14 = and_m32xN(not_equal_f32xN(t12, splat_f32xN(0.0f)), not_equal_f32xN(t13, splat_f32xN(0.0f)));
+        const f32xN t15 = select_f32xN(t10, splat_f32xN(0.0f), select_f32xN(t14, t12 * t13, splat_f32xN(0.0f)));
+        store_first_f32xN(d_x1 + i, t9, t);
+        store_first_f32xN(d_x2 + i, t15, t);
     }
     return OPSMITH_OK;
 }
@@ -34,14 +42,22 @@ static opsmith_status pow__vjp_float64_loop(opsmith_call *call) {
     const int64_t count = call->count;
     for (int64_t i = 0; i < count; i += OPSMITH_LANES64) {
         const int64_t t = count - i;
-        const f64xN t2 = load_first_f64xN(x2 + i, t);
-        const f64xN t3 = load_first_f64xN(d_result + i, t);
-        const f64xN t4 = load_first_f64xN(x1 + i, t);
-        const f64xN t5 = select_f64xN(equal_f64xN(t2, splat_f64xN(0.0)), splat_f64xN(0.0), t3 * t2 * pow_f64xN(t4, t2 - 1.0));
-        const m64xN t6 = and_m64xN(equal_f64xN(t4, splat_f64xN(0.0)), less_equal_f64xN(splat_f64xN(0.0), t2));
-        const f64xN t7 = select_f64xN(t6, splat_f64xN(0.0), t3 * pow_f64xN(t4, t2) * log_f64xN(t4));
-        store_first_f64xN(d_x1 + i, t5, t);
-        store_first_f64xN(d_x2 + i, t7, t);
+        const f64xN t2 = load_first_f64xN(d_result + i, t);
+        const m64xN t3 = not_equal_f64xN(t2, splat_f64xN(0.0));
+        const f64xN t4 = load_first_f64xN(x2 + i, t);
+        const f64xN t5 = select_f64xN(and_m64xN(t3, not_equal_f64xN(t4, splat_f64xN(0.0))), t2 * t4, splat_f64xN(0.0));
+        const f64xN t6 = load_first_f64xN(x1 + i, t);
+        const f64xN t7 = pow_f64xN(t6, t4 - 1.0);
+        const m64xN t8 = and_m64xN(not_equal_f64xN(t5, splat_f64xN(0.0)), not_equal_f64xN(t7, splat_f64xN(0.0)));
+        const f64xN t9 = select_f64xN(t8, t5 * t7, splat_f64xN(0.0));
+        const m64xN t10 = and_m64xN(equal_f64xN(t6, splat_f64xN(0.0)), less_equal_f64xN(splat_f64xN(0.0), t4));
+        const f64xN t11 = pow_f64xN(t6, t4);
+        const f64xN t12 = select_f64xN(and_m64xN(t3, not_equal_f64xN(t11, splat_f64xN(0.0))), t2 * t11, splat_f64xN(0.0));
+        const f64xN t13 = log_f64xN(t6);
+        const m64xN t14 = and_m64xN(not_equal_f64xN(t12, splat_f64xN(0.0)), not_equal_f64xN(t13, splat_f64xN(0.0)));
+        const f64xN t15 = select_f64xN(t10, splat_f64xN(0.0), select_f64xN(t14, t12 * t13, splat_f64xN(0.0)));
+        store_first_f64xN(d_x1 + i, t9, t);
+        store_first_f64xN(d_x2 + i, t15, t);
     }
     return OPSMITH_OK;
 }

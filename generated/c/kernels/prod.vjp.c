@@ -16,8 +16,9 @@ static inline opsmith_status prod__vjp_float32_along_row(
     if (others == NULL) return opsmith_out_of_memory(&call->failure);
     const int64_t rest = n & (OPSMITH_LANES32 - 1);
     const int64_t whole = n - rest;
-    for (int64_t begin = 0; begin < whole; begin += OPSMITH_LANES32 * 4096) {
-        const int64_t end = opsmith_minimum_int64(begin + OPSMITH_LANES32 * 4096, whole);
+    const int64_t t = OPSMITH_LANES32 * 4096;
+    for (int64_t begin = 0; begin < whole; begin += t) {
+        const int64_t end = opsmith_minimum_int64(begin + t, whole);
         for (int64_t i = begin; i < end; i += OPSMITH_LANES32) {
             store_f32xN(d_x + i, splat_f32xN(0.0f));
             store_f64xN(others + i, splat_f64xN(0.0));
@@ -25,13 +26,14 @@ static inline opsmith_status prod__vjp_float32_along_row(
         }
         if (opsmith_spend(call, (end - begin) * 2)) return OPSMITH_INTERRUPTED;
     }
-    if (0 < rest) {
+    const bool t2 = 0 < rest;
+    if (t2) {
         store_first_f32xN(d_x + whole, splat_f32xN(0.0f), rest);
         store_first_f64xN(others + whole, splat_f64xN(0.0), rest);
         store_first_f64xN(others + (whole + OPSMITH_LANES64), splat_f64xN(0.0), rest - OPSMITH_LANES64);
     }
-    const bool t = (uint64_t)n <= UINT64_C(256);
-    if (t) {
+    const bool t3 = (uint64_t)n <= UINT64_C(256);
+    if (t3) {
         double before = 1.0;
         for (int64_t i = 0; i < n; i++) {
             others[i] = before;
@@ -50,13 +52,13 @@ static inline opsmith_status prod__vjp_float32_along_row(
             before = before2;
         }
     }
-    const double t2 = (double)d_result[0];
-    if (t) {
+    const double t4 = (double)d_result[0];
+    if (t3) {
         double after = 1.0;
         for (int64_t step = 0; step < n; step++) {
             const int64_t i = n - 1 - step;
             const double others2 = others[i];
-            d_x[i] = (float)(t2 * others2 * after);
+            d_x[i] = (float)(t4 * others2 * after);
             after = after * (double)x[i];
         }
     } else {
@@ -67,11 +69,29 @@ static inline opsmith_status prod__vjp_float32_along_row(
             for (int64_t step = begin; step < end; step++) {
                 const int64_t i = n - 1 - step;
                 const double others2 = others[i];
-                d_x[i] = (float)(t2 * others2 * after2);
+                d_x[i] = (float)(t4 * others2 * after2);
                 after2 = after2 * (double)x[i];
             }
             if (opsmith_spend(call, (end - begin) * 11)) return OPSMITH_INTERRUPTED;
             after = after2;
+        }
+    }
+    for (int64_t begin = 0; begin < whole; begin += t) {
+        const int64_t end = opsmith_minimum_int64(begin + t, whole);
+        for (int64_t i = begin; i < end; i += OPSMITH_LANES32) {
+            const f32xN t5 = load_f32xN(d_x + i);
+            if (any_m32xN(not_m32xN(equal_f32xN(t5, t5)))) {
+                return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                    "a NaN", NULL, 0, 0);
+            }
+        }
+        if (opsmith_spend(call, end - begin)) return OPSMITH_INTERRUPTED;
+    }
+    if (t2) {
+        const f32xN t5 = load_first_f32xN(d_x + whole, rest);
+        if (any_m32xN(and_m32xN(first_m32xN(rest), not_m32xN(equal_f32xN(t5, t5))))) {
+            return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                "a NaN", NULL, 0, 0);
         }
     }
     return OPSMITH_OK;
@@ -91,6 +111,90 @@ static opsmith_status prod__vjp_float32_along(opsmith_call *call) {
             n, others_memory, call));
     }
     return OPSMITH_OK;
+}
+
+static inline opsmith_status prod__vjp_float32_fallback_row(
+    const float *restrict d_result,
+    const float *restrict x,
+    float *restrict d_x,
+    int64_t n,
+    opsmith_scratch *others_memory,
+    OPSMITH_MAYBE_UNUSED opsmith_call *call
+) {
+    double *others = NULL;
+    others = opsmith_reserve(others_memory, n, sizeof *others);
+    if (others == NULL) return opsmith_out_of_memory(&call->failure);
+    const int64_t rest = n & (OPSMITH_LANES32 - 1);
+    const int64_t whole = n - rest;
+    for (int64_t begin = 0; begin < whole; begin += OPSMITH_LANES32 * 4096) {
+        const int64_t end = opsmith_minimum_int64(begin + OPSMITH_LANES32 * 4096, whole);
+        for (int64_t i = begin; i < end; i += OPSMITH_LANES32) {
+            store_f32xN(d_x + i, splat_f32xN(0.0f));
+            store_f64xN(others + i, splat_f64xN(0.0));
+            store_f64xN(others + (i + OPSMITH_LANES64), splat_f64xN(0.0));
+        }
+        if (opsmith_spend(call, (end - begin) * 2)) return OPSMITH_INTERRUPTED;
+    }
+    if (0 < rest) {
+        store_first_f32xN(d_x + whole, splat_f32xN(0.0f), rest);
+        store_first_f64xN(others + whole, splat_f64xN(0.0), rest);
+        store_first_f64xN(others + (whole + OPSMITH_LANES64), splat_f64xN(0.0), rest - OPSMITH_LANES64);
+    }
+    if ((uint64_t)n <= UINT64_C(256)) {
+        double before = 1.0;
+        for (int64_t i = 0; i < n; i++) {
+            others[i] = before;
+            before = before * (double)x[i];
+        }
+    } else {
+        double before = 1.0;
+        for (int64_t begin = 0; begin < n; begin += 4096) {
+            const int64_t end = opsmith_minimum_int64(begin + 4096, n);
+            double before2 = before;
+            for (int64_t i = begin; i < end; i++) {
+                others[i] = before2;
+                before2 = before2 * (double)x[i];
+            }
+            if (opsmith_spend(call, (end - begin) * 4)) return OPSMITH_INTERRUPTED;
+            before = before2;
+        }
+    }
+    double after = 1.0;
+    for (int64_t begin = 0; begin < n; begin += 4096) {
+        const int64_t end = opsmith_minimum_int64(begin + 4096, n);
+        double after2 = after;
+        for (int64_t step = begin; step < end; step++) {
+            const int64_t i = n - 1 - step;
+            const double others2 = others[i];
+            const double t = (double)d_result[0];
+            const double t2 = opsmith_select_float64((t != 0.0) & (others2 != 0.0), t * others2, 0.0);
+            d_x[i] = opsmith_select_float32((t2 != 0.0) & (after2 != 0.0), (float)(t2 * after2), 0.0f);
+            after2 = after2 * (double)x[i];
+        }
+        if (opsmith_spend(call, (end - begin) * 21)) return OPSMITH_INTERRUPTED;
+        after = after2;
+    }
+    return OPSMITH_OK;
+}
+
+static opsmith_status prod__vjp_float32_fallback(opsmith_call *call) {
+    const int64_t n = call->sizes[0];
+    OPSMITH_SCRATCH(others_memory);
+    opsmith_rows opsmith_rows0 = opsmith_rows_of(call, 0);
+    opsmith_rows opsmith_rows1 = opsmith_rows_of(call, 1);
+    opsmith_rows opsmith_rows2 = opsmith_rows_of(call, 2);
+    for (int64_t left = call->count; left > 0; left--) {
+        OPSMITH_TRY(prod__vjp_float32_fallback_row(
+            opsmith_next(&opsmith_rows0),
+            opsmith_next(&opsmith_rows1),
+            opsmith_next(&opsmith_rows2),
+            n, others_memory, call));
+    }
+    return OPSMITH_OK;
+}
+
+static opsmith_status prod__vjp_float32_checked(opsmith_call *call) {
+    return opsmith_run_with_fallback(call, prod__vjp_float32_along, prod__vjp_float32_fallback);
 }
 
 static opsmith_status prod__vjp_float32_in_step(opsmith_call *call) {
@@ -183,6 +287,20 @@ static opsmith_status prod__vjp_float32_in_step(opsmith_call *call) {
         after3 = after7;
         after4 = after8;
     }
+    for (int64_t begin = 0; begin < n; begin += 4096) {
+        const int64_t end = opsmith_minimum_int64(begin + 4096, n);
+        for (int64_t i = begin; i < end; i++) {
+            const int64_t t7 = i * (OPSMITH_LANES32 * 2);
+            const f32xN t8 = load_f32xN(d_x + t7);
+            const f32xN t9 = load_f32xN(d_x + (t7 + OPSMITH_LANES32));
+            const m32xN t10 = or_m32xN(not_m32xN(equal_f32xN(t8, t8)), not_m32xN(equal_f32xN(t9, t9)));
+            if (any_m32xN(t10)) {
+                return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                    "a NaN", NULL, 0, 0);
+            }
+        }
+        if (opsmith_spend(call, (end - begin) * 15)) return OPSMITH_INTERRUPTED;
+    }
     return OPSMITH_OK;
 }
 
@@ -192,12 +310,120 @@ static opsmith_status prod__vjp_float32_loop(opsmith_call *call) {
     const int64_t t = opsmith_minimum_int64(n, 8388608);
     const int64_t t2 = t * 4;
     const int64_t t3 = OPSMITH_LANES32 * 2;
-    if (!(((t2 + 4 + t2 + t * 8) * t3 <= 8388608) & (t3 <= count * 4))) return prod__vjp_float32_along(call);
-    return opsmith_run_in_tiles(call, prod__vjp_float32_in_step, prod__vjp_float32_along, t3, 2, 3,
+    if (!(((t2 + 4 + t2 + t * 8) * t3 <= 8388608) & (t3 <= count * 4))) return prod__vjp_float32_checked(call);
+    return opsmith_run_in_tiles(call, prod__vjp_float32_in_step, prod__vjp_float32_checked, t3, 2, 3,
         (const int64_t[]){1, n, n}, (const uint8_t[]){4, 4, 4});
 }
 
 static inline opsmith_status prod__vjp_float64_along_row(
+    const double *restrict d_result,
+    const double *restrict x,
+    double *restrict d_x,
+    int64_t n,
+    opsmith_scratch *others_memory,
+    OPSMITH_MAYBE_UNUSED opsmith_call *call
+) {
+    double *others = NULL;
+    others = opsmith_reserve(others_memory, n, sizeof *others);
+    if (others == NULL) return opsmith_out_of_memory(&call->failure);
+    const int64_t rest = n & (OPSMITH_LANES64 - 1);
+    const int64_t whole = n - rest;
+    const int64_t t = OPSMITH_LANES64 * 4096;
+    for (int64_t begin = 0; begin < whole; begin += t) {
+        const int64_t end = opsmith_minimum_int64(begin + t, whole);
+        for (int64_t i = begin; i < end; i += OPSMITH_LANES64) {
+            store_f64xN(d_x + i, splat_f64xN(0.0));
+            store_f64xN(others + i, splat_f64xN(0.0));
+        }
+        if (opsmith_spend(call, end - begin)) return OPSMITH_INTERRUPTED;
+    }
+    const bool t2 = 0 < rest;
+    if (t2) {
+        store_first_f64xN(d_x + whole, splat_f64xN(0.0), rest);
+        store_first_f64xN(others + whole, splat_f64xN(0.0), rest);
+    }
+    const bool t3 = (uint64_t)n <= UINT64_C(256);
+    if (t3) {
+        double before = 1.0;
+        for (int64_t i = 0; i < n; i++) {
+            others[i] = before;
+            before = before * x[i];
+        }
+    } else {
+        double before = 1.0;
+        for (int64_t begin = 0; begin < n; begin += 4096) {
+            const int64_t end = opsmith_minimum_int64(begin + 4096, n);
+            double before2 = before;
+            for (int64_t i = begin; i < end; i++) {
+                others[i] = before2;
+                before2 = before2 * x[i];
+            }
+            if (opsmith_spend(call, (end - begin) * 3)) return OPSMITH_INTERRUPTED;
+            before = before2;
+        }
+    }
+    const double d_result_value = d_result[0];
+    if (t3) {
+        double after = 1.0;
+        for (int64_t step = 0; step < n; step++) {
+            const int64_t i = n - 1 - step;
+            const double others2 = others[i];
+            d_x[i] = d_result_value * others2 * after;
+            after = after * x[i];
+        }
+    } else {
+        double after = 1.0;
+        for (int64_t begin = 0; begin < n; begin += 4096) {
+            const int64_t end = opsmith_minimum_int64(begin + 4096, n);
+            double after2 = after;
+            for (int64_t step = begin; step < end; step++) {
+                const int64_t i = n - 1 - step;
+                const double others2 = others[i];
+                d_x[i] = d_result_value * others2 * after2;
+                after2 = after2 * x[i];
+            }
+            if (opsmith_spend(call, (end - begin) * 9)) return OPSMITH_INTERRUPTED;
+            after = after2;
+        }
+    }
+    for (int64_t begin = 0; begin < whole; begin += t) {
+        const int64_t end = opsmith_minimum_int64(begin + t, whole);
+        for (int64_t i = begin; i < end; i += OPSMITH_LANES64) {
+            const f64xN t4 = load_f64xN(d_x + i);
+            if (any_m64xN(not_m64xN(equal_f64xN(t4, t4)))) {
+                return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                    "a NaN", NULL, 0, 0);
+            }
+        }
+        if (opsmith_spend(call, end - begin)) return OPSMITH_INTERRUPTED;
+    }
+    if (t2) {
+        const f64xN t4 = load_first_f64xN(d_x + whole, rest);
+        if (any_m64xN(and_m64xN(first_m64xN(rest), not_m64xN(equal_f64xN(t4, t4))))) {
+            return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                "a NaN", NULL, 0, 0);
+        }
+    }
+    return OPSMITH_OK;
+}
+
+static opsmith_status prod__vjp_float64_along(opsmith_call *call) {
+    const int64_t n = call->sizes[0];
+    OPSMITH_SCRATCH(others_memory);
+    opsmith_rows opsmith_rows0 = opsmith_rows_of(call, 0);
+    opsmith_rows opsmith_rows1 = opsmith_rows_of(call, 1);
+    opsmith_rows opsmith_rows2 = opsmith_rows_of(call, 2);
+    for (int64_t left = call->count; left > 0; left--) {
+        OPSMITH_TRY(prod__vjp_float64_along_row(
+            opsmith_next(&opsmith_rows0),
+            opsmith_next(&opsmith_rows1),
+            opsmith_next(&opsmith_rows2),
+            n, others_memory, call));
+    }
+    return OPSMITH_OK;
+}
+
+static inline opsmith_status prod__vjp_float64_fallback_row(
     const double *restrict d_result,
     const double *restrict x,
     double *restrict d_x,
@@ -222,8 +448,7 @@ static inline opsmith_status prod__vjp_float64_along_row(
         store_first_f64xN(d_x + whole, splat_f64xN(0.0), rest);
         store_first_f64xN(others + whole, splat_f64xN(0.0), rest);
     }
-    const bool t = (uint64_t)n <= UINT64_C(256);
-    if (t) {
+    if ((uint64_t)n <= UINT64_C(256)) {
         double before = 1.0;
         for (int64_t i = 0; i < n; i++) {
             others[i] = before;
@@ -242,47 +467,41 @@ static inline opsmith_status prod__vjp_float64_along_row(
             before = before2;
         }
     }
-    const double d_result_value = d_result[0];
-    if (t) {
-        double after = 1.0;
-        for (int64_t step = 0; step < n; step++) {
+    double after = 1.0;
+    for (int64_t begin = 0; begin < n; begin += 4096) {
+        const int64_t end = opsmith_minimum_int64(begin + 4096, n);
+        double after2 = after;
+        for (int64_t step = begin; step < end; step++) {
             const int64_t i = n - 1 - step;
             const double others2 = others[i];
-            d_x[i] = d_result_value * others2 * after;
-            after = after * x[i];
+            const double t = opsmith_select_float64((d_result[0] != 0.0) & (others2 != 0.0), d_result[0] * others2, 0.0);
+            d_x[i] = opsmith_select_float64((t != 0.0) & (after2 != 0.0), t * after2, 0.0);
+            after2 = after2 * x[i];
         }
-    } else {
-        double after = 1.0;
-        for (int64_t begin = 0; begin < n; begin += 4096) {
-            const int64_t end = opsmith_minimum_int64(begin + 4096, n);
-            double after2 = after;
-            for (int64_t step = begin; step < end; step++) {
-                const int64_t i = n - 1 - step;
-                const double others2 = others[i];
-                d_x[i] = d_result_value * others2 * after2;
-                after2 = after2 * x[i];
-            }
-            if (opsmith_spend(call, (end - begin) * 9)) return OPSMITH_INTERRUPTED;
-            after = after2;
-        }
+        if (opsmith_spend(call, (end - begin) * 18)) return OPSMITH_INTERRUPTED;
+        after = after2;
     }
     return OPSMITH_OK;
 }
 
-static opsmith_status prod__vjp_float64_along(opsmith_call *call) {
+static opsmith_status prod__vjp_float64_fallback(opsmith_call *call) {
     const int64_t n = call->sizes[0];
     OPSMITH_SCRATCH(others_memory);
     opsmith_rows opsmith_rows0 = opsmith_rows_of(call, 0);
     opsmith_rows opsmith_rows1 = opsmith_rows_of(call, 1);
     opsmith_rows opsmith_rows2 = opsmith_rows_of(call, 2);
     for (int64_t left = call->count; left > 0; left--) {
-        OPSMITH_TRY(prod__vjp_float64_along_row(
+        OPSMITH_TRY(prod__vjp_float64_fallback_row(
             opsmith_next(&opsmith_rows0),
             opsmith_next(&opsmith_rows1),
             opsmith_next(&opsmith_rows2),
             n, others_memory, call));
     }
     return OPSMITH_OK;
+}
+
+static opsmith_status prod__vjp_float64_checked(opsmith_call *call) {
+    return opsmith_run_with_fallback(call, prod__vjp_float64_along, prod__vjp_float64_fallback);
 }
 
 static opsmith_status prod__vjp_float64_in_step(opsmith_call *call) {
@@ -347,6 +566,20 @@ static opsmith_status prod__vjp_float64_in_step(opsmith_call *call) {
         after = after3;
         after2 = after4;
     }
+    for (int64_t begin = 0; begin < n; begin += 4096) {
+        const int64_t end = opsmith_minimum_int64(begin + 4096, n);
+        for (int64_t i = begin; i < end; i++) {
+            const int64_t t = i * (OPSMITH_LANES64 * 2);
+            const f64xN t2 = load_f64xN(d_x + t);
+            const f64xN t3 = load_f64xN(d_x + (t + OPSMITH_LANES64));
+            const m64xN t4 = or_m64xN(not_m64xN(equal_f64xN(t2, t2)), not_m64xN(equal_f64xN(t3, t3)));
+            if (any_m64xN(t4)) {
+                return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                    "a NaN", NULL, 0, 0);
+            }
+        }
+        if (opsmith_spend(call, (end - begin) * 15)) return OPSMITH_INTERRUPTED;
+    }
     return OPSMITH_OK;
 }
 
@@ -355,8 +588,8 @@ static opsmith_status prod__vjp_float64_loop(opsmith_call *call) {
     const int64_t n = call->sizes[0];
     const int64_t t = opsmith_minimum_int64(n, 8388608) * 8;
     const int64_t t2 = OPSMITH_LANES64 * 2;
-    if (!(((t + 8 + t + t) * t2 <= 8388608) & (t2 <= count * 4))) return prod__vjp_float64_along(call);
-    return opsmith_run_in_tiles(call, prod__vjp_float64_in_step, prod__vjp_float64_along, t2, 2, 3,
+    if (!(((t + 8 + t + t) * t2 <= 8388608) & (t2 <= count * 4))) return prod__vjp_float64_checked(call);
+    return opsmith_run_in_tiles(call, prod__vjp_float64_in_step, prod__vjp_float64_checked, t2, 2, 3,
         (const int64_t[]){1, n, n}, (const uint8_t[]){8, 8, 8});
 }
 

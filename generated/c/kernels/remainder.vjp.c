@@ -14,16 +14,21 @@ static opsmith_status remainder__vjp_float32_loop(opsmith_call *call) {
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
         const f32xN t = load_f32xN(d_result + i);
-        const f32xN t2 = -t * floor_divide_f32xN(load_f32xN(x1 + i), load_f32xN(x2 + i));
+        const f32xN t2 = -t;
+        const f32xN t3 = floor_divide_f32xN(load_f32xN(x1 + i), load_f32xN(x2 + i));
+        const m32xN t4 = and_m32xN(not_equal_f32xN(t2, splat_f32xN(0.0f)), not_equal_f32xN(t3, splat_f32xN(0.0f)));
+        const f32xN t5 = select_f32xN(t4, t2 * t3, splat_f32xN(0.0f));
         store_f32xN(d_x1 + i, t);
-        store_f32xN(d_x2 + i, t2);
+        store_f32xN(d_x2 + i, t5);
     }
     if (0 < rest) {
         const f32xN t = load_first_f32xN(d_result + whole, rest);
-        const f32xN t2 = floor_divide_f32xN(load_first_f32xN(x1 + whole, rest), load_first_f32xN(x2 + whole, rest));
-        const f32xN t3 = -t * t2;
+        const f32xN t2 = -t;
+        const f32xN t3 = floor_divide_f32xN(load_first_f32xN(x1 + whole, rest), load_first_f32xN(x2 + whole, rest));
+        const m32xN t4 = and_m32xN(not_equal_f32xN(t2, splat_f32xN(0.0f)), not_equal_f32xN(t3, splat_f32xN(0.0f)));
+        const f32xN t5 = select_f32xN(t4, t2 * t3, splat_f32xN(0.0f));
         store_first_f32xN(d_x1 + whole, t, rest);
-        store_first_f32xN(d_x2 + whole, t3, rest);
+        store_first_f32xN(d_x2 + whole, t5, rest);
     }
     return OPSMITH_OK;
 }
@@ -39,16 +44,21 @@ static opsmith_status remainder__vjp_float64_loop(opsmith_call *call) {
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
         const f64xN t = load_f64xN(d_result + i);
-        const f64xN t2 = -t * floor_divide_f64xN(load_f64xN(x1 + i), load_f64xN(x2 + i));
+        const f64xN t2 = -t;
+        const f64xN t3 = floor_divide_f64xN(load_f64xN(x1 + i), load_f64xN(x2 + i));
+        const m64xN t4 = and_m64xN(not_equal_f64xN(t2, splat_f64xN(0.0)), not_equal_f64xN(t3, splat_f64xN(0.0)));
+        const f64xN t5 = select_f64xN(t4, t2 * t3, splat_f64xN(0.0));
         store_f64xN(d_x1 + i, t);
-        store_f64xN(d_x2 + i, t2);
+        store_f64xN(d_x2 + i, t5);
     }
     if (0 < rest) {
         const f64xN t = load_first_f64xN(d_result + whole, rest);
-        const f64xN t2 = floor_divide_f64xN(load_first_f64xN(x1 + whole, rest), load_first_f64xN(x2 + whole, rest));
-        const f64xN t3 = -t * t2;
+        const f64xN t2 = -t;
+        const f64xN t3 = floor_divide_f64xN(load_first_f64xN(x1 + whole, rest), load_first_f64xN(x2 + whole, rest));
+        const m64xN t4 = and_m64xN(not_equal_f64xN(t2, splat_f64xN(0.0)), not_equal_f64xN(t3, splat_f64xN(0.0)));
+        const f64xN t5 = select_f64xN(t4, t2 * t3, splat_f64xN(0.0));
         store_first_f64xN(d_x1 + whole, t, rest);
-        store_first_f64xN(d_x2 + whole, t3, rest);
+        store_first_f64xN(d_x2 + whole, t5, rest);
     }
     return OPSMITH_OK;
 }

@@ -11,18 +11,26 @@ static opsmith_status silu__vjp_float32_loop(opsmith_call *call) {
     const int64_t rest = count & (OPSMITH_LANES32 - 1);
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
-        const f32xN t = load_f32xN(x + i);
-        const f32xN gate = sigmoid_f32xN(t);
-        const f32xN raised = max_f32xN(splat_f32xN(-1000.0f), t);
-        const f32xN t2 = load_f32xN(d_result + i) * gate * (1.0f + min_f32xN(splat_f32xN(1000.0f), raised) * (1.0f - gate));
-        store_f32xN(d_x + i, t2);
+        const f32xN t = load_f32xN(d_result + i);
+        const f32xN t2 = load_f32xN(x + i);
+        const f32xN gate = sigmoid_f32xN(t2);
+        const m32xN t3 = and_m32xN(not_equal_f32xN(t, splat_f32xN(0.0f)), not_equal_f32xN(gate, splat_f32xN(0.0f)));
+        const f32xN t4 = select_f32xN(t3, t * gate, splat_f32xN(0.0f));
+        const f32xN raised = max_f32xN(splat_f32xN(-1000.0f), t2);
+        const f32xN t5 = 1.0f + min_f32xN(splat_f32xN(1000.0f), raised) * (1.0f - gate);
+        const m32xN t6 = and_m32xN(not_equal_f32xN(t4, splat_f32xN(0.0f)), not_equal_f32xN(t5, splat_f32xN(0.0f)));
+        store_f32xN(d_x + i, select_f32xN(t6, t4 * t5, splat_f32xN(0.0f)));
     }
     if (0 < rest) {
-        const f32xN t = load_first_f32xN(x + whole, rest);
-        const f32xN gate = sigmoid_f32xN(t);
-        const f32xN raised = max_f32xN(splat_f32xN(-1000.0f), t);
-        const f32xN t2 = load_first_f32xN(d_result + whole, rest) * gate * (1.0f + min_f32xN(splat_f32xN(1000.0f), raised) * (1.0f - gate));
-        store_first_f32xN(d_x + whole, t2, rest);
+        const f32xN t = load_first_f32xN(d_result + whole, rest);
+        const f32xN t2 = load_first_f32xN(x + whole, rest);
+        const f32xN gate = sigmoid_f32xN(t2);
+        const m32xN t3 = and_m32xN(not_equal_f32xN(t, splat_f32xN(0.0f)), not_equal_f32xN(gate, splat_f32xN(0.0f)));
+        const f32xN t4 = select_f32xN(t3, t * gate, splat_f32xN(0.0f));
+        const f32xN raised = max_f32xN(splat_f32xN(-1000.0f), t2);
+        const f32xN t5 = 1.0f + min_f32xN(splat_f32xN(1000.0f), raised) * (1.0f - gate);
+        const m32xN t6 = and_m32xN(not_equal_f32xN(t4, splat_f32xN(0.0f)), not_equal_f32xN(t5, splat_f32xN(0.0f)));
+        store_first_f32xN(d_x + whole, select_f32xN(t6, t4 * t5, splat_f32xN(0.0f)), rest);
     }
     return OPSMITH_OK;
 }
@@ -35,18 +43,26 @@ static opsmith_status silu__vjp_float64_loop(opsmith_call *call) {
     const int64_t rest = count & (OPSMITH_LANES64 - 1);
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
-        const f64xN t = load_f64xN(x + i);
-        const f64xN gate = sigmoid_f64xN(t);
-        const f64xN raised = max_f64xN(splat_f64xN(-1000.0), t);
-        const f64xN t2 = load_f64xN(d_result + i) * gate * (1.0 + min_f64xN(splat_f64xN(1000.0), raised) * (1.0 - gate));
-        store_f64xN(d_x + i, t2);
+        const f64xN t = load_f64xN(d_result + i);
+        const f64xN t2 = load_f64xN(x + i);
+        const f64xN gate = sigmoid_f64xN(t2);
+        const m64xN t3 = and_m64xN(not_equal_f64xN(t, splat_f64xN(0.0)), not_equal_f64xN(gate, splat_f64xN(0.0)));
+        const f64xN t4 = select_f64xN(t3, t * gate, splat_f64xN(0.0));
+        const f64xN raised = max_f64xN(splat_f64xN(-1000.0), t2);
+        const f64xN t5 = 1.0 + min_f64xN(splat_f64xN(1000.0), raised) * (1.0 - gate);
+        const m64xN t6 = and_m64xN(not_equal_f64xN(t4, splat_f64xN(0.0)), not_equal_f64xN(t5, splat_f64xN(0.0)));
+        store_f64xN(d_x + i, select_f64xN(t6, t4 * t5, splat_f64xN(0.0)));
     }
     if (0 < rest) {
-        const f64xN t = load_first_f64xN(x + whole, rest);
-        const f64xN gate = sigmoid_f64xN(t);
-        const f64xN raised = max_f64xN(splat_f64xN(-1000.0), t);
-        const f64xN t2 = load_first_f64xN(d_result + whole, rest) * gate * (1.0 + min_f64xN(splat_f64xN(1000.0), raised) * (1.0 - gate));
-        store_first_f64xN(d_x + whole, t2, rest);
+        const f64xN t = load_first_f64xN(d_result + whole, rest);
+        const f64xN t2 = load_first_f64xN(x + whole, rest);
+        const f64xN gate = sigmoid_f64xN(t2);
+        const m64xN t3 = and_m64xN(not_equal_f64xN(t, splat_f64xN(0.0)), not_equal_f64xN(gate, splat_f64xN(0.0)));
+        const f64xN t4 = select_f64xN(t3, t * gate, splat_f64xN(0.0));
+        const f64xN raised = max_f64xN(splat_f64xN(-1000.0), t2);
+        const f64xN t5 = 1.0 + min_f64xN(splat_f64xN(1000.0), raised) * (1.0 - gate);
+        const m64xN t6 = and_m64xN(not_equal_f64xN(t4, splat_f64xN(0.0)), not_equal_f64xN(t5, splat_f64xN(0.0)));
+        store_first_f64xN(d_x + whole, select_f64xN(t6, t4 * t5, splat_f64xN(0.0)), rest);
     }
     return OPSMITH_OK;
 }

@@ -11,11 +11,16 @@ static opsmith_status sinh__vjp_float32_loop(opsmith_call *call) {
     const int64_t rest = count & (OPSMITH_LANES32 - 1);
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
-        store_f32xN(d_x + i, load_f32xN(d_result + i) * cosh_f32xN(load_f32xN(x + i)));
+        const f32xN t = load_f32xN(d_result + i);
+        const f32xN t2 = cosh_f32xN(load_f32xN(x + i));
+        const m32xN t3 = and_m32xN(not_equal_f32xN(t, splat_f32xN(0.0f)), not_equal_f32xN(t2, splat_f32xN(0.0f)));
+        store_f32xN(d_x + i, select_f32xN(t3, t * t2, splat_f32xN(0.0f)));
     }
     if (0 < rest) {
-        const f32xN t = load_first_f32xN(d_result + whole, rest) * cosh_f32xN(load_first_f32xN(x + whole, rest));
-        store_first_f32xN(d_x + whole, t, rest);
+        const f32xN t = load_first_f32xN(d_result + whole, rest);
+        const f32xN t2 = cosh_f32xN(load_first_f32xN(x + whole, rest));
+        const m32xN t3 = and_m32xN(not_equal_f32xN(t, splat_f32xN(0.0f)), not_equal_f32xN(t2, splat_f32xN(0.0f)));
+        store_first_f32xN(d_x + whole, select_f32xN(t3, t * t2, splat_f32xN(0.0f)), rest);
     }
     return OPSMITH_OK;
 }
@@ -28,11 +33,16 @@ static opsmith_status sinh__vjp_float64_loop(opsmith_call *call) {
     const int64_t rest = count & (OPSMITH_LANES64 - 1);
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
-        store_f64xN(d_x + i, load_f64xN(d_result + i) * cosh_f64xN(load_f64xN(x + i)));
+        const f64xN t = load_f64xN(d_result + i);
+        const f64xN t2 = cosh_f64xN(load_f64xN(x + i));
+        const m64xN t3 = and_m64xN(not_equal_f64xN(t, splat_f64xN(0.0)), not_equal_f64xN(t2, splat_f64xN(0.0)));
+        store_f64xN(d_x + i, select_f64xN(t3, t * t2, splat_f64xN(0.0)));
     }
     if (0 < rest) {
-        const f64xN t = load_first_f64xN(d_result + whole, rest) * cosh_f64xN(load_first_f64xN(x + whole, rest));
-        store_first_f64xN(d_x + whole, t, rest);
+        const f64xN t = load_first_f64xN(d_result + whole, rest);
+        const f64xN t2 = cosh_f64xN(load_first_f64xN(x + whole, rest));
+        const m64xN t3 = and_m64xN(not_equal_f64xN(t, splat_f64xN(0.0)), not_equal_f64xN(t2, splat_f64xN(0.0)));
+        store_first_f64xN(d_x + whole, select_f64xN(t3, t * t2, splat_f64xN(0.0)), rest);
     }
     return OPSMITH_OK;
 }

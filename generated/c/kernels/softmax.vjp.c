@@ -2,6 +2,7 @@
 #include "opsmith/fold.h"
 #include "opsmith/kernel.h"
 #include "opsmith/math/exp.h"
+#include "opsmith/tiles.h"
 #include "opsmith/vector.h"
 
 typedef struct { const float *x; int64_t batch; int64_t t; int64_t row; int64_t x_step; } softmax__vjp_float32_fold1_inputs;
@@ -100,15 +101,16 @@ static void softmax__vjp_float32_fold2_merge(softmax__vjp_float32_fold2_totals *
 
 OPSMITH_DEFINE_FOLD(softmax__vjp_float32_fold2, 27, {-1, 0})
 
-typedef struct { const float *d_result; float *weights; int64_t batch; int64_t t; int64_t row; int64_t d_result_step; int64_t n; float value_by_row_value; } softmax__vjp_float32_fold3_inputs;
+typedef struct { const float *d_result; float *weights; float *row; int64_t batch; int64_t t; int64_t row2; int64_t d_result_step; int64_t n; float value_by_row_value; } softmax__vjp_float32_fold3_inputs;
 typedef struct { double sum; } softmax__vjp_float32_fold3_totals;
 
 OPSMITH_INLINE softmax__vjp_float32_fold3_totals softmax__vjp_float32_fold3(const softmax__vjp_float32_fold3_inputs *given, int64_t begin, int64_t end) {
     const float *d_result = given->d_result;
     float *weights = given->weights;
+    float *row = given->row;
     int64_t batch = given->batch;
     int64_t t = given->t;
-    int64_t row = given->row;
+    int64_t row2 = given->row2;
     int64_t d_result_step = given->d_result_step;
     int64_t n = given->n;
     float value_by_row_value = given->value_by_row_value;
@@ -120,42 +122,73 @@ OPSMITH_INLINE softmax__vjp_float32_fold3_totals softmax__vjp_float32_fold3(cons
     for (int64_t i = begin; i < whole; i += t2) {
         const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
         const int64_t first = batch * batch_size;
-        const int64_t d_result_start = (first + row) * d_result_step;
+        const int64_t d_result_start = (first + row2) * d_result_step;
         const int64_t t3 = d_result_start + i;
         opsmith_prefetch(d_result + t3, t2 * 4);
-        const int64_t t4 = OPSMITH_LANES32 * 3;
-        const int64_t weights_start = row * n;
-        const int64_t t5 = weights_start + i;
-        const f32xN weights2 = load_f32xN(weights + (t5 + t4));
-        const f32xN t6 = splat_f32xN(value_by_row_value);
-        const f32xN shares = weights2 * t6;
-        const int64_t t7 = OPSMITH_LANES32 * 2;
-        const f32xN weights3 = load_f32xN(weights + (t5 + t7));
-        const f32xN shares2 = weights3 * t6;
-        const f32xN t8 = load_f32xN(d_result + (t3 + t4)) * shares + load_f32xN(d_result + (t3 + t7)) * shares2;
-        const f32xN weights4 = load_f32xN(weights + (t5 + OPSMITH_LANES32));
-        const f32xN shares3 = weights4 * t6;
-        const f32xN weights5 = load_f32xN(weights + t5);
-        const f32xN shares4 = weights5 * t6;
-        const f32xN t9 = load_f32xN(d_result + (t3 + OPSMITH_LANES32)) * shares3 + load_f32xN(d_result + t3) * shares4;
-        const f32xN t10 = t8 + t9;
-        sum = f64xN_from_low_f32xN(t10) + sum;
-        sum2 = f64xN_from_high_f32xN(t10) + sum2;
+        const int64_t weights_start = row2 * n;
+        const int64_t t4 = weights_start + i;
+        const f32xN weights2 = load_f32xN(weights + t4);
+        const f32xN t5 = splat_f32xN(value_by_row_value);
+        const f32xN t6 = weights2 * t5;
+        const int64_t t7 = t4 + OPSMITH_LANES32;
+        const f32xN weights3 = load_f32xN(weights + t7);
+        const f32xN t8 = weights3 * t5;
+        const int64_t t9 = OPSMITH_LANES32 * 2;
+        const int64_t t10 = t4 + t9;
+        const f32xN weights4 = load_f32xN(weights + t10);
+        const f32xN t11 = weights4 * t5;
+        const int64_t t12 = OPSMITH_LANES32 * 3;
+        const int64_t t13 = t4 + t12;
+        const f32xN weights5 = load_f32xN(weights + t13);
+        const f32xN t14 = weights5 * t5;
+        const f32xN t15 = load_f32xN(d_result + t3);
+        const m32xN t16 = and_m32xN(not_equal_f32xN(t15, splat_f32xN(0.0f)), not_equal_f32xN(t6, splat_f32xN(0.0f)));
+        const f32xN t17 = t15 * t6;
+        const f64xN t18 = select_f64xN(m64xN_from_low_m32xN(t16), f64xN_from_low_f32xN(t17), splat_f64xN(0.0));
+        const f64xN t19 = select_f64xN(m64xN_from_high_m32xN(t16), f64xN_from_high_f32xN(t17), splat_f64xN(0.0));
+        const f32xN t20 = load_f32xN(d_result + (t3 + OPSMITH_LANES32));
+        const m32xN t21 = and_m32xN(not_equal_f32xN(t20, splat_f32xN(0.0f)), not_equal_f32xN(t8, splat_f32xN(0.0f)));
+        const f32xN t22 = t20 * t8;
+        const f64xN t23 = select_f64xN(m64xN_from_low_m32xN(t21), f64xN_from_low_f32xN(t22), splat_f64xN(0.0));
+        const f64xN t24 = select_f64xN(m64xN_from_high_m32xN(t21), f64xN_from_high_f32xN(t22), splat_f64xN(0.0));
+        const f32xN t25 = load_f32xN(d_result + (t3 + t9));
+        const m32xN t26 = and_m32xN(not_equal_f32xN(t25, splat_f32xN(0.0f)), not_equal_f32xN(t11, splat_f32xN(0.0f)));
+        const f32xN t27 = t25 * t11;
+        const f64xN t28 = select_f64xN(m64xN_from_low_m32xN(t26), f64xN_from_low_f32xN(t27), splat_f64xN(0.0));
+        const f64xN t29 = select_f64xN(m64xN_from_high_m32xN(t26), f64xN_from_high_f32xN(t27), splat_f64xN(0.0));
+        const f32xN t30 = load_f32xN(d_result + (t3 + t12));
+        const m32xN t31 = and_m32xN(not_equal_f32xN(t30, splat_f32xN(0.0f)), not_equal_f32xN(t14, splat_f32xN(0.0f)));
+        const f32xN t32 = t30 * t14;
+        const f64xN t33 = select_f64xN(m64xN_from_low_m32xN(t31), f64xN_from_low_f32xN(t32), splat_f64xN(0.0));
+        const f64xN t34 = select_f64xN(m64xN_from_high_m32xN(t31), f64xN_from_high_f32xN(t32), splat_f64xN(0.0));
+        store_f32xN(row + t4, t6);
+        store_f32xN(row + t7, t8);
+        store_f32xN(row + t10, t11);
+        store_f32xN(row + t13, t14);
+        sum = t33 + t28 + (t23 + t18) + sum;
+        sum2 = t34 + t29 + (t24 + t19) + sum2;
     }
     f64xN sum3 = sum;
     f64xN sum4 = sum2;
     for (int64_t j = 0; j < rest; j += OPSMITH_LANES32) {
-        const int64_t t3 = rest - j;
+        const int64_t weights_start = row2 * n;
+        const int64_t t3 = whole + j;
+        const int64_t t4 = weights_start + t3;
+        const int64_t t5 = rest - j;
+        const f32xN weights2 = load_first_f32xN(weights + t4, t5);
+        const f32xN t6 = weights2 * splat_f32xN(value_by_row_value);
         const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
         const int64_t first = batch * batch_size;
-        const int64_t d_result_start = (first + row) * d_result_step;
-        const int64_t t4 = whole + j;
-        const int64_t weights_start = row * n;
-        const f32xN weights2 = load_first_f32xN(weights + (weights_start + t4), t3);
-        const f32xN shares = weights2 * splat_f32xN(value_by_row_value);
-        const f32xN t5 = select_f32xN(first_m32xN(t3), load_first_f32xN(d_result + (d_result_start + t4), t3) * shares, splat_f32xN(0.0f));
-        sum3 = f64xN_from_low_f32xN(t5) + sum3;
-        sum4 = f64xN_from_high_f32xN(t5) + sum4;
+        const int64_t d_result_start = (first + row2) * d_result_step;
+        const f32xN t7 = load_first_f32xN(d_result + (d_result_start + t3), t5);
+        const m32xN t8 = and_m32xN(not_equal_f32xN(t7, splat_f32xN(0.0f)), not_equal_f32xN(t6, splat_f32xN(0.0f)));
+        const f32xN t9 = t7 * t6;
+        const f64xN t10 = select_f64xN(m64xN_from_low_m32xN(t8), f64xN_from_low_f32xN(t9), splat_f64xN(0.0));
+        const f64xN t11 = select_f64xN(m64xN_from_high_m32xN(t8), f64xN_from_high_f32xN(t9), splat_f64xN(0.0));
+        store_first_f32xN(row + t4, t6, t5);
+        const m32xN t12 = first_m32xN(t5);
+        sum3 = select_f64xN(m64xN_from_low_m32xN(t12), t10, splat_f64xN(0.0)) + sum3;
+        sum4 = select_f64xN(m64xN_from_high_m32xN(t12), t11, splat_f64xN(0.0)) + sum4;
     }
     return (softmax__vjp_float32_fold3_totals){total_f64xN(sum3 + sum4)};
 }
@@ -164,9 +197,9 @@ static void softmax__vjp_float32_fold3_merge(softmax__vjp_float32_fold3_totals *
     total->sum = other->sum + total->sum;
 }
 
-OPSMITH_DEFINE_FOLD(softmax__vjp_float32_fold3, 13, {-1, 0})
+OPSMITH_DEFINE_FOLD(softmax__vjp_float32_fold3, 17, {-1, 0})
 
-static opsmith_status softmax__vjp_float32_loop(opsmith_call *call) {
+static opsmith_status softmax__vjp_float32_along(opsmith_call *call) {
     const float *d_result = call->data[0];
     const float *x = call->data[1];
     float *d_x = call->data[2];
@@ -175,7 +208,9 @@ static opsmith_status softmax__vjp_float32_loop(opsmith_call *call) {
     const int64_t d_result_step = call->steps[0] / 4;
     const int64_t x_step = call->steps[1] / 4;
     const int64_t d_x_step = call->steps[2] / 4;
+    OPSMITH_SCRATCH(row_memory);
     OPSMITH_SCRATCH(weights_memory);
+    float *row = NULL;
     float *weights = NULL;
     float max_by_row[16];
     _Alignas(64) double sum_by_row[16];
@@ -190,60 +225,61 @@ static opsmith_status softmax__vjp_float32_loop(opsmith_call *call) {
         const int64_t end = opsmith_minimum_int64(begin + 4, t2);
         for (int64_t batch = begin; batch < end; batch++) {
             const int64_t batch_size2 = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
-            weights = opsmith_reserve(weights_memory, n * batch_size2, sizeof *weights);
+            const int64_t t3 = n * batch_size2;
+            row = opsmith_reserve(row_memory, t3, sizeof *row);
+            if (row == NULL) return opsmith_out_of_memory(&call->failure);
+            weights = opsmith_reserve(weights_memory, t3, sizeof *weights);
             if (weights == NULL) return opsmith_out_of_memory(&call->failure);
             const int64_t first = batch * batch_size2;
             const int64_t rows = opsmith_minimum_int64(opsmith_maximum_int64(count - first, 0), batch_size2);
-            for (int64_t row = 0; row < rows; row++) {
+            for (int64_t row2 = 0; row2 < rows; row2++) {
                 softmax__vjp_float32_fold1_totals found;
-                OPSMITH_TRY(softmax__vjp_float32_fold1_run(call, (softmax__vjp_float32_fold1_inputs){x, batch, t, row, x_step}, n, &found));
-                max_by_row[row] = found.max;
+                OPSMITH_TRY(softmax__vjp_float32_fold1_run(call, (softmax__vjp_float32_fold1_inputs){x, batch, t, row2, x_step}, n, &found));
+                max_by_row[row2] = found.max;
             }
             const int64_t rest = rows & (OPSMITH_LANES32 - 1);
             const int64_t whole = rows - rest;
             for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
-                const f32xN t3 = select_f32xN(splat_m32xN(0 < n), load_f32xN(max_by_row + i), splat_f32xN(0.0f));
-                store_f32xN(value_by_row + i, t3);
+                const f32xN t4 = select_f32xN(splat_m32xN(0 < n), load_f32xN(max_by_row + i), splat_f32xN(0.0f));
+                store_f32xN(value_by_row + i, t4);
             }
-            const bool t3 = 0 < rest;
-            if (t3) {
-                const f32xN t4 = select_f32xN(splat_m32xN(0 < n), load_first_f32xN(max_by_row + whole, rest), splat_f32xN(0.0f));
-                store_first_f32xN(value_by_row + whole, t4, rest);
+            const bool t4 = 0 < rest;
+            if (t4) {
+                const f32xN t5 = select_f32xN(splat_m32xN(0 < n), load_first_f32xN(max_by_row + whole, rest), splat_f32xN(0.0f));
+                store_first_f32xN(value_by_row + whole, t5, rest);
             }
-            for (int64_t row = 0; row < rows; row++) {
-                const float value_by_row_value = 0 < n ? value_by_row[row] : 0.0f;
+            for (int64_t row3 = 0; row3 < rows; row3++) {
+                const float value_by_row_value = 0 < n ? value_by_row[row3] : 0.0f;
                 softmax__vjp_float32_fold2_totals found;
-                OPSMITH_TRY(softmax__vjp_float32_fold2_run(call, (softmax__vjp_float32_fold2_inputs){x, weights, batch, t, row, x_step, value_by_row_value, n}, n, &found));
-                sum_by_row[row] = found.sum;
+                OPSMITH_TRY(softmax__vjp_float32_fold2_run(call, (softmax__vjp_float32_fold2_inputs){x, weights, batch, t, row3, x_step, value_by_row_value, n}, n, &found));
+                sum_by_row[row3] = found.sum;
             }
             for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
-                const f32xN t4 = f32xN_from_f64xN(load_f64xN(sum_by_row + i), load_f64xN(sum_by_row + (i + OPSMITH_LANES64)));
-                store_f32xN(value_by_row2 + i, 1.0f / t4);
+                const f32xN t5 = f32xN_from_f64xN(load_f64xN(sum_by_row + i), load_f64xN(sum_by_row + (i + OPSMITH_LANES64)));
+                store_f32xN(value_by_row2 + i, 1.0f / t5);
             }
-            if (t3) {
-                const f64xN t4 = load_first_f64xN(sum_by_row + (whole + OPSMITH_LANES64), rest - OPSMITH_LANES64);
-                const f32xN t5 = 1.0f / f32xN_from_f64xN(load_first_f64xN(sum_by_row + whole, rest), t4);
-                store_first_f32xN(value_by_row2 + whole, t5, rest);
+            if (t4) {
+                const f64xN t5 = load_first_f64xN(sum_by_row + (whole + OPSMITH_LANES64), rest - OPSMITH_LANES64);
+                const f32xN t6 = 1.0f / f32xN_from_f64xN(load_first_f64xN(sum_by_row + whole, rest), t5);
+                store_first_f32xN(value_by_row2 + whole, t6, rest);
             }
-            for (int64_t row = 0; row < rows; row++) {
-                const float value_by_row_value = 0 < n ? value_by_row2[row] : 0.0f;
+            for (int64_t row4 = 0; row4 < rows; row4++) {
+                const float value_by_row_value = 0 < n ? value_by_row2[row4] : 0.0f;
                 softmax__vjp_float32_fold3_totals found;
-                OPSMITH_TRY(softmax__vjp_float32_fold3_run(call, (softmax__vjp_float32_fold3_inputs){d_result, weights, batch, t, row, d_result_step, n, value_by_row_value}, n, &found));
-                sum_by_row2[row] = found.sum;
+                OPSMITH_TRY(softmax__vjp_float32_fold3_run(call, (softmax__vjp_float32_fold3_inputs){d_result, weights, row, batch, t, row4, d_result_step, n, value_by_row_value}, n, &found));
+                sum_by_row2[row4] = found.sum;
             }
             for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
-                const f32xN t4 = f32xN_from_f64xN(load_f64xN(sum_by_row2 + i), load_f64xN(sum_by_row2 + (i + OPSMITH_LANES64)));
-                store_f32xN(value_by_row3 + i, t4);
+                const f32xN t5 = f32xN_from_f64xN(load_f64xN(sum_by_row2 + i), load_f64xN(sum_by_row2 + (i + OPSMITH_LANES64)));
+                store_f32xN(value_by_row3 + i, t5);
             }
-            if (t3) {
-                const f64xN t4 = load_first_f64xN(sum_by_row2 + (whole + OPSMITH_LANES64), rest - OPSMITH_LANES64);
-                const f32xN t5 = f32xN_from_f64xN(load_first_f64xN(sum_by_row2 + whole, rest), t4);
-                store_first_f32xN(value_by_row3 + whole, t5, rest);
+            if (t4) {
+                const f64xN t5 = load_first_f64xN(sum_by_row2 + (whole + OPSMITH_LANES64), rest - OPSMITH_LANES64);
+                const f32xN t6 = f32xN_from_f64xN(load_first_f64xN(sum_by_row2 + whole, rest), t5);
+                store_first_f32xN(value_by_row3 + whole, t6, rest);
             }
-            for (int64_t row = 0; row < rows; row++) {
-                const bool t4 = 0 < n;
-                const float value_by_row_value = t4 ? value_by_row2[row] : 0.0f;
-                const float value_by_row_value2 = t4 ? value_by_row3[row] : 0.0f;
+            for (int64_t row5 = 0; row5 < rows; row5++) {
+                const float value_by_row_value = 0 < n ? value_by_row3[row5] : 0.0f;
                 const int64_t rest2 = n & (OPSMITH_LANES32 - 1);
                 const int64_t whole2 = n - rest2;
                 for (int64_t begin2 = 0; begin2 < whole2; begin2 += OPSMITH_LANES32 * 4096) {
@@ -251,34 +287,100 @@ static opsmith_status softmax__vjp_float32_loop(opsmith_call *call) {
                     for (int64_t i = begin2; i < end2; i += OPSMITH_LANES32) {
                         const int64_t batch_size3 = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
                         const int64_t first2 = batch * batch_size3;
-                        const int64_t t5 = first2 + row;
+                        const int64_t t5 = first2 + row5;
                         const int64_t d_x_start = t5 * d_x_step;
-                        const int64_t weights_start = row * n;
-                        const f32xN weights2 = load_f32xN(weights + (weights_start + i));
-                        const f32xN shares = weights2 * splat_f32xN(value_by_row_value);
+                        const int64_t weights_start = row5 * n;
+                        const f32xN shares = load_f32xN(row + (weights_start + i));
                         const int64_t d_result_start = t5 * d_result_step;
-                        const f32xN t6 = load_f32xN(d_result + (d_result_start + i)) - splat_f32xN(value_by_row_value2);
-                        store_f32xN(d_x + (d_x_start + i), shares * t6);
+                        const f32xN t6 = load_f32xN(d_result + (d_result_start + i)) - splat_f32xN(value_by_row_value);
+                        const m32xN t7 = and_m32xN(not_equal_f32xN(shares, splat_f32xN(0.0f)), not_equal_f32xN(t6, splat_f32xN(0.0f)));
+                        store_f32xN(d_x + (d_x_start + i), select_f32xN(t7, shares * t6, splat_f32xN(0.0f)));
                     }
-                    if (opsmith_spend(call, (end2 - begin2) * 5)) return OPSMITH_INTERRUPTED;
+                    if (opsmith_spend(call, (end2 - begin2) * 6)) return OPSMITH_INTERRUPTED;
                 }
                 if (0 < rest2) {
                     const int64_t batch_size3 = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
                     const int64_t first2 = batch * batch_size3;
-                    const int64_t t5 = first2 + row;
+                    const int64_t t5 = first2 + row5;
                     const int64_t d_x_start = t5 * d_x_step;
-                    const int64_t weights_start = row * n;
-                    const f32xN weights2 = load_first_f32xN(weights + (weights_start + whole2), rest2);
-                    const f32xN shares = weights2 * splat_f32xN(value_by_row_value);
+                    const int64_t weights_start = row5 * n;
+                    const f32xN shares = load_first_f32xN(row + (weights_start + whole2), rest2);
                     const int64_t d_result_start = t5 * d_result_step;
-                    const f32xN t6 = load_first_f32xN(d_result + (d_result_start + whole2), rest2) - splat_f32xN(value_by_row_value2);
-                    store_first_f32xN(d_x + (d_x_start + whole2), shares * t6, rest2);
+                    const f32xN t6 = load_first_f32xN(d_result + (d_result_start + whole2), rest2) - splat_f32xN(value_by_row_value);
+                    const m32xN t7 = and_m32xN(not_equal_f32xN(shares, splat_f32xN(0.0f)), not_equal_f32xN(t6, splat_f32xN(0.0f)));
+                    store_first_f32xN(d_x + (d_x_start + whole2), select_f32xN(t7, shares * t6, splat_f32xN(0.0f)), rest2);
                 }
             }
         }
-        if (opsmith_spend(call, (end - begin) * 193354)) return OPSMITH_INTERRUPTED;
+        if (opsmith_spend(call, (end - begin) * 209770)) return OPSMITH_INTERRUPTED;
     }
     return OPSMITH_OK;
+}
+
+static opsmith_status softmax__vjp_float32_in_step(opsmith_call *call) {
+    const float *d_result = call->data[0];
+    const float *x = call->data[1];
+    float *d_x = call->data[2];
+    const int64_t n = call->sizes[0];
+    OPSMITH_SCRATCH(row_memory);
+    OPSMITH_SCRATCH(weights_memory);
+    float *row = NULL;
+    float *weights = NULL;
+    const int64_t t = n * OPSMITH_LANES32;
+    row = opsmith_reserve(row_memory, t, sizeof *row);
+    if (row == NULL) return opsmith_out_of_memory(&call->failure);
+    weights = opsmith_reserve(weights_memory, t, sizeof *weights);
+    if (weights == NULL) return opsmith_out_of_memory(&call->failure);
+    f32xN max = splat_f32xN(-__builtin_inff());
+    for (int64_t i = 0; i < n; i++) {
+        const f32xN t2 = load_f32xN(x + i * OPSMITH_LANES32);
+        max = select_f32xN(not_equal_f32xN(t2, t2), t2, max_f32xN(t2, max));
+    }
+    const f32xN t2 = select_f32xN(splat_m32xN(0 < n), max, splat_f32xN(0.0f));
+    f64xN sum = splat_f64xN(0.0);
+    f64xN sum2 = splat_f64xN(0.0);
+    for (int64_t i = 0; i < n; i++) {
+        const int64_t t3 = i * OPSMITH_LANES32;
+        const f32xN weights2 = exp_f32xN(load_f32xN(x + t3) - t2);
+        const f64xN t4 = f64xN_from_low_f32xN(weights2);
+        const f64xN t5 = f64xN_from_high_f32xN(weights2);
+        store_f32xN(weights + t3, weights2);
+        sum = t4 + sum;
+        sum2 = t5 + sum2;
+    }
+    const f32xN t3 = 1.0f / f32xN_from_f64xN(sum, sum2);
+    f64xN sum3 = splat_f64xN(0.0);
+    f64xN sum4 = splat_f64xN(0.0);
+    for (int64_t i = 0; i < n; i++) {
+        const int64_t t4 = i * OPSMITH_LANES32;
+        const f32xN weights2 = load_f32xN(weights + t4);
+        const f32xN t5 = weights2 * t3;
+        const f32xN t6 = load_f32xN(d_result + t4);
+        const m32xN t7 = and_m32xN(not_equal_f32xN(t6, splat_f32xN(0.0f)), not_equal_f32xN(t5, splat_f32xN(0.0f)));
+        const f32xN t8 = t6 * t5;
+        const f64xN t9 = select_f64xN(m64xN_from_low_m32xN(t7), f64xN_from_low_f32xN(t8), splat_f64xN(0.0));
+        const f64xN t10 = select_f64xN(m64xN_from_high_m32xN(t7), f64xN_from_high_f32xN(t8), splat_f64xN(0.0));
+        store_f32xN(row + t4, t5);
+        sum3 = t9 + sum3;
+        sum4 = t10 + sum4;
+    }
+    const f32xN t4 = f32xN_from_f64xN(sum3, sum4);
+    for (int64_t i = 0; i < n; i++) {
+        const int64_t t5 = i * OPSMITH_LANES32;
+        const f32xN shares = load_f32xN(row + t5);
+        const f32xN t6 = load_f32xN(d_result + t5) - t4;
+        const m32xN t7 = and_m32xN(not_equal_f32xN(shares, splat_f32xN(0.0f)), not_equal_f32xN(t6, splat_f32xN(0.0f)));
+        store_f32xN(d_x + t5, select_f32xN(t7, shares * t6, splat_f32xN(0.0f)));
+    }
+    return OPSMITH_OK;
+}
+
+static opsmith_status softmax__vjp_float32_loop(opsmith_call *call) {
+    const int64_t n = call->sizes[0];
+    const int64_t t = opsmith_minimum_int64(n, 8388608) * 4;
+    if (!(((t + t + t + t + t) * OPSMITH_LANES32 <= 8388608) & (n <= 24))) return softmax__vjp_float32_along(call);
+    return opsmith_run_in_tiles(call, softmax__vjp_float32_in_step, softmax__vjp_float32_along, OPSMITH_LANES32, 2, 3,
+        (const int64_t[]){n, n, n}, (const uint8_t[]){4, 4, 4});
 }
 
 typedef struct { const double *x; int64_t batch; int64_t t; int64_t row; int64_t x_step; } softmax__vjp_float64_fold1_inputs;
@@ -371,15 +473,16 @@ static void softmax__vjp_float64_fold2_merge(softmax__vjp_float64_fold2_totals *
 
 OPSMITH_DEFINE_FOLD(softmax__vjp_float64_fold2, 26, {-1, 0})
 
-typedef struct { const double *d_result; double *weights; int64_t batch; int64_t t; int64_t row; int64_t d_result_step; int64_t n; double value_by_row_value; } softmax__vjp_float64_fold3_inputs;
+typedef struct { const double *d_result; double *weights; double *row; int64_t batch; int64_t t; int64_t row2; int64_t d_result_step; int64_t n; double value_by_row_value; } softmax__vjp_float64_fold3_inputs;
 typedef struct { double sum; } softmax__vjp_float64_fold3_totals;
 
 OPSMITH_INLINE softmax__vjp_float64_fold3_totals softmax__vjp_float64_fold3(const softmax__vjp_float64_fold3_inputs *given, int64_t begin, int64_t end) {
     const double *d_result = given->d_result;
     double *weights = given->weights;
+    double *row = given->row;
     int64_t batch = given->batch;
     int64_t t = given->t;
-    int64_t row = given->row;
+    int64_t row2 = given->row2;
     int64_t d_result_step = given->d_result_step;
     int64_t n = given->n;
     double value_by_row_value = given->value_by_row_value;
@@ -390,38 +493,59 @@ OPSMITH_INLINE softmax__vjp_float64_fold3_totals softmax__vjp_float64_fold3(cons
     for (int64_t i = begin; i < whole; i += t2) {
         const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
         const int64_t first = batch * batch_size;
-        const int64_t d_result_start = (first + row) * d_result_step;
+        const int64_t d_result_start = (first + row2) * d_result_step;
         const int64_t t3 = d_result_start + i;
         opsmith_prefetch(d_result + t3, t2 * 8);
-        const int64_t t4 = OPSMITH_LANES64 * 3;
-        const int64_t weights_start = row * n;
-        const int64_t t5 = weights_start + i;
-        const f64xN weights2 = load_f64xN(weights + (t5 + t4));
-        const f64xN t6 = splat_f64xN(value_by_row_value);
-        const f64xN shares = weights2 * t6;
-        const int64_t t7 = OPSMITH_LANES64 * 2;
-        const f64xN weights3 = load_f64xN(weights + (t5 + t7));
-        const f64xN shares2 = weights3 * t6;
-        const f64xN t8 = load_f64xN(d_result + (t3 + t4)) * shares + load_f64xN(d_result + (t3 + t7)) * shares2;
-        const f64xN weights4 = load_f64xN(weights + (t5 + OPSMITH_LANES64));
-        const f64xN shares3 = weights4 * t6;
-        const f64xN weights5 = load_f64xN(weights + t5);
-        const f64xN shares4 = weights5 * t6;
-        const f64xN t9 = load_f64xN(d_result + (t3 + OPSMITH_LANES64)) * shares3 + load_f64xN(d_result + t3) * shares4;
-        sum = t8 + t9 + sum;
+        const int64_t weights_start = row2 * n;
+        const int64_t t4 = weights_start + i;
+        const f64xN weights2 = load_f64xN(weights + t4);
+        const f64xN t5 = splat_f64xN(value_by_row_value);
+        const f64xN t6 = weights2 * t5;
+        const int64_t t7 = t4 + OPSMITH_LANES64;
+        const f64xN weights3 = load_f64xN(weights + t7);
+        const f64xN t8 = weights3 * t5;
+        const int64_t t9 = OPSMITH_LANES64 * 2;
+        const int64_t t10 = t4 + t9;
+        const f64xN weights4 = load_f64xN(weights + t10);
+        const f64xN t11 = weights4 * t5;
+        const int64_t t12 = OPSMITH_LANES64 * 3;
+        const int64_t t13 = t4 + t12;
+        const f64xN weights5 = load_f64xN(weights + t13);
+        const f64xN t14 = weights5 * t5;
+        const f64xN t15 = load_f64xN(d_result + t3);
+        const m64xN t16 = and_m64xN(not_equal_f64xN(t15, splat_f64xN(0.0)), not_equal_f64xN(t6, splat_f64xN(0.0)));
+        const f64xN t17 = select_f64xN(t16, t15 * t6, splat_f64xN(0.0));
+        const f64xN t18 = load_f64xN(d_result + (t3 + OPSMITH_LANES64));
+        const m64xN t19 = and_m64xN(not_equal_f64xN(t18, splat_f64xN(0.0)), not_equal_f64xN(t8, splat_f64xN(0.0)));
+        const f64xN t20 = select_f64xN(t19, t18 * t8, splat_f64xN(0.0));
+        const f64xN t21 = load_f64xN(d_result + (t3 + t9));
+        const m64xN t22 = and_m64xN(not_equal_f64xN(t21, splat_f64xN(0.0)), not_equal_f64xN(t11, splat_f64xN(0.0)));
+        const f64xN t23 = select_f64xN(t22, t21 * t11, splat_f64xN(0.0));
+        const f64xN t24 = load_f64xN(d_result + (t3 + t12));
+        const m64xN t25 = and_m64xN(not_equal_f64xN(t24, splat_f64xN(0.0)), not_equal_f64xN(t14, splat_f64xN(0.0)));
+        const f64xN t26 = select_f64xN(t25, t24 * t14, splat_f64xN(0.0));
+        store_f64xN(row + t4, t6);
+        store_f64xN(row + t7, t8);
+        store_f64xN(row + t10, t11);
+        store_f64xN(row + t13, t14);
+        sum = t26 + t23 + (t20 + t17) + sum;
     }
     f64xN sum2 = sum;
     for (int64_t j = 0; j < rest; j += OPSMITH_LANES64) {
-        const int64_t t3 = rest - j;
+        const int64_t weights_start = row2 * n;
+        const int64_t t3 = whole + j;
+        const int64_t t4 = weights_start + t3;
+        const int64_t t5 = rest - j;
+        const f64xN weights2 = load_first_f64xN(weights + t4, t5);
+        const f64xN t6 = weights2 * splat_f64xN(value_by_row_value);
         const int64_t batch_size = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
         const int64_t first = batch * batch_size;
-        const int64_t d_result_start = (first + row) * d_result_step;
-        const int64_t t4 = whole + j;
-        const int64_t weights_start = row * n;
-        const f64xN weights2 = load_first_f64xN(weights + (weights_start + t4), t3);
-        const f64xN shares = weights2 * splat_f64xN(value_by_row_value);
-        const f64xN t5 = select_f64xN(first_m64xN(t3), load_first_f64xN(d_result + (d_result_start + t4), t3) * shares, splat_f64xN(0.0));
-        sum2 = t5 + sum2;
+        const int64_t d_result_start = (first + row2) * d_result_step;
+        const f64xN t7 = load_first_f64xN(d_result + (d_result_start + t3), t5);
+        const m64xN t8 = and_m64xN(not_equal_f64xN(t7, splat_f64xN(0.0)), not_equal_f64xN(t6, splat_f64xN(0.0)));
+        const f64xN t9 = select_f64xN(t8, t7 * t6, splat_f64xN(0.0));
+        store_first_f64xN(row + t4, t6, t5);
+        sum2 = select_f64xN(first_m64xN(t5), t9, splat_f64xN(0.0)) + sum2;
     }
     return (softmax__vjp_float64_fold3_totals){total_f64xN(sum2)};
 }
@@ -430,9 +554,9 @@ static void softmax__vjp_float64_fold3_merge(softmax__vjp_float64_fold3_totals *
     total->sum = other->sum + total->sum;
 }
 
-OPSMITH_DEFINE_FOLD(softmax__vjp_float64_fold3, 12, {-1, 0})
+OPSMITH_DEFINE_FOLD(softmax__vjp_float64_fold3, 16, {-1, 0})
 
-static opsmith_status softmax__vjp_float64_loop(opsmith_call *call) {
+static opsmith_status softmax__vjp_float64_along(opsmith_call *call) {
     const double *d_result = call->data[0];
     const double *x = call->data[1];
     double *d_x = call->data[2];
@@ -441,7 +565,9 @@ static opsmith_status softmax__vjp_float64_loop(opsmith_call *call) {
     const int64_t d_result_step = call->steps[0] / 8;
     const int64_t x_step = call->steps[1] / 8;
     const int64_t d_x_step = call->steps[2] / 8;
+    OPSMITH_SCRATCH(row_memory);
     OPSMITH_SCRATCH(weights_memory);
+    double *row = NULL;
     double *weights = NULL;
     _Alignas(64) double max_by_row[16];
     _Alignas(64) double sum_by_row[16];
@@ -455,48 +581,49 @@ static opsmith_status softmax__vjp_float64_loop(opsmith_call *call) {
         const int64_t end = opsmith_minimum_int64(begin + 4, t2);
         for (int64_t batch = begin; batch < end; batch++) {
             const int64_t batch_size2 = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
-            weights = opsmith_reserve(weights_memory, n * batch_size2, sizeof *weights);
+            const int64_t t3 = n * batch_size2;
+            row = opsmith_reserve(row_memory, t3, sizeof *row);
+            if (row == NULL) return opsmith_out_of_memory(&call->failure);
+            weights = opsmith_reserve(weights_memory, t3, sizeof *weights);
             if (weights == NULL) return opsmith_out_of_memory(&call->failure);
             const int64_t first = batch * batch_size2;
             const int64_t rows = opsmith_minimum_int64(opsmith_maximum_int64(count - first, 0), batch_size2);
-            for (int64_t row = 0; row < rows; row++) {
+            for (int64_t row2 = 0; row2 < rows; row2++) {
                 softmax__vjp_float64_fold1_totals found;
-                OPSMITH_TRY(softmax__vjp_float64_fold1_run(call, (softmax__vjp_float64_fold1_inputs){x, batch, t, row, x_step}, n, &found));
-                max_by_row[row] = found.max;
+                OPSMITH_TRY(softmax__vjp_float64_fold1_run(call, (softmax__vjp_float64_fold1_inputs){x, batch, t, row2, x_step}, n, &found));
+                max_by_row[row2] = found.max;
             }
             const int64_t rest = rows & (OPSMITH_LANES64 - 1);
             const int64_t whole = rows - rest;
             for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
-                const f64xN t3 = select_f64xN(splat_m64xN(0 < n), load_f64xN(max_by_row + i), splat_f64xN(0.0));
-                store_f64xN(value_by_row + i, t3);
+                const f64xN t4 = select_f64xN(splat_m64xN(0 < n), load_f64xN(max_by_row + i), splat_f64xN(0.0));
+                store_f64xN(value_by_row + i, t4);
             }
-            const bool t3 = 0 < rest;
-            if (t3) {
-                const f64xN t4 = select_f64xN(splat_m64xN(0 < n), load_first_f64xN(max_by_row + whole, rest), splat_f64xN(0.0));
-                store_first_f64xN(value_by_row + whole, t4, rest);
+            const bool t4 = 0 < rest;
+            if (t4) {
+                const f64xN t5 = select_f64xN(splat_m64xN(0 < n), load_first_f64xN(max_by_row + whole, rest), splat_f64xN(0.0));
+                store_first_f64xN(value_by_row + whole, t5, rest);
             }
-            for (int64_t row = 0; row < rows; row++) {
-                const double value_by_row_value = 0 < n ? value_by_row[row] : 0.0;
+            for (int64_t row3 = 0; row3 < rows; row3++) {
+                const double value_by_row_value = 0 < n ? value_by_row[row3] : 0.0;
                 softmax__vjp_float64_fold2_totals found;
-                OPSMITH_TRY(softmax__vjp_float64_fold2_run(call, (softmax__vjp_float64_fold2_inputs){x, weights, batch, t, row, x_step, value_by_row_value, n}, n, &found));
-                sum_by_row[row] = found.sum;
+                OPSMITH_TRY(softmax__vjp_float64_fold2_run(call, (softmax__vjp_float64_fold2_inputs){x, weights, batch, t, row3, x_step, value_by_row_value, n}, n, &found));
+                sum_by_row[row3] = found.sum;
             }
             for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
                 store_f64xN(value_by_row2 + i, 1.0 / load_f64xN(sum_by_row + i));
             }
-            if (t3) {
+            if (t4) {
                 store_first_f64xN(value_by_row2 + whole, 1.0 / load_first_f64xN(sum_by_row + whole, rest), rest);
             }
-            for (int64_t row = 0; row < rows; row++) {
-                const double value_by_row_value = 0 < n ? value_by_row2[row] : 0.0;
+            for (int64_t row4 = 0; row4 < rows; row4++) {
+                const double value_by_row_value = 0 < n ? value_by_row2[row4] : 0.0;
                 softmax__vjp_float64_fold3_totals found;
-                OPSMITH_TRY(softmax__vjp_float64_fold3_run(call, (softmax__vjp_float64_fold3_inputs){d_result, weights, batch, t, row, d_result_step, n, value_by_row_value}, n, &found));
-                sum_by_row2[row] = found.sum;
+                OPSMITH_TRY(softmax__vjp_float64_fold3_run(call, (softmax__vjp_float64_fold3_inputs){d_result, weights, row, batch, t, row4, d_result_step, n, value_by_row_value}, n, &found));
+                sum_by_row2[row4] = found.sum;
             }
-            for (int64_t row = 0; row < rows; row++) {
-                const bool t4 = 0 < n;
-                const double value_by_row_value = t4 ? value_by_row2[row] : 0.0;
-                const double sum_by_row_value = t4 ? sum_by_row2[row] : 0.0;
+            for (int64_t row5 = 0; row5 < rows; row5++) {
+                const double sum_by_row_value = 0 < n ? sum_by_row2[row5] : 0.0;
                 const int64_t rest2 = n & (OPSMITH_LANES64 - 1);
                 const int64_t whole2 = n - rest2;
                 for (int64_t begin2 = 0; begin2 < whole2; begin2 += OPSMITH_LANES64 * 4096) {
@@ -504,34 +631,91 @@ static opsmith_status softmax__vjp_float64_loop(opsmith_call *call) {
                     for (int64_t i = begin2; i < end2; i += OPSMITH_LANES64) {
                         const int64_t batch_size3 = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
                         const int64_t first2 = batch * batch_size3;
-                        const int64_t t5 = first2 + row;
+                        const int64_t t5 = first2 + row5;
                         const int64_t d_x_start = t5 * d_x_step;
-                        const int64_t weights_start = row * n;
-                        const f64xN weights2 = load_f64xN(weights + (weights_start + i));
-                        const f64xN shares = weights2 * splat_f64xN(value_by_row_value);
+                        const int64_t weights_start = row5 * n;
+                        const f64xN shares = load_f64xN(row + (weights_start + i));
                         const int64_t d_result_start = t5 * d_result_step;
                         const f64xN t6 = load_f64xN(d_result + (d_result_start + i)) - splat_f64xN(sum_by_row_value);
-                        store_f64xN(d_x + (d_x_start + i), shares * t6);
+                        const m64xN t7 = and_m64xN(not_equal_f64xN(shares, splat_f64xN(0.0)), not_equal_f64xN(t6, splat_f64xN(0.0)));
+                        store_f64xN(d_x + (d_x_start + i), select_f64xN(t7, shares * t6, splat_f64xN(0.0)));
                     }
-                    if (opsmith_spend(call, (end2 - begin2) * 5)) return OPSMITH_INTERRUPTED;
+                    if (opsmith_spend(call, (end2 - begin2) * 6)) return OPSMITH_INTERRUPTED;
                 }
                 if (0 < rest2) {
                     const int64_t batch_size3 = opsmith_minimum_int64(opsmith_maximum_int64(t, 1), 16);
                     const int64_t first2 = batch * batch_size3;
-                    const int64_t t5 = first2 + row;
+                    const int64_t t5 = first2 + row5;
                     const int64_t d_x_start = t5 * d_x_step;
-                    const int64_t weights_start = row * n;
-                    const f64xN weights2 = load_first_f64xN(weights + (weights_start + whole2), rest2);
-                    const f64xN shares = weights2 * splat_f64xN(value_by_row_value);
+                    const int64_t weights_start = row5 * n;
+                    const f64xN shares = load_first_f64xN(row + (weights_start + whole2), rest2);
                     const int64_t d_result_start = t5 * d_result_step;
                     const f64xN t6 = load_first_f64xN(d_result + (d_result_start + whole2), rest2) - splat_f64xN(sum_by_row_value);
-                    store_first_f64xN(d_x + (d_x_start + whole2), shares * t6, rest2);
+                    const m64xN t7 = and_m64xN(not_equal_f64xN(shares, splat_f64xN(0.0)), not_equal_f64xN(t6, splat_f64xN(0.0)));
+                    store_first_f64xN(d_x + (d_x_start + whole2), select_f64xN(t7, shares * t6, splat_f64xN(0.0)), rest2);
                 }
             }
         }
-        if (opsmith_spend(call, (end - begin) * 185150)) return OPSMITH_INTERRUPTED;
+        if (opsmith_spend(call, (end - begin) * 201566)) return OPSMITH_INTERRUPTED;
     }
     return OPSMITH_OK;
+}
+
+static opsmith_status softmax__vjp_float64_in_step(opsmith_call *call) {
+    const double *d_result = call->data[0];
+    const double *x = call->data[1];
+    double *d_x = call->data[2];
+    const int64_t n = call->sizes[0];
+    OPSMITH_SCRATCH(row_memory);
+    OPSMITH_SCRATCH(weights_memory);
+    double *row = NULL;
+    double *weights = NULL;
+    const int64_t t = n * OPSMITH_LANES64;
+    row = opsmith_reserve(row_memory, t, sizeof *row);
+    if (row == NULL) return opsmith_out_of_memory(&call->failure);
+    weights = opsmith_reserve(weights_memory, t, sizeof *weights);
+    if (weights == NULL) return opsmith_out_of_memory(&call->failure);
+    f64xN max = splat_f64xN(-__builtin_inf());
+    for (int64_t i = 0; i < n; i++) {
+        const f64xN t2 = load_f64xN(x + i * OPSMITH_LANES64);
+        max = select_f64xN(not_equal_f64xN(t2, t2), t2, max_f64xN(t2, max));
+    }
+    const f64xN t2 = select_f64xN(splat_m64xN(0 < n), max, splat_f64xN(0.0));
+    f64xN sum = splat_f64xN(0.0);
+    for (int64_t i = 0; i < n; i++) {
+        const int64_t t3 = i * OPSMITH_LANES64;
+        const f64xN weights2 = exp_f64xN(load_f64xN(x + t3) - t2);
+        store_f64xN(weights + t3, weights2);
+        sum = weights2 + sum;
+    }
+    const f64xN t3 = 1.0 / sum;
+    f64xN sum2 = splat_f64xN(0.0);
+    for (int64_t i = 0; i < n; i++) {
+        const int64_t t4 = i * OPSMITH_LANES64;
+        const f64xN weights2 = load_f64xN(weights + t4);
+        const f64xN t5 = weights2 * t3;
+        const f64xN t6 = load_f64xN(d_result + t4);
+        const m64xN t7 = and_m64xN(not_equal_f64xN(t6, splat_f64xN(0.0)), not_equal_f64xN(t5, splat_f64xN(0.0)));
+        const f64xN t8 = select_f64xN(t7, t6 * t5, splat_f64xN(0.0));
+        store_f64xN(row + t4, t5);
+        sum2 = t8 + sum2;
+    }
+    for (int64_t i = 0; i < n; i++) {
+        const int64_t t4 = i * OPSMITH_LANES64;
+        const f64xN shares = load_f64xN(row + t4);
+        const f64xN t5 = load_f64xN(d_result + t4) - sum2;
+        const m64xN t6 = and_m64xN(not_equal_f64xN(shares, splat_f64xN(0.0)), not_equal_f64xN(t5, splat_f64xN(0.0)));
+        store_f64xN(d_x + t4, select_f64xN(t6, shares * t5, splat_f64xN(0.0)));
+    }
+    return OPSMITH_OK;
+}
+
+static opsmith_status softmax__vjp_float64_loop(opsmith_call *call) {
+    const int64_t n = call->sizes[0];
+    const int64_t t = opsmith_minimum_int64(n, 8388608) * 8;
+    if (!(((t + t + t + t + t) * OPSMITH_LANES64 <= 8388608) & (n <= 24))) return softmax__vjp_float64_along(call);
+    return opsmith_run_in_tiles(call, softmax__vjp_float64_in_step, softmax__vjp_float64_along, OPSMITH_LANES64, 2, 3,
+        (const int64_t[]){n, n, n}, (const uint8_t[]){8, 8, 8});
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(opsmith_vjp_opsmith_softmax_loops)[] = {

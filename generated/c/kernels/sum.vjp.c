@@ -37,6 +37,41 @@ static opsmith_status sum__vjp_float32_loop(opsmith_call *call) {
     return OPSMITH_OK;
 }
 
+static opsmith_status sum__vjp_float32_across(opsmith_call *call) {
+    const float *d_result = call->data[0];
+    float *d_x = call->data[2];
+    const int64_t count = call->count;
+    const int64_t n = call->sizes[0];
+    const int64_t d_x_step = call->steps[2] / 4;
+    const int64_t t = (count + 4095) / 4096;
+    for (int64_t begin = 0; begin < t; begin += 4096) {
+        const int64_t end = opsmith_minimum_int64(begin + 4096, t);
+        for (int64_t block = begin; block < end; block++) {
+            for (int64_t begin2 = 0; begin2 < n; begin2 += 4096) {
+                const int64_t end2 = opsmith_minimum_int64(begin2 + 4096, n);
+                for (int64_t i = begin2; i < end2; i++) {
+                    const int64_t first = block * 4096;
+                    const int64_t columns = opsmith_minimum_int64(count - first, 4096);
+                    const int64_t rest = columns & (OPSMITH_LANES32 - 1);
+                    const int64_t whole = columns - rest;
+                    for (int64_t i2 = 0; i2 < whole; i2 += OPSMITH_LANES32) {
+                        const int64_t t2 = first + i2;
+                        store_f32xN(d_x + (i * d_x_step + t2), 0.0f + load_f32xN(d_result + t2));
+                    }
+                    if (opsmith_spend(call, opsmith_maximum_int64(whole, 0) * 2)) return OPSMITH_INTERRUPTED;
+                    if (0 < rest) {
+                        const int64_t t2 = first + whole;
+                        store_first_f32xN(d_x + (i * d_x_step + t2), 0.0f + load_first_f32xN(d_result + t2, rest), rest);
+                    }
+                }
+                if (opsmith_spend(call, (end2 - begin2) * 24)) return OPSMITH_INTERRUPTED;
+            }
+        }
+        if (opsmith_spend(call, (end - begin) * 2)) return OPSMITH_INTERRUPTED;
+    }
+    return OPSMITH_OK;
+}
+
 static inline opsmith_status sum__vjp_float64_loop_row(
     const double *restrict d_result,
     double *restrict d_x,
@@ -72,7 +107,42 @@ static opsmith_status sum__vjp_float64_loop(opsmith_call *call) {
     return OPSMITH_OK;
 }
 
+static opsmith_status sum__vjp_float64_across(opsmith_call *call) {
+    const double *d_result = call->data[0];
+    double *d_x = call->data[2];
+    const int64_t count = call->count;
+    const int64_t n = call->sizes[0];
+    const int64_t d_x_step = call->steps[2] / 8;
+    const int64_t t = (count + 4095) / 4096;
+    for (int64_t begin = 0; begin < t; begin += 4096) {
+        const int64_t end = opsmith_minimum_int64(begin + 4096, t);
+        for (int64_t block = begin; block < end; block++) {
+            for (int64_t begin2 = 0; begin2 < n; begin2 += 4096) {
+                const int64_t end2 = opsmith_minimum_int64(begin2 + 4096, n);
+                for (int64_t i = begin2; i < end2; i++) {
+                    const int64_t first = block * 4096;
+                    const int64_t columns = opsmith_minimum_int64(count - first, 4096);
+                    const int64_t rest = columns & (OPSMITH_LANES64 - 1);
+                    const int64_t whole = columns - rest;
+                    for (int64_t i2 = 0; i2 < whole; i2 += OPSMITH_LANES64) {
+                        const int64_t t2 = first + i2;
+                        store_f64xN(d_x + (i * d_x_step + t2), 0.0 + load_f64xN(d_result + t2));
+                    }
+                    if (opsmith_spend(call, opsmith_maximum_int64(whole, 0) * 2)) return OPSMITH_INTERRUPTED;
+                    if (0 < rest) {
+                        const int64_t t2 = first + whole;
+                        store_first_f64xN(d_x + (i * d_x_step + t2), 0.0 + load_first_f64xN(d_result + t2, rest), rest);
+                    }
+                }
+                if (opsmith_spend(call, (end2 - begin2) * 24)) return OPSMITH_INTERRUPTED;
+            }
+        }
+        if (opsmith_spend(call, (end - begin) * 2)) return OPSMITH_INTERRUPTED;
+    }
+    return OPSMITH_OK;
+}
+
 const opsmith_loops OPSMITH_FOR_TARGET(opsmith_vjp_opsmith_sum_loops)[] = {
-    {sum__vjp_float32_loop, NULL},
-    {sum__vjp_float64_loop, NULL},
+    {sum__vjp_float32_loop, sum__vjp_float32_across},
+    {sum__vjp_float64_loop, sum__vjp_float64_across},
 };

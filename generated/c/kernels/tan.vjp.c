@@ -11,12 +11,18 @@ static opsmith_status tan__vjp_float32_loop(opsmith_call *call) {
     const int64_t rest = count & (OPSMITH_LANES32 - 1);
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
-        const f32xN t = tan_f32xN(load_f32xN(x + i));
-        store_f32xN(d_x + i, load_f32xN(d_result + i) * (1.0f + t * t));
+        const f32xN t = load_f32xN(d_result + i);
+        const f32xN t2 = tan_f32xN(load_f32xN(x + i));
+        const f32xN t3 = 1.0f + t2 * t2;
+        const m32xN t4 = and_m32xN(not_equal_f32xN(t, splat_f32xN(0.0f)), not_equal_f32xN(t3, splat_f32xN(0.0f)));
+        store_f32xN(d_x + i, select_f32xN(t4, t * t3, splat_f32xN(0.0f)));
     }
     if (0 < rest) {
-        const f32xN t = tan_f32xN(load_first_f32xN(x + whole, rest));
-        store_first_f32xN(d_x + whole, load_first_f32xN(d_result + whole, rest) * (1.0f + t * t), rest);
+        const f32xN t = load_first_f32xN(d_result + whole, rest);
+        const f32xN t2 = tan_f32xN(load_first_f32xN(x + whole, rest));
+        const f32xN t3 = 1.0f + t2 * t2;
+        const m32xN t4 = and_m32xN(not_equal_f32xN(t, splat_f32xN(0.0f)), not_equal_f32xN(t3, splat_f32xN(0.0f)));
+        store_first_f32xN(d_x + whole, select_f32xN(t4, t * t3, splat_f32xN(0.0f)), rest);
     }
     return OPSMITH_OK;
 }
@@ -28,8 +34,11 @@ static opsmith_status tan__vjp_float64_loop(opsmith_call *call) {
     const int64_t count = call->count;
     for (int64_t i = 0; i < count; i += OPSMITH_LANES64) {
         const int64_t t = count - i;
-        const f64xN t2 = tan_f64xN(load_first_f64xN(x + i, t));
-        store_first_f64xN(d_x + i, load_first_f64xN(d_result + i, t) * (1.0 + t2 * t2), t);
+        const f64xN t2 = load_first_f64xN(d_result + i, t);
+        const f64xN t3 = tan_f64xN(load_first_f64xN(x + i, t));
+        const f64xN t4 = 1.0 + t3 * t3;
+        const m64xN t5 = and_m64xN(not_equal_f64xN(t2, splat_f64xN(0.0)), not_equal_f64xN(t4, splat_f64xN(0.0)));
+        store_first_f64xN(d_x + i, select_f64xN(t5, t2 * t4, splat_f64xN(0.0)), t);
     }
     return OPSMITH_OK;
 }

@@ -11,15 +11,26 @@ static opsmith_status tanh__vjp_float32_loop(opsmith_call *call) {
     const int64_t rest = count & (OPSMITH_LANES32 - 1);
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
-        const f32xN decay = exp_f32xN(-2.0f * abs_f32xN(load_f32xN(x + i)));
-        const f32xN t = 1.0f + decay;
-        store_f32xN(d_x + i, load_f32xN(d_result + i) * 4.0f * decay / (t * t));
+        const f32xN t = load_f32xN(d_result + i) * 4.0f;
+        const f32xN t2 = load_f32xN(x + i);
+        const f32xN decay = exp_f32xN(2.0f * select_f32xN(less_f32xN(t2, splat_f32xN(0.0f)), t2, -t2));
+        const m32xN t3 = and_m32xN(not_equal_f32xN(t, splat_f32xN(0.0f)), not_equal_f32xN(decay, splat_f32xN(0.0f)));
+        const f32xN t4 = select_f32xN(t3, t * decay, splat_f32xN(0.0f));
+        const f32xN t5 = 1.0f + decay;
+        const f32xN t6 = t5 * t5;
+        const m32xN t7 = and_m32xN(not_equal_f32xN(t4, splat_f32xN(0.0f)), not_equal_f32xN(abs_f32xN(t6), splat_f32xN(__builtin_inff())));
+        store_f32xN(d_x + i, select_f32xN(t7, t4 / t6, splat_f32xN(0.0f)));
     }
     if (0 < rest) {
-        const f32xN decay = exp_f32xN(-2.0f * abs_f32xN(load_first_f32xN(x + whole, rest)));
-        const f32xN t = 1.0f + decay;
-        const f32xN t2 = load_first_f32xN(d_result + whole, rest) * 4.0f * decay / (t * t);
-        store_first_f32xN(d_x + whole, t2, rest);
+        const f32xN t = load_first_f32xN(d_result + whole, rest) * 4.0f;
+        const f32xN t2 = load_first_f32xN(x + whole, rest);
+        const f32xN decay = exp_f32xN(2.0f * select_f32xN(less_f32xN(t2, splat_f32xN(0.0f)), t2, -t2));
+        const m32xN t3 = and_m32xN(not_equal_f32xN(t, splat_f32xN(0.0f)), not_equal_f32xN(decay, splat_f32xN(0.0f)));
+        const f32xN t4 = select_f32xN(t3, t * decay, splat_f32xN(0.0f));
+        const f32xN t5 = 1.0f + decay;
+        const f32xN t6 = t5 * t5;
+        const m32xN t7 = and_m32xN(not_equal_f32xN(t4, splat_f32xN(0.0f)), not_equal_f32xN(abs_f32xN(t6), splat_f32xN(__builtin_inff())));
+        store_first_f32xN(d_x + whole, select_f32xN(t7, t4 / t6, splat_f32xN(0.0f)), rest);
     }
     return OPSMITH_OK;
 }
@@ -32,14 +43,26 @@ static opsmith_status tanh__vjp_float64_loop(opsmith_call *call) {
     const int64_t rest = count & (OPSMITH_LANES64 - 1);
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
-        const f64xN decay = exp_f64xN(-2.0 * abs_f64xN(load_f64xN(x + i)));
-        const f64xN t = 1.0 + decay;
-        store_f64xN(d_x + i, load_f64xN(d_result + i) * 4.0 * decay / (t * t));
+        const f64xN t = load_f64xN(d_result + i) * 4.0;
+        const f64xN t2 = load_f64xN(x + i);
+        const f64xN decay = exp_f64xN(2.0 * select_f64xN(less_f64xN(t2, splat_f64xN(0.0)), t2, -t2));
+        const m64xN t3 = and_m64xN(not_equal_f64xN(t, splat_f64xN(0.0)), not_equal_f64xN(decay, splat_f64xN(0.0)));
+        const f64xN t4 = select_f64xN(t3, t * decay, splat_f64xN(0.0));
+        const f64xN t5 = 1.0 + decay;
+        const f64xN t6 = t5 * t5;
+        const m64xN t7 = and_m64xN(not_equal_f64xN(t4, splat_f64xN(0.0)), not_equal_f64xN(abs_f64xN(t6), splat_f64xN(__builtin_inf())));
+        store_f64xN(d_x + i, select_f64xN(t7, t4 / t6, splat_f64xN(0.0)));
     }
     if (0 < rest) {
-        const f64xN decay = exp_f64xN(-2.0 * abs_f64xN(load_first_f64xN(x + whole, rest)));
-        const f64xN t = 1.0 + decay;
-        store_first_f64xN(d_x + whole, load_first_f64xN(d_result + whole, rest) * 4.0 * decay / (t * t), rest);
+        const f64xN t = load_first_f64xN(d_result + whole, rest) * 4.0;
+        const f64xN t2 = load_first_f64xN(x + whole, rest);
+        const f64xN decay = exp_f64xN(2.0 * select_f64xN(less_f64xN(t2, splat_f64xN(0.0)), t2, -t2));
+        const m64xN t3 = and_m64xN(not_equal_f64xN(t, splat_f64xN(0.0)), not_equal_f64xN(decay, splat_f64xN(0.0)));
+        const f64xN t4 = select_f64xN(t3, t * decay, splat_f64xN(0.0));
+        const f64xN t5 = 1.0 + decay;
+        const f64xN t6 = t5 * t5;
+        const m64xN t7 = and_m64xN(not_equal_f64xN(t4, splat_f64xN(0.0)), not_equal_f64xN(abs_f64xN(t6), splat_f64xN(__builtin_inf())));
+        store_first_f64xN(d_x + whole, select_f64xN(t7, t4 / t6, splat_f64xN(0.0)), rest);
     }
     return OPSMITH_OK;
 }

@@ -17,20 +17,30 @@ static inline opsmith_status vecdot__vjp_float32_loop_row(
     for (int64_t begin = 0; begin < whole; begin += OPSMITH_LANES32 * 4096) {
         const int64_t end = opsmith_minimum_int64(begin + OPSMITH_LANES32 * 4096, whole);
         for (int64_t i = begin; i < end; i += OPSMITH_LANES32) {
-            const f32xN t = splat_f32xN(d_result_value);
-            const f32xN t2 = 0.0f + t * load_f32xN(x1 + i);
-            const f32xN t3 = 0.0f + t * load_f32xN(x2 + i);
-            store_f32xN(d_x2 + i, t2);
-            store_f32xN(d_x1 + i, t3);
+            const m32xN t = splat_m32xN(d_result_value != 0.0f);
+            const f32xN t2 = load_f32xN(x1 + i);
+            const f32xN t3 = splat_f32xN(d_result_value);
+            const f32xN t4 = select_f32xN(and_m32xN(t, not_equal_f32xN(t2, splat_f32xN(0.0f))), t3 * t2, splat_f32xN(0.0f));
+            const f32xN t5 = 0.0f + t4;
+            const f32xN t6 = load_f32xN(x2 + i);
+            const f32xN t7 = select_f32xN(and_m32xN(t, not_equal_f32xN(t6, splat_f32xN(0.0f))), t3 * t6, splat_f32xN(0.0f));
+            const f32xN t8 = 0.0f + t7;
+            store_f32xN(d_x2 + i, t5);
+            store_f32xN(d_x1 + i, t8);
         }
-        if (opsmith_spend(call, (end - begin) * 3)) return OPSMITH_INTERRUPTED;
+        if (opsmith_spend(call, (end - begin) * 5)) return OPSMITH_INTERRUPTED;
     }
     if (0 < rest) {
-        const f32xN t = splat_f32xN(d_result_value);
-        const f32xN t2 = 0.0f + t * load_first_f32xN(x1 + whole, rest);
-        const f32xN t3 = 0.0f + t * load_first_f32xN(x2 + whole, rest);
-        store_first_f32xN(d_x2 + whole, t2, rest);
-        store_first_f32xN(d_x1 + whole, t3, rest);
+        const m32xN t = splat_m32xN(d_result_value != 0.0f);
+        const f32xN t2 = load_first_f32xN(x1 + whole, rest);
+        const f32xN t3 = splat_f32xN(d_result_value);
+        const f32xN t4 = select_f32xN(and_m32xN(t, not_equal_f32xN(t2, splat_f32xN(0.0f))), t3 * t2, splat_f32xN(0.0f));
+        const f32xN t5 = 0.0f + t4;
+        const f32xN t6 = load_first_f32xN(x2 + whole, rest);
+        const f32xN t7 = select_f32xN(and_m32xN(t, not_equal_f32xN(t6, splat_f32xN(0.0f))), t3 * t6, splat_f32xN(0.0f));
+        const f32xN t8 = 0.0f + t7;
+        store_first_f32xN(d_x2 + whole, t5, rest);
+        store_first_f32xN(d_x1 + whole, t8, rest);
     }
     return OPSMITH_OK;
 }
@@ -54,6 +64,65 @@ static opsmith_status vecdot__vjp_float32_loop(opsmith_call *call) {
     return OPSMITH_OK;
 }
 
+static opsmith_status vecdot__vjp_float32_across(opsmith_call *call) {
+    const float *d_result = call->data[0];
+    const float *x1 = call->data[1];
+    const float *x2 = call->data[2];
+    float *d_x1 = call->data[3];
+    float *d_x2 = call->data[4];
+    const int64_t count = call->count;
+    const int64_t n = call->sizes[0];
+    const int64_t x1_step = call->steps[1] / 4;
+    const int64_t x2_step = call->steps[2] / 4;
+    const int64_t d_x1_step = call->steps[3] / 4;
+    const int64_t d_x2_step = call->steps[4] / 4;
+    const int64_t t = (count + 4095) / 4096;
+    for (int64_t begin = 0; begin < t; begin += 4096) {
+        const int64_t end = opsmith_minimum_int64(begin + 4096, t);
+        for (int64_t block = begin; block < end; block++) {
+            for (int64_t begin2 = 0; begin2 < n; begin2 += 4096) {
+                const int64_t end2 = opsmith_minimum_int64(begin2 + 4096, n);
+                for (int64_t i = begin2; i < end2; i++) {
+                    const int64_t first = block * 4096;
+                    const int64_t columns = opsmith_minimum_int64(count - first, 4096);
+                    const int64_t rest = columns & (OPSMITH_LANES32 - 1);
+                    const int64_t whole = columns - rest;
+                    for (int64_t i2 = 0; i2 < whole; i2 += OPSMITH_LANES32) {
+                        const int64_t t2 = first + i2;
+                        const f32xN t3 = load_f32xN(d_result + t2);
+                        const m32xN t4 = not_equal_f32xN(t3, splat_f32xN(0.0f));
+                        const f32xN t5 = load_f32xN(x1 + (i * x1_step + t2));
+                        const f32xN t6 = select_f32xN(and_m32xN(t4, not_equal_f32xN(t5, splat_f32xN(0.0f))), t3 * t5, splat_f32xN(0.0f));
+                        const f32xN t7 = 0.0f + t6;
+                        const f32xN t8 = load_f32xN(x2 + (i * x2_step + t2));
+                        const f32xN t9 = select_f32xN(and_m32xN(t4, not_equal_f32xN(t8, splat_f32xN(0.0f))), t3 * t8, splat_f32xN(0.0f));
+                        const f32xN t10 = 0.0f + t9;
+                        store_f32xN(d_x2 + (i * d_x2_step + t2), t7);
+                        store_f32xN(d_x1 + (i * d_x1_step + t2), t10);
+                    }
+                    if (opsmith_spend(call, opsmith_maximum_int64(whole, 0) * 8)) return OPSMITH_INTERRUPTED;
+                    if (0 < rest) {
+                        const int64_t t2 = first + whole;
+                        const f32xN t3 = load_first_f32xN(d_result + t2, rest);
+                        const m32xN t4 = not_equal_f32xN(t3, splat_f32xN(0.0f));
+                        const f32xN t5 = load_first_f32xN(x1 + (i * x1_step + t2), rest);
+                        const f32xN t6 = select_f32xN(and_m32xN(t4, not_equal_f32xN(t5, splat_f32xN(0.0f))), t3 * t5, splat_f32xN(0.0f));
+                        const f32xN t7 = 0.0f + t6;
+                        const f32xN t8 = load_first_f32xN(x2 + (i * x2_step + t2), rest);
+                        const f32xN t9 = select_f32xN(and_m32xN(t4, not_equal_f32xN(t8, splat_f32xN(0.0f))), t3 * t8, splat_f32xN(0.0f));
+                        const f32xN t10 = 0.0f + t9;
+                        store_first_f32xN(d_x2 + (i * d_x2_step + t2), t7, rest);
+                        store_first_f32xN(d_x1 + (i * d_x1_step + t2), t10, rest);
+                    }
+                }
+                if (opsmith_spend(call, (end2 - begin2) * 46)) return OPSMITH_INTERRUPTED;
+            }
+        }
+        if (opsmith_spend(call, (end - begin) * 2)) return OPSMITH_INTERRUPTED;
+    }
+    return OPSMITH_OK;
+}
+
 static inline opsmith_status vecdot__vjp_float64_loop_row(
     const double *restrict d_result,
     const double *restrict x1,
@@ -69,20 +138,30 @@ static inline opsmith_status vecdot__vjp_float64_loop_row(
     for (int64_t begin = 0; begin < whole; begin += OPSMITH_LANES64 * 4096) {
         const int64_t end = opsmith_minimum_int64(begin + OPSMITH_LANES64 * 4096, whole);
         for (int64_t i = begin; i < end; i += OPSMITH_LANES64) {
-            const f64xN t = splat_f64xN(d_result_value);
-            const f64xN t2 = 0.0 + t * load_f64xN(x1 + i);
-            const f64xN t3 = 0.0 + t * load_f64xN(x2 + i);
-            store_f64xN(d_x2 + i, t2);
-            store_f64xN(d_x1 + i, t3);
+            const m64xN t = splat_m64xN(d_result_value != 0.0);
+            const f64xN t2 = load_f64xN(x1 + i);
+            const f64xN t3 = splat_f64xN(d_result_value);
+            const f64xN t4 = select_f64xN(and_m64xN(t, not_equal_f64xN(t2, splat_f64xN(0.0))), t3 * t2, splat_f64xN(0.0));
+            const f64xN t5 = 0.0 + t4;
+            const f64xN t6 = load_f64xN(x2 + i);
+            const f64xN t7 = select_f64xN(and_m64xN(t, not_equal_f64xN(t6, splat_f64xN(0.0))), t3 * t6, splat_f64xN(0.0));
+            const f64xN t8 = 0.0 + t7;
+            store_f64xN(d_x2 + i, t5);
+            store_f64xN(d_x1 + i, t8);
         }
-        if (opsmith_spend(call, (end - begin) * 3)) return OPSMITH_INTERRUPTED;
+        if (opsmith_spend(call, (end - begin) * 5)) return OPSMITH_INTERRUPTED;
     }
     if (0 < rest) {
-        const f64xN t = splat_f64xN(d_result_value);
-        const f64xN t2 = 0.0 + t * load_first_f64xN(x1 + whole, rest);
-        const f64xN t3 = 0.0 + t * load_first_f64xN(x2 + whole, rest);
-        store_first_f64xN(d_x2 + whole, t2, rest);
-        store_first_f64xN(d_x1 + whole, t3, rest);
+        const m64xN t = splat_m64xN(d_result_value != 0.0);
+        const f64xN t2 = load_first_f64xN(x1 + whole, rest);
+        const f64xN t3 = splat_f64xN(d_result_value);
+        const f64xN t4 = select_f64xN(and_m64xN(t, not_equal_f64xN(t2, splat_f64xN(0.0))), t3 * t2, splat_f64xN(0.0));
+        const f64xN t5 = 0.0 + t4;
+        const f64xN t6 = load_first_f64xN(x2 + whole, rest);
+        const f64xN t7 = select_f64xN(and_m64xN(t, not_equal_f64xN(t6, splat_f64xN(0.0))), t3 * t6, splat_f64xN(0.0));
+        const f64xN t8 = 0.0 + t7;
+        store_first_f64xN(d_x2 + whole, t5, rest);
+        store_first_f64xN(d_x1 + whole, t8, rest);
     }
     return OPSMITH_OK;
 }
@@ -106,7 +185,66 @@ static opsmith_status vecdot__vjp_float64_loop(opsmith_call *call) {
     return OPSMITH_OK;
 }
 
+static opsmith_status vecdot__vjp_float64_across(opsmith_call *call) {
+    const double *d_result = call->data[0];
+    const double *x1 = call->data[1];
+    const double *x2 = call->data[2];
+    double *d_x1 = call->data[3];
+    double *d_x2 = call->data[4];
+    const int64_t count = call->count;
+    const int64_t n = call->sizes[0];
+    const int64_t x1_step = call->steps[1] / 8;
+    const int64_t x2_step = call->steps[2] / 8;
+    const int64_t d_x1_step = call->steps[3] / 8;
+    const int64_t d_x2_step = call->steps[4] / 8;
+    const int64_t t = (count + 4095) / 4096;
+    for (int64_t begin = 0; begin < t; begin += 4096) {
+        const int64_t end = opsmith_minimum_int64(begin + 4096, t);
+        for (int64_t block = begin; block < end; block++) {
+            for (int64_t begin2 = 0; begin2 < n; begin2 += 4096) {
+                const int64_t end2 = opsmith_minimum_int64(begin2 + 4096, n);
+                for (int64_t i = begin2; i < end2; i++) {
+                    const int64_t first = block * 4096;
+                    const int64_t columns = opsmith_minimum_int64(count - first, 4096);
+                    const int64_t rest = columns & (OPSMITH_LANES64 - 1);
+                    const int64_t whole = columns - rest;
+                    for (int64_t i2 = 0; i2 < whole; i2 += OPSMITH_LANES64) {
+                        const int64_t t2 = first + i2;
+                        const f64xN t3 = load_f64xN(d_result + t2);
+                        const m64xN t4 = not_equal_f64xN(t3, splat_f64xN(0.0));
+                        const f64xN t5 = load_f64xN(x1 + (i * x1_step + t2));
+                        const f64xN t6 = select_f64xN(and_m64xN(t4, not_equal_f64xN(t5, splat_f64xN(0.0))), t3 * t5, splat_f64xN(0.0));
+                        const f64xN t7 = 0.0 + t6;
+                        const f64xN t8 = load_f64xN(x2 + (i * x2_step + t2));
+                        const f64xN t9 = select_f64xN(and_m64xN(t4, not_equal_f64xN(t8, splat_f64xN(0.0))), t3 * t8, splat_f64xN(0.0));
+                        const f64xN t10 = 0.0 + t9;
+                        store_f64xN(d_x2 + (i * d_x2_step + t2), t7);
+                        store_f64xN(d_x1 + (i * d_x1_step + t2), t10);
+                    }
+                    if (opsmith_spend(call, opsmith_maximum_int64(whole, 0) * 8)) return OPSMITH_INTERRUPTED;
+                    if (0 < rest) {
+                        const int64_t t2 = first + whole;
+                        const f64xN t3 = load_first_f64xN(d_result + t2, rest);
+                        const m64xN t4 = not_equal_f64xN(t3, splat_f64xN(0.0));
+                        const f64xN t5 = load_first_f64xN(x1 + (i * x1_step + t2), rest);
+                        const f64xN t6 = select_f64xN(and_m64xN(t4, not_equal_f64xN(t5, splat_f64xN(0.0))), t3 * t5, splat_f64xN(0.0));
+                        const f64xN t7 = 0.0 + t6;
+                        const f64xN t8 = load_first_f64xN(x2 + (i * x2_step + t2), rest);
+                        const f64xN t9 = select_f64xN(and_m64xN(t4, not_equal_f64xN(t8, splat_f64xN(0.0))), t3 * t8, splat_f64xN(0.0));
+                        const f64xN t10 = 0.0 + t9;
+                        store_first_f64xN(d_x2 + (i * d_x2_step + t2), t7, rest);
+                        store_first_f64xN(d_x1 + (i * d_x1_step + t2), t10, rest);
+                    }
+                }
+                if (opsmith_spend(call, (end2 - begin2) * 46)) return OPSMITH_INTERRUPTED;
+            }
+        }
+        if (opsmith_spend(call, (end - begin) * 2)) return OPSMITH_INTERRUPTED;
+    }
+    return OPSMITH_OK;
+}
+
 const opsmith_loops OPSMITH_FOR_TARGET(opsmith_vjp_opsmith_vecdot_loops)[] = {
-    {vecdot__vjp_float32_loop, NULL},
-    {vecdot__vjp_float64_loop, NULL},
+    {vecdot__vjp_float32_loop, vecdot__vjp_float32_across},
+    {vecdot__vjp_float64_loop, vecdot__vjp_float64_across},
 };

@@ -18,8 +18,8 @@ const opsmith_op opsmith_vjp_opsmith_divide_op = {
         {"d_x2", OPSMITH_TYPED_T, 0, {0}, OPSMITH_REQUIRED, {0}},
     },
     .kernels = (const opsmith_kernel[]){
-        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 0.48f},
-        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 0.96f},
+        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 0.62f},
+        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 1.2f},
     },
     .loops = OPSMITH_LOOPS(opsmith_vjp_opsmith_divide_loops),
 };

@@ -16,8 +16,8 @@ const opsmith_op opsmith_vjp_opsmith_gelu_tanh_op = {
         {"d_x", OPSMITH_TYPED_T, 0, {0}, OPSMITH_REQUIRED, {0}},
     },
     .kernels = (const opsmith_kernel[]){
-        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 1.06f},
-        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 2.11f},
+        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 1.17f},
+        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 2.29f},
     },
     .loops = OPSMITH_LOOPS(opsmith_vjp_opsmith_gelu_tanh_loops),
 };

@@ -16,8 +16,8 @@ const opsmith_op opsmith_vjp_opsmith_log2_op = {
         {"d_x", OPSMITH_TYPED_T, 0, {0}, OPSMITH_REQUIRED, {0}},
     },
     .kernels = (const opsmith_kernel[]){
-        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 0.26f},
-        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 0.51f},
+        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 0.34f},
+        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 0.66f},
     },
     .loops = OPSMITH_LOOPS(opsmith_vjp_opsmith_log2_loops),
 };

@@ -22,8 +22,8 @@ const opsmith_op opsmith_vjp_opsmith_log_softmax_op = {
         {"n", OPSMITH_SIZE_FROM_INPUT},
     },
     .kernels = (const opsmith_kernel[]){
-        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 1.16f},
-        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 1.93f},
+        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 1.22f},
+        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 2.02f},
     },
     .loops = OPSMITH_LOOPS(opsmith_vjp_opsmith_log_softmax_loops),
 };

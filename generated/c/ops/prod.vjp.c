@@ -22,8 +22,8 @@ const opsmith_op opsmith_vjp_opsmith_prod_op = {
         {"n", OPSMITH_SIZE_FROM_INPUT},
     },
     .kernels = (const opsmith_kernel[]){
-        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 8.19f},
-        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 7.17f},
+        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 8.23f},
+        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 7.24f},
     },
     .loops = OPSMITH_LOOPS(opsmith_vjp_opsmith_prod_loops),
 };

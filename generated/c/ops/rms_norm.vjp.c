@@ -28,8 +28,8 @@ const opsmith_op opsmith_vjp_opsmith_rms_norm_op = {
         {"n", OPSMITH_SIZE_FROM_INPUT},
     },
     .kernels = (const opsmith_kernel[]){
-        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 2.41f},
-        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 3.46f},
+        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 3.1f},
+        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 4.45f},
     },
     .loops = OPSMITH_LOOPS(opsmith_vjp_opsmith_rms_norm_loops),
 };

@@ -16,8 +16,8 @@ const opsmith_op opsmith_vjp_opsmith_rsqrt_op = {
         {"d_x", OPSMITH_TYPED_T, 0, {0}, OPSMITH_REQUIRED, {0}},
     },
     .kernels = (const opsmith_kernel[]){
-        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 0.77f},
-        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 1.54f},
+        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 0.91f},
+        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 1.78f},
     },
     .loops = OPSMITH_LOOPS(opsmith_vjp_opsmith_rsqrt_loops),
 };

@@ -26,8 +26,8 @@ const opsmith_op opsmith_vjp_opsmith_var_op = {
         {"n", OPSMITH_SIZE_FROM_INPUT},
     },
     .kernels = (const opsmith_kernel[]){
-        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 0.93f},
-        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 1.15f},
+        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 1.07f},
+        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 1.39f},
     },
     .loops = OPSMITH_LOOPS(opsmith_vjp_opsmith_var_loops),
 };

@@ -24,8 +24,8 @@ const opsmith_op opsmith_vjp_opsmith_vecdot_op = {
         {"n", OPSMITH_SIZE_FROM_INPUT},
     },
     .kernels = (const opsmith_kernel[]){
-        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 0.22f},
-        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 0.45f},
+        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 0.33f},
+        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 0.62f},
     },
     .loops = OPSMITH_LOOPS(opsmith_vjp_opsmith_vecdot_loops),
 };

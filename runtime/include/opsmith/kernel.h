@@ -80,15 +80,24 @@ static inline void *opsmith_reserve(opsmith_scratch *scratch, int64_t length, si
         if (OPSMITH_HARDLY_EVER(opsmith_outcome != OPSMITH_OK)) return opsmith_outcome;            \
     } while (0)
 
+OPSMITH_INLINE bool opsmith_failed_a_check(opsmith_status status) {
+    return status != OPSMITH_OK && status != OPSMITH_INTERRUPTED && status != OPSMITH_MEMORY_ERROR;
+}
+
 /* A vector loop finds only that some lane failed a check. The diagnosis finds the first. */
-static inline opsmith_status opsmith_run_diagnosed(opsmith_call *call, opsmith_loop loop,
-                                                   opsmith_loop diagnosis) {
+static inline opsmith_status opsmith_run_with_diagnosis(opsmith_call *call, opsmith_loop loop,
+                                                        opsmith_loop diagnosis) {
     const opsmith_status status = loop(call);
-    if (status == OPSMITH_OK || status == OPSMITH_INTERRUPTED || status == OPSMITH_MEMORY_ERROR) {
-        return status;
-    }
+    if (!opsmith_failed_a_check(status)) return status;
     const opsmith_status first = diagnosis(call);
     return first == OPSMITH_OK ? status : first;
+}
+
+/* A derivative's loop fails if it gives a NaN. Its fallback makes zero win over every slope. */
+static inline opsmith_status opsmith_run_with_fallback(opsmith_call *call, opsmith_loop loop,
+                                                       opsmith_loop fallback) {
+    const opsmith_status status = loop(call);
+    return opsmith_failed_a_check(status) ? fallback(call) : status;
 }
 
 #endif

@@ -8,15 +8,20 @@ extern const opsmith_op kinds_opsmith_differences_op;
 extern const opsmith_op kinds_opsmith_rotate_op;
 extern const opsmith_op kinds_opsmith_bessel_j0_op;
 extern const opsmith_op kinds_vjp_opsmith_hypot2_op;
+extern const opsmith_op kinds_jvp_opsmith_hypot2_op;
 extern const opsmith_op kinds_vjp_opsmith_bounds_op;
+extern const opsmith_op kinds_jvp_opsmith_bounds_op;
 extern const opsmith_op kinds_vjp_opsmith_rmse_op;
+extern const opsmith_op kinds_jvp_opsmith_rmse_op;
 extern const opsmith_op kinds_vjp_opsmith_differences_op;
+extern const opsmith_op kinds_jvp_opsmith_differences_op;
 extern const opsmith_op kinds_vjp_opsmith_rotate_op;
+extern const opsmith_op kinds_jvp_opsmith_rotate_op;
 
 __attribute__((visibility("default"))) const opsmith_table kinds_opsmith_table = {
     .version = OPSMITH_TABLE_VERSION,
     .name = "kinds",
-    .op_count = 11,
+    .op_count = 16,
     .ops = (const opsmith_op *const[]){
         &kinds_opsmith_hypot2_op,
         &kinds_opsmith_bounds_op,
@@ -25,10 +30,15 @@ __attribute__((visibility("default"))) const opsmith_table kinds_opsmith_table =
         &kinds_opsmith_rotate_op,
         &kinds_opsmith_bessel_j0_op,
         &kinds_vjp_opsmith_hypot2_op,
+        &kinds_jvp_opsmith_hypot2_op,
         &kinds_vjp_opsmith_bounds_op,
+        &kinds_jvp_opsmith_bounds_op,
         &kinds_vjp_opsmith_rmse_op,
+        &kinds_jvp_opsmith_rmse_op,
         &kinds_vjp_opsmith_differences_op,
+        &kinds_jvp_opsmith_differences_op,
         &kinds_vjp_opsmith_rotate_op,
+        &kinds_jvp_opsmith_rotate_op,
         NULL,
     },
 };

@@ -13,40 +13,22 @@ static opsmith_status bounds__vjp_float64_loop(opsmith_call *call) {
     const int64_t rest = count & (OPSMITH_LANES64 - 1);
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES64) {
-        const f64xN t = load_f64xN(d_high + i);
-        const m64xN t2 = not_equal_f64xN(t, splat_f64xN(0.0));
-        const m64xN t3 = less_f64xN(load_f64xN(y + i), load_f64xN(x + i));
-        const m64xN t4 = and_m64xN(t2, t3);
-        const f64xN t5 = load_f64xN(d_low + i);
-        const m64xN t6 = not_equal_f64xN(t5, splat_f64xN(0.0));
-        const m64xN t7 = not_m64xN(t3);
-        const m64xN t8 = and_m64xN(t6, t7);
-        const f64xN t9 = select_f64xN(t4, t, splat_f64xN(0.0)) + select_f64xN(t8, t5, splat_f64xN(0.0));
-        const f64xN t10 = select_f64xN(or_m64xN(t4, t8), t9, splat_f64xN(0.0));
-        const m64xN t11 = and_m64xN(t2, t7);
-        const m64xN t12 = and_m64xN(t6, t3);
-        const f64xN t13 = select_f64xN(t11, t, splat_f64xN(0.0)) + select_f64xN(t12, t5, splat_f64xN(0.0));
-        const f64xN t14 = select_f64xN(or_m64xN(t11, t12), t13, splat_f64xN(0.0));
-        store_f64xN(d_x + i, t10);
-        store_f64xN(d_y + i, t14);
+        const m64xN t = less_f64xN(load_f64xN(y + i), load_f64xN(x + i));
+        const f64xN t2 = load_f64xN(d_high + i);
+        const f64xN t3 = load_f64xN(d_low + i);
+        const f64xN t4 = select_f64xN(t, t2, t3);
+        const f64xN t5 = select_f64xN(t, t3, t2);
+        store_f64xN(d_x + i, t4);
+        store_f64xN(d_y + i, t5);
     }
     if (0 < rest) {
-        const f64xN t = load_first_f64xN(d_high + whole, rest);
-        const m64xN t2 = not_equal_f64xN(t, splat_f64xN(0.0));
-        const m64xN t3 = less_f64xN(load_first_f64xN(y + whole, rest), load_first_f64xN(x + whole, rest));
-        const m64xN t4 = and_m64xN(t2, t3);
-        const f64xN t5 = load_first_f64xN(d_low + whole, rest);
-        const m64xN t6 = not_equal_f64xN(t5, splat_f64xN(0.0));
-        const m64xN t7 = not_m64xN(t3);
-        const m64xN t8 = and_m64xN(t6, t7);
-        const f64xN t9 = select_f64xN(t4, t, splat_f64xN(0.0)) + select_f64xN(t8, t5, splat_f64xN(0.0));
-        const f64xN t10 = select_f64xN(or_m64xN(t4, t8), t9, splat_f64xN(0.0));
-        const m64xN t11 = and_m64xN(t2, t7);
-        const m64xN t12 = and_m64xN(t6, t3);
-        const f64xN t13 = select_f64xN(t11, t, splat_f64xN(0.0)) + select_f64xN(t12, t5, splat_f64xN(0.0));
-        const f64xN t14 = select_f64xN(or_m64xN(t11, t12), t13, splat_f64xN(0.0));
-        store_first_f64xN(d_x + whole, t10, rest);
-        store_first_f64xN(d_y + whole, t14, rest);
+        const m64xN t = less_f64xN(load_first_f64xN(y + whole, rest), load_first_f64xN(x + whole, rest));
+        const f64xN t2 = load_first_f64xN(d_high + whole, rest);
+        const f64xN t3 = load_first_f64xN(d_low + whole, rest);
+        const f64xN t4 = select_f64xN(t, t2, t3);
+        const f64xN t5 = select_f64xN(t, t3, t2);
+        store_first_f64xN(d_x + whole, t4, rest);
+        store_first_f64xN(d_y + whole, t5, rest);
     }
     return OPSMITH_OK;
 }

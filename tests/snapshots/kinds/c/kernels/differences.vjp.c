@@ -9,10 +9,8 @@ static inline opsmith_status differences__vjp_float64_along_row(
     int64_t d_length,
     int64_t n,
     int64_t lag,
-    opsmith_scratch *d_d2_memory,
     OPSMITH_MAYBE_UNUSED opsmith_call *call
 ) {
-    double *d_d2 = NULL;
     if (OPSMITH_RARELY(!((1 <= lag) & (lag <= INT64_C(281474976710656))))) {
         const int64_t t = n - lag;
         const int64_t t2 = opsmith_minimum_int64(opsmith_maximum_int64(t, 0), INT64_C(1125899906842624));
@@ -33,57 +31,14 @@ static inline opsmith_status differences__vjp_float64_along_row(
             return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
                 "the size of 'd', n - lag, is too large", "%lld", t, 0);
         }
-        d_d2 = opsmith_reserve(d_d2_memory, t2, sizeof *d_d2);
-        if (d_d2 == NULL) return opsmith_out_of_memory(&call->failure);
         if (!(0 < lag)) {
             return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
                 "lag must be positive", NULL, 0, 0);
         }
-        if ((uint64_t)t <= UINT64_C(256)) {
-            for (int64_t i = 0; i < t; i++) {
-                const int64_t t4 = i + lag;
-                if (!opsmith_within(opsmith_wrap(t4, n), n)) {
-                    return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
-                        "index out of range in x[i + lag], at line 37", "%lld, for a length of %lld", t4, n);
-                }
-                if (!opsmith_within(i, n)) {
-                    return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
-                        "index out of range in x[i], at line 37", "%lld, for a length of %lld", i, n);
-                }
-                if (!opsmith_within(i, t2)) {
-                    return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
-                        "index out of range in d[i], at line 37", "%lld, for a length of %lld", i, t2);
-                }
-            }
-        } else {
-            for (int64_t begin = 0; begin < t; begin += 4096) {
-                const int64_t end = opsmith_select_int64((uint64_t)(t - begin) <= UINT64_C(4096), t, begin + 4096);
-                for (int64_t i = begin; i < end; i++) {
-                    const int64_t t4 = i + lag;
-                    if (!opsmith_within(opsmith_wrap(t4, n), n)) {
-                        return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
-                            "index out of range in x[i + lag], at line 37", "%lld, for a length of %lld", t4, n);
-                    }
-                    if (!opsmith_within(i, n)) {
-                        return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
-                            "index out of range in x[i], at line 37", "%lld, for a length of %lld", i, n);
-                    }
-                    if (!opsmith_within(i, t2)) {
-                        return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
-                            "index out of range in d[i], at line 37", "%lld, for a length of %lld", i, t2);
-                    }
-                }
-                if (opsmith_spend(call, (end - begin) * 9)) return OPSMITH_INTERRUPTED;
-                const bool leave = end == t;
-                if (leave) break;
-            }
-        }
-        const int64_t t4 = OPSMITH_LANES64 - 1;
-        const int64_t rest = n & t4;
+        const int64_t rest = n & (OPSMITH_LANES64 - 1);
         const int64_t whole = n - rest;
-        const int64_t t5 = OPSMITH_LANES64 * 4096;
-        for (int64_t begin = 0; begin < whole; begin += t5) {
-            const int64_t end = opsmith_minimum_int64(begin + t5, whole);
+        for (int64_t begin = 0; begin < whole; begin += OPSMITH_LANES64 * 4096) {
+            const int64_t end = opsmith_minimum_int64(begin + OPSMITH_LANES64 * 4096, whole);
             for (int64_t i = begin; i < end; i += OPSMITH_LANES64) {
                 store_f64xN(d_x + i, splat_f64xN(0.0));
             }
@@ -92,34 +47,56 @@ static inline opsmith_status differences__vjp_float64_along_row(
         if (0 < rest) {
             store_first_f64xN(d_x + whole, splat_f64xN(0.0), rest);
         }
-        const int64_t rest2 = t2 & t4;
-        const int64_t whole2 = t2 - rest2;
-        for (int64_t begin = 0; begin < whole2; begin += t5) {
-            const int64_t end = opsmith_minimum_int64(begin + t5, whole2);
-            for (int64_t i = begin; i < end; i += OPSMITH_LANES64) {
-                store_f64xN(d_d2 + i, 0.0 + load_f64xN(d_d + i));
+        if ((uint64_t)t <= UINT64_C(256)) {
+            for (int64_t i = 0; i < t; i++) {
+                const int64_t t4 = i + lag;
+                const int64_t t5 = opsmith_wrap(t4, n);
+                const bool t6 = opsmith_within(t5, n);
+                if (!t6) {
+                    return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                        "index out of range in x[i + lag], at line 37", "%lld, for a length of %lld", t4, n);
+                }
+                const bool t7 = opsmith_within(i, n);
+                if (!t7) {
+                    return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                        "index out of range in x[i], at line 37", "%lld, for a length of %lld", i, n);
+                }
+                const bool t8 = opsmith_within(i, t2);
+                if (!t8) {
+                    return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                        "index out of range in d[i], at line 37", "%lld, for a length of %lld", i, t2);
+                }
+                if (t7) d_x[i] = (t7 ? d_x[i] : 0.0) + -(t8 ? d_d[i] : 0.0);
+                if (t6) d_x[t5] = (t6 ? d_x[t5] : 0.0) + (t8 ? d_d[i] : 0.0);
             }
-            if (opsmith_spend(call, end - begin)) return OPSMITH_INTERRUPTED;
-        }
-        if (0 < rest2) {
-            store_first_f64xN(d_d2 + whole2, 0.0 + load_first_f64xN(d_d + whole2, rest2), rest2);
-        }
-        for (int64_t begin = 0; begin < t; begin += 4096) {
-            const int64_t end = opsmith_select_int64((uint64_t)(t - begin) <= UINT64_C(4096), t, begin + 4096);
-            for (int64_t step = begin; step < end; step++) {
-                const int64_t t6 = t - 1 - step;
-                const bool t7 = opsmith_within(t6, t2);
-                const double element = t7 ? d_d2[t6] : 0.0;
-                if (t7) d_d2[t6] = 0.0;
-                const bool t8 = opsmith_within(t6, n);
-                if (t8) d_x[t6] = (t8 ? d_x[t6] : 0.0) + opsmith_select_float64(element != 0.0, -element, 0.0);
-                const int64_t t9 = opsmith_wrap(t6 + lag, n);
-                const bool t10 = opsmith_within(t9, n);
-                if (t10) d_x[t9] = (t10 ? d_x[t9] : 0.0) + element;
+        } else {
+            for (int64_t begin = 0; begin < t; begin += 4096) {
+                const int64_t end = opsmith_select_int64((uint64_t)(t - begin) <= UINT64_C(4096), t, begin + 4096);
+                for (int64_t i = begin; i < end; i++) {
+                    const int64_t t4 = i + lag;
+                    const int64_t t5 = opsmith_wrap(t4, n);
+                    const bool t6 = opsmith_within(t5, n);
+                    if (!t6) {
+                        return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                            "index out of range in x[i + lag], at line 37", "%lld, for a length of %lld", t4, n);
+                    }
+                    const bool t7 = opsmith_within(i, n);
+                    if (!t7) {
+                        return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                            "index out of range in x[i], at line 37", "%lld, for a length of %lld", i, n);
+                    }
+                    const bool t8 = opsmith_within(i, t2);
+                    if (!t8) {
+                        return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                            "index out of range in d[i], at line 37", "%lld, for a length of %lld", i, t2);
+                    }
+                    if (t7) d_x[i] = (t7 ? d_x[i] : 0.0) + -(t8 ? d_d[i] : 0.0);
+                    if (t6) d_x[t5] = (t6 ? d_x[t5] : 0.0) + (t8 ? d_d[i] : 0.0);
+                }
+                if (opsmith_spend(call, (end - begin) * 15)) return OPSMITH_INTERRUPTED;
+                const bool leave = end == t;
+                if (leave) break;
             }
-            if (opsmith_spend(call, (end - begin) * 19)) return OPSMITH_INTERRUPTED;
-            const bool leave = end == t;
-            if (leave) break;
         }
     } else {
         const int64_t lag2 = lag;
@@ -138,14 +115,10 @@ static inline opsmith_status differences__vjp_float64_along_row(
             return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
                 "the size of 'd', n - lag, is negative", "%lld", t, 0);
         }
-        d_d2 = opsmith_reserve(d_d2_memory, t2, sizeof *d_d2);
-        if (d_d2 == NULL) return opsmith_out_of_memory(&call->failure);
-        const int64_t t4 = OPSMITH_LANES64 - 1;
-        const int64_t rest = n & t4;
+        const int64_t rest = n & (OPSMITH_LANES64 - 1);
         const int64_t whole = n - rest;
-        const int64_t t5 = OPSMITH_LANES64 * 4096;
-        for (int64_t begin = 0; begin < whole; begin += t5) {
-            const int64_t end = opsmith_minimum_int64(begin + t5, whole);
+        for (int64_t begin = 0; begin < whole; begin += OPSMITH_LANES64 * 4096) {
+            const int64_t end = opsmith_minimum_int64(begin + OPSMITH_LANES64 * 4096, whole);
             for (int64_t i = begin; i < end; i += OPSMITH_LANES64) {
                 store_f64xN(d_x + i, splat_f64xN(0.0));
             }
@@ -154,39 +127,21 @@ static inline opsmith_status differences__vjp_float64_along_row(
         if (0 < rest) {
             store_first_f64xN(d_x + whole, splat_f64xN(0.0), rest);
         }
-        const int64_t rest2 = t2 & t4;
-        const int64_t whole2 = t2 - rest2;
-        for (int64_t begin = 0; begin < whole2; begin += t5) {
-            const int64_t end = opsmith_minimum_int64(begin + t5, whole2);
-            for (int64_t i = begin; i < end; i += OPSMITH_LANES64) {
-                store_f64xN(d_d2 + i, 0.0 + load_f64xN(d_d + i));
-            }
-            if (opsmith_spend(call, end - begin)) return OPSMITH_INTERRUPTED;
-        }
-        if (0 < rest2) {
-            store_first_f64xN(d_d2 + whole2, 0.0 + load_first_f64xN(d_d + whole2, rest2), rest2);
-        }
         if ((uint64_t)t <= UINT64_C(256)) {
-            for (int64_t step = 0; step < t; step++) {
-                const int64_t t6 = t - 1 - step;
-                const double element = d_d2[t6];
-                d_d2[t6] = 0.0;
-                d_x[t6] = d_x[t6] + opsmith_select_float64(element != 0.0, -element, 0.0);
-                const int64_t t7 = t6 + lag2;
-                d_x[t7] = d_x[t7] + element;
+            for (int64_t i = 0; i < t; i++) {
+                d_x[i] = d_x[i] + -d_d[i];
+                const int64_t t4 = i + lag2;
+                d_x[t4] = d_x[t4] + d_d[i];
             }
         } else {
             for (int64_t begin = 0; begin < t; begin += 4096) {
                 const int64_t end = opsmith_minimum_int64(begin + 4096, t);
-                for (int64_t step = begin; step < end; step++) {
-                    const int64_t t6 = t - 1 - step;
-                    const double element = d_d2[t6];
-                    d_d2[t6] = 0.0;
-                    d_x[t6] = d_x[t6] + opsmith_select_float64(element != 0.0, -element, 0.0);
-                    const int64_t t7 = t6 + lag2;
-                    d_x[t7] = d_x[t7] + element;
+                for (int64_t i = begin; i < end; i++) {
+                    d_x[i] = d_x[i] + -d_d[i];
+                    const int64_t t4 = i + lag2;
+                    d_x[t4] = d_x[t4] + d_d[i];
                 }
-                if (opsmith_spend(call, (end - begin) * 13)) return OPSMITH_INTERRUPTED;
+                if (opsmith_spend(call, (end - begin) * 8)) return OPSMITH_INTERRUPTED;
             }
         }
     }
@@ -197,14 +152,13 @@ static opsmith_status differences__vjp_float64_along(opsmith_call *call) {
     const int64_t d_length = call->sizes[0];
     const int64_t n = call->sizes[1];
     const int64_t lag = call->parameters[0].integer;
-    OPSMITH_SCRATCH(d_d2_memory);
     opsmith_rows opsmith_rows0 = opsmith_rows_of(call, 0);
     opsmith_rows opsmith_rows2 = opsmith_rows_of(call, 2);
     for (int64_t left = call->count; left > 0; left--) {
         OPSMITH_TRY(differences__vjp_float64_along_row(
             opsmith_next(&opsmith_rows0),
             opsmith_next(&opsmith_rows2),
-            d_length, n, lag, d_d2_memory, call));
+            d_length, n, lag, call));
     }
     return OPSMITH_OK;
 }
@@ -215,8 +169,6 @@ static opsmith_status differences__vjp_float64_in_step(opsmith_call *call) {
     const int64_t d_length = call->sizes[0];
     const int64_t n = call->sizes[1];
     const int64_t lag = call->parameters[0].integer;
-    OPSMITH_SCRATCH(d_d2_memory);
-    double *d_d2 = NULL;
     const int64_t lag2 = lag;
     const int64_t t = n - lag2;
     const int64_t t2 = opsmith_maximum_int64(t, 0);
@@ -233,8 +185,6 @@ static opsmith_status differences__vjp_float64_in_step(opsmith_call *call) {
         return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
             "the size of 'd', n - lag, is negative", "%lld", t, 0);
     }
-    d_d2 = opsmith_reserve(d_d2_memory, opsmith_maximum_int64(n - lag, 0) * (OPSMITH_LANES64 * 2), sizeof *d_d2);
-    if (d_d2 == NULL) return opsmith_out_of_memory(&call->failure);
     for (int64_t begin = 0; begin < n; begin += 4096) {
         const int64_t end = opsmith_minimum_int64(begin + 4096, n);
         for (int64_t i = begin; i < end; i++) {
@@ -244,36 +194,21 @@ static opsmith_status differences__vjp_float64_in_step(opsmith_call *call) {
         }
         if (opsmith_spend(call, (end - begin) * 9)) return OPSMITH_INTERRUPTED;
     }
-    for (int64_t begin = 0; begin < t2; begin += 4096) {
-        const int64_t end = opsmith_minimum_int64(begin + 4096, t2);
-        for (int64_t i = begin; i < end; i++) {
-            const int64_t t4 = i * (OPSMITH_LANES64 * 2);
-            store_f64xN(d_d2 + t4, 0.0 + load_f64xN(d_d + t4));
-            const int64_t t5 = t4 + OPSMITH_LANES64;
-            store_f64xN(d_d2 + t5, 0.0 + load_f64xN(d_d + t5));
-        }
-        if (opsmith_spend(call, (end - begin) * 15)) return OPSMITH_INTERRUPTED;
-    }
     for (int64_t begin = 0; begin < t; begin += 4096) {
         const int64_t end = opsmith_minimum_int64(begin + 4096, t);
-        for (int64_t step = begin; step < end; step++) {
-            const int64_t t4 = t - 1 - step;
-            const int64_t t5 = OPSMITH_LANES64 * 2;
-            const int64_t t6 = t4 * t5;
-            const f64xN element = load_f64xN(d_d2 + t6);
-            const int64_t t7 = t6 + OPSMITH_LANES64;
-            const f64xN element2 = load_f64xN(d_d2 + t7);
-            store_f64xN(d_d2 + t6, splat_f64xN(0.0));
-            store_f64xN(d_d2 + t7, splat_f64xN(0.0));
-            const f64xN t8 = select_f64xN(not_equal_f64xN(element, splat_f64xN(0.0)), -element, splat_f64xN(0.0));
-            store_f64xN(d_x + t6, load_f64xN(d_x + t6) + t8);
-            const f64xN t9 = select_f64xN(not_equal_f64xN(element2, splat_f64xN(0.0)), -element2, splat_f64xN(0.0));
-            store_f64xN(d_x + t7, load_f64xN(d_x + t7) + t9);
-            const int64_t t10 = (t4 + lag2) * t5;
-            store_f64xN(d_x + t10, load_f64xN(d_x + t10) + element);
-            store_f64xN(d_x + (t10 + OPSMITH_LANES64), load_f64xN(d_x + (t10 + OPSMITH_LANES64)) + element2);
+        for (int64_t i = begin; i < end; i++) {
+            const int64_t t4 = OPSMITH_LANES64 * 2;
+            const int64_t t5 = i * t4;
+            const f64xN t6 = load_f64xN(d_d + t5);
+            store_f64xN(d_x + t5, load_f64xN(d_x + t5) + -t6);
+            const int64_t t7 = t5 + OPSMITH_LANES64;
+            const f64xN t8 = load_f64xN(d_d + t7);
+            store_f64xN(d_x + t7, load_f64xN(d_x + t7) + -t8);
+            const int64_t t9 = (i + lag2) * t4;
+            store_f64xN(d_x + t9, load_f64xN(d_x + t9) + t6);
+            store_f64xN(d_x + (t9 + OPSMITH_LANES64), load_f64xN(d_x + (t9 + OPSMITH_LANES64)) + t8);
         }
-        if (opsmith_spend(call, (end - begin) * 39)) return OPSMITH_INTERRUPTED;
+        if (opsmith_spend(call, (end - begin) * 29)) return OPSMITH_INTERRUPTED;
     }
     return OPSMITH_OK;
 }
@@ -284,13 +219,128 @@ static opsmith_status differences__vjp_float64_loop(opsmith_call *call) {
     const int64_t n = call->sizes[1];
     const int64_t lag = call->parameters[0].integer;
     const int64_t t = opsmith_minimum_int64(d_length, 8388608) * 8 + opsmith_minimum_int64(n, 8388608) * 8;
-    const int64_t t2 = opsmith_minimum_int64(opsmith_maximum_int64(n - lag, 0), 8388608);
-    const int64_t t3 = OPSMITH_LANES64 * 2;
-    if (!(((1 <= lag) & (lag <= INT64_C(281474976710656))) & (((t + t2 * 8) * t3 <= 8388608) & (t3 <= count * 4)))) return differences__vjp_float64_along(call);
-    return opsmith_run_in_tiles(call, differences__vjp_float64_in_step, differences__vjp_float64_along, t3, 2, 3,
+    const int64_t t2 = OPSMITH_LANES64 * 2;
+    if (!(((1 <= lag) & (lag <= INT64_C(281474976710656))) & ((t * t2 <= 8388608) & (t2 <= count * 4)))) return differences__vjp_float64_along(call);
+    return opsmith_run_in_tiles(call, differences__vjp_float64_in_step, differences__vjp_float64_along, t2, 2, 3,
         (const int64_t[]){d_length, 0, n}, (const uint8_t[]){8, 8, 8});
 }
 
+static opsmith_status differences__vjp_float64_across(opsmith_call *call) {
+    const double *d_d = call->data[0];
+    double *d_x = call->data[2];
+    const int64_t count = call->count;
+    const int64_t d_length = call->sizes[0];
+    const int64_t n = call->sizes[1];
+    const int64_t lag = call->parameters[0].integer;
+    const int64_t d_d_step = call->steps[0] / 8;
+    const int64_t d_x_step = call->steps[2] / 8;
+    const double t = opsmith_abs_float64((double)n - (double)lag);
+    const int64_t t2 = (count + 4095) / 4096;
+    for (int64_t begin = 0; begin < t2; begin += 4096) {
+        const int64_t end = opsmith_minimum_int64(begin + 4096, t2);
+        for (int64_t block = begin; block < end; block++) {
+            const int64_t t3 = n - lag;
+            const int64_t t4 = opsmith_minimum_int64(opsmith_maximum_int64(t3, 0), INT64_C(1125899906842624));
+            if (!(d_length == t4)) {
+                return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                    "the cotangent's rows have the wrong length", "%lld and %lld", d_length, t4);
+            }
+            if (!(t < 4.611686018427388e+18)) {
+                return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                    "the size of 'd' is too large", NULL, 0, 0);
+            }
+            if (!(0 <= t3)) {
+                return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                    "the size of 'd', n - lag, is negative", "%lld", t3, 0);
+            }
+            if (!(t3 <= INT64_C(1125899906842624))) {
+                return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                    "the size of 'd', n - lag, is too large", "%lld", t3, 0);
+            }
+            if (!(0 < lag)) {
+                return opsmith_refuse(&call->failure, OPSMITH_VALUE_ERROR,
+                    "lag must be positive", NULL, 0, 0);
+            }
+            for (int64_t begin2 = 0; begin2 < n; begin2 += 4096) {
+                const int64_t end2 = opsmith_minimum_int64(begin2 + 4096, n);
+                for (int64_t i = begin2; i < end2; i++) {
+                    const int64_t first = block * 4096;
+                    const int64_t columns = opsmith_minimum_int64(count - first, 4096);
+                    const int64_t rest = columns & (OPSMITH_LANES64 - 1);
+                    const int64_t whole = columns - rest;
+                    for (int64_t i2 = 0; i2 < whole; i2 += OPSMITH_LANES64) {
+                        store_f64xN(d_x + (i * d_x_step + (first + i2)), splat_f64xN(0.0));
+                    }
+                    if (opsmith_spend(call, opsmith_maximum_int64(whole, 0) * 2)) return OPSMITH_INTERRUPTED;
+                    if (0 < rest) {
+                        store_first_f64xN(d_x + (i * d_x_step + (first + whole)), splat_f64xN(0.0), rest);
+                    }
+                }
+                if (opsmith_spend(call, (end2 - begin2) * 21)) return OPSMITH_INTERRUPTED;
+            }
+            for (int64_t begin3 = 0; begin3 < t3; begin3 += 4096) {
+                const int64_t end2 = opsmith_select_int64((uint64_t)(t3 - begin3) <= UINT64_C(4096), t3, begin3 + 4096);
+                for (int64_t i = begin3; i < end2; i++) {
+                    const int64_t t5 = i + lag;
+                    if (!opsmith_within(opsmith_wrap(t5, n), n)) {
+                        return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                            "index out of range in x[i + lag], at line 37", "%lld, for a length of %lld", t5, n);
+                    }
+                    if (!opsmith_within(i, n)) {
+                        return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                            "index out of range in x[i], at line 37", "%lld, for a length of %lld", i, n);
+                    }
+                    if (!opsmith_within(i, t4)) {
+                        return opsmith_refuse(&call->failure, OPSMITH_INDEX_ERROR,
+                            "index out of range in d[i], at line 37", "%lld, for a length of %lld", i, t4);
+                    }
+                    const int64_t first = block * 4096;
+                    const int64_t columns = opsmith_minimum_int64(count - first, 4096);
+                    const int64_t rest = columns & (OPSMITH_LANES64 - 1);
+                    const int64_t whole = columns - rest;
+                    for (int64_t i2 = 0; i2 < whole; i2 += OPSMITH_LANES64) {
+                        const int64_t t6 = first + i2;
+                        const m64xN t7 = splat_m64xN(opsmith_within(i, n));
+                        const f64xN t8 = load_if_f64xN(d_d + (i * d_d_step + t6), splat_m64xN(opsmith_within(i, t4)));
+                        store_if_f64xN(d_x + (i * d_x_step + t6), load_if_f64xN(d_x + (i * d_x_step + t6), t7) + -t8, t7);
+                    }
+                    const int64_t t6 = opsmith_maximum_int64(whole, 0) * 5;
+                    if (opsmith_spend(call, t6)) return OPSMITH_INTERRUPTED;
+                    const bool t7 = 0 < rest;
+                    if (t7) {
+                        const int64_t t8 = first + whole;
+                        const m64xN t9 = first_m64xN(rest);
+                        const m64xN t10 = and_m64xN(t9, splat_m64xN(opsmith_within(i, n)));
+                        const f64xN t11 = load_if_f64xN(d_d + (i * d_d_step + t8), and_m64xN(t9, splat_m64xN(opsmith_within(i, t4))));
+                        store_if_f64xN(d_x + (i * d_x_step + t8), load_if_f64xN(d_x + (i * d_x_step + t8), t10) + -t11, t10);
+                    }
+                    for (int64_t i3 = 0; i3 < whole; i3 += OPSMITH_LANES64) {
+                        const int64_t t8 = opsmith_wrap(t5, n);
+                        const int64_t t9 = first + i3;
+                        const m64xN t10 = splat_m64xN(opsmith_within(t8, n));
+                        const f64xN t11 = load_if_f64xN(d_d + (i * d_d_step + t9), splat_m64xN(opsmith_within(i, t4)));
+                        store_if_f64xN(d_x + (t8 * d_x_step + t9), load_if_f64xN(d_x + (t8 * d_x_step + t9), t10) + t11, t10);
+                    }
+                    if (opsmith_spend(call, t6)) return OPSMITH_INTERRUPTED;
+                    if (t7) {
+                        const int64_t t8 = opsmith_wrap(t5, n);
+                        const int64_t t9 = first + whole;
+                        const m64xN t10 = first_m64xN(rest);
+                        const m64xN t11 = and_m64xN(t10, splat_m64xN(opsmith_within(t8, n)));
+                        const f64xN t12 = load_if_f64xN(d_d + (i * d_d_step + t9), and_m64xN(t10, splat_m64xN(opsmith_within(i, t4))));
+                        store_if_f64xN(d_x + (t8 * d_x_step + t9), load_if_f64xN(d_x + (t8 * d_x_step + t9), t11) + t12, t11);
+                    }
+                }
+                if (opsmith_spend(call, (end2 - begin3) * 75)) return OPSMITH_INTERRUPTED;
+                const bool leave = end2 == t3;
+                if (leave) break;
+            }
+        }
+        if (opsmith_spend(call, (end - begin) * 9)) return OPSMITH_INTERRUPTED;
+    }
+    return OPSMITH_OK;
+}
+
 const opsmith_loops OPSMITH_FOR_TARGET(kinds_vjp_opsmith_differences_loops)[] = {
-    {differences__vjp_float64_loop, NULL},
+    {differences__vjp_float64_loop, differences__vjp_float64_across},
 };

@@ -14,22 +14,30 @@ static opsmith_status hypot2__vjp_float32_loop(opsmith_call *call) {
     const int64_t rest = count & (OPSMITH_LANES32 - 1);
     const int64_t whole = count - rest;
     for (int64_t i = 0; i < whole; i += OPSMITH_LANES32) {
-        const f32xN t2 = load_f32xN(d_result + i) * splat_f32xN(t);
-        const f32xN t3 = t2 * load_f32xN(x + i);
-        const f32xN t4 = t3 + t3;
-        const f32xN t5 = t2 * load_f32xN(y + i);
-        const f32xN t6 = t5 + t5;
-        store_f32xN(d_x + i, t4);
-        store_f32xN(d_y + i, t6);
+        const f32xN t2 = load_f32xN(d_result + i);
+        const m32xN t3 = and_m32xN(not_equal_f32xN(t2, splat_f32xN(0.0f)), splat_m32xN(t != 0.0f));
+        const f32xN t4 = select_f32xN(t3, t2 * splat_f32xN(t), splat_f32xN(0.0f));
+        const f32xN t5 = t4 + t4;
+        const m32xN t6 = not_equal_f32xN(t5, splat_f32xN(0.0f));
+        const f32xN t7 = load_f32xN(x + i);
+        const f32xN t8 = select_f32xN(and_m32xN(t6, not_equal_f32xN(t7, splat_f32xN(0.0f))), t5 * t7, splat_f32xN(0.0f));
+        const f32xN t9 = load_f32xN(y + i);
+        const f32xN t10 = select_f32xN(and_m32xN(t6, not_equal_f32xN(t9, splat_f32xN(0.0f))), t5 * t9, splat_f32xN(0.0f));
+        store_f32xN(d_x + i, t8);
+        store_f32xN(d_y + i, t10);
     }
     if (0 < rest) {
-        const f32xN t2 = load_first_f32xN(d_result + whole, rest) * splat_f32xN(t);
-        const f32xN t3 = t2 * load_first_f32xN(x + whole, rest);
-        const f32xN t4 = t3 + t3;
-        const f32xN t5 = t2 * load_first_f32xN(y + whole, rest);
-        const f32xN t6 = t5 + t5;
-        store_first_f32xN(d_x + whole, t4, rest);
-        store_first_f32xN(d_y + whole, t6, rest);
+        const f32xN t2 = load_first_f32xN(d_result + whole, rest);
+        const m32xN t3 = and_m32xN(not_equal_f32xN(t2, splat_f32xN(0.0f)), splat_m32xN(t != 0.0f));
+        const f32xN t4 = select_f32xN(t3, t2 * splat_f32xN(t), splat_f32xN(0.0f));
+        const f32xN t5 = t4 + t4;
+        const m32xN t6 = not_equal_f32xN(t5, splat_f32xN(0.0f));
+        const f32xN t7 = load_first_f32xN(x + whole, rest);
+        const f32xN t8 = select_f32xN(and_m32xN(t6, not_equal_f32xN(t7, splat_f32xN(0.0f))), t5 * t7, splat_f32xN(0.0f));
+        const f32xN t9 = load_first_f32xN(y + whole, rest);
+        const f32xN t10 = select_f32xN(and_m32xN(t6, not_equal_f32xN(t9, splat_f32xN(0.0f))), t5 * t9, splat_f32xN(0.0f));
+        store_first_f32xN(d_x + whole, t8, rest);
+        store_first_f32xN(d_y + whole, t10, rest);
     }
     return OPSMITH_OK;
 }

@@ -18,20 +18,23 @@ static inline opsmith_status rotate__vjp_float64_loop_row(
     for (int64_t i = 0; i < 2; i++) {
         const int64_t t = i * 2;
         const int64_t t2 = t + 1;
-        const double t3 = d_m[t2] + d_result[i] * v_value;
-        const double t4 = d_result[i] * m[t2];
-        const double t5 = d_result[i] * m[t];
+        const bool t3 = d_result[i] != 0.0;
+        const double t4 = opsmith_select_float64(t3 & (v_value != 0.0), d_result[i] * v_value, 0.0);
+        const double t5 = d_m[t2] + t4;
+        const double t6 = opsmith_select_float64(t3 & (m[t2] != 0.0), d_result[i] * m[t2], 0.0);
+        const double t7 = opsmith_select_float64(t3 & (m[t] != 0.0), d_result[i] * m[t], 0.0);
         d_v[i] = 0.0;
-        d_m[t2] = t3;
-        sum = t4 + sum;
-        sum2 = t5 + sum2;
+        d_m[t2] = t5;
+        sum = t6 + sum;
+        sum2 = t7 + sum2;
     }
     d_v[0] = d_v[0] + sum2;
     d_v[1] = d_v[1] + sum;
     const double v_value2 = v[0];
     for (int64_t i = 0; i < 2; i++) {
         const int64_t t = i * 2;
-        d_m[t] = d_m[t] + d_result[i] * v_value2;
+        const double t2 = opsmith_select_float64((d_result[i] != 0.0) & (v_value2 != 0.0), d_result[i] * v_value2, 0.0);
+        d_m[t] = d_m[t] + t2;
     }
     return OPSMITH_OK;
 }

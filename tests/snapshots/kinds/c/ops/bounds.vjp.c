@@ -19,7 +19,7 @@ const opsmith_op kinds_vjp_opsmith_bounds_op = {
         {"d_y", OPSMITH_TYPED_T, 0, {0}, OPSMITH_REQUIRED, {0}},
     },
     .kernels = (const opsmith_kernel[]){
-        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 0.85f},
+        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 0.39f},
     },
     .loops = OPSMITH_LOOPS(kinds_vjp_opsmith_bounds_loops),
 };

@@ -27,7 +27,7 @@ const opsmith_op kinds_vjp_opsmith_differences_op = {
         {"n", OPSMITH_SIZE_FROM_INPUT},
     },
     .kernels = (const opsmith_kernel[]){
-        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 17.2f},
+        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 11.2f},
     },
     .loops = OPSMITH_LOOPS(kinds_vjp_opsmith_differences_loops),
 };

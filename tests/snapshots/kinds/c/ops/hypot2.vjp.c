@@ -22,7 +22,7 @@ const opsmith_op kinds_vjp_opsmith_hypot2_op = {
         {"scale", OPSMITH_FLOAT64, false, {.real = 1.0}},
     },
     .kernels = (const opsmith_kernel[]){
-        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 0.29f},
+        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 0.42f},
     },
     .loops = OPSMITH_LOOPS(kinds_vjp_opsmith_hypot2_loops),
 };

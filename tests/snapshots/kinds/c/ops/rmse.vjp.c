@@ -24,7 +24,7 @@ const opsmith_op kinds_vjp_opsmith_rmse_op = {
         {"n", OPSMITH_SIZE_FROM_INPUT},
     },
     .kernels = (const opsmith_kernel[]){
-        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 1.66f},
+        {OPSMITH_FLOAT32, (const uint8_t[]){OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32, OPSMITH_FLOAT32}, 1.96f},
     },
     .loops = OPSMITH_LOOPS(kinds_vjp_opsmith_rmse_loops),
 };

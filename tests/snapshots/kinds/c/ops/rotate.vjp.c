@@ -22,7 +22,7 @@ const opsmith_op kinds_vjp_opsmith_rotate_op = {
         {"2", 2},
     },
     .kernels = (const opsmith_kernel[]){
-        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 1.09f},
+        {OPSMITH_FLOAT64, (const uint8_t[]){OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64, OPSMITH_FLOAT64}, 1.42f},
     },
     .loops = OPSMITH_LOOPS(kinds_vjp_opsmith_rotate_loops),
 };

@@ -1,0 +1,1 @@
+"""Differentiation, as passes from IR to IR: `forward.py` and `reverse.py`."""
