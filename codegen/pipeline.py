@@ -105,7 +105,7 @@ def _verifying(observe: Observer) -> Observer:
     def verify_first(kernel: str, name: str, program: Program) -> None:
         if name in ("vectorise", "in_step"):
             stages[kernel] = Stage.SCHEDULED
-        elif name in ("block_rows", "diagnosis"):
+        elif name in ("block_rows", "tile", "diagnosis"):
             stages[kernel] = Stage.SCHEDULING
         verify(program, stages.get(kernel, Stage.UNSCHEDULED), name)
         observe(kernel, name, program)

@@ -17,7 +17,7 @@ from opsmith.codegen.ir.printer import print_block
 from opsmith.codegen.ir.verifier import Stage, verify
 from opsmith.codegen.model import Library, Op
 
-from .programs import Refused, Runner
+from .programs import Runner
 
 
 @dataclass
@@ -47,14 +47,10 @@ class Interpreted:
 
     def _run(self, traced, operands):
         rows = [np.asarray(x)[None] for x in operands]
-        runner = Runner(History(self.op, FLOAT64, traced, (), None), rows, self.parameters)
-        try:
-            found = runner.run(Step("along", "trace", traced.program), Target())
-        except Refused:
-            if not traced.fallback:
-                raise
-            found = runner.run(Step("fallback", "trace", traced.fallback), Target())
-        return [each[0] for each in found]
+        programs = {"along": traced.program, "fallback": traced.fallback}
+        steps = tuple(Step(kernel, "trace", each) for kernel, each in programs.items() if each)
+        runner = Runner(History(self.op, FLOAT64, traced, steps, None), rows, self.parameters)
+        return [each[0] for each in runner.run_kernel(Target())]
 
     def __call__(self, *inputs):
         return self._run(self._plain, inputs)

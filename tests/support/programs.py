@@ -87,6 +87,16 @@ class Runner:
             for array, shape in zip(traced.program.operands[first:], shapes)
         ]
 
+    def run_kernel(self, target: Target) -> list[np.ndarray]:
+        """As a call does: `along`, and its fallback if that fails."""
+        last = {step.kernel: step for step in self.history.steps}
+        try:
+            return self.run(last["along"], target)
+        except Refused:
+            if "fallback" not in last:
+                raise
+        return self.run(last["fallback"], target)
+
     def run(self, step: Step, target: Target, *, in_place: bool = False) -> list[np.ndarray]:
         """Gives the results, or raises `Refused`. The diagnosis gives none."""
         inputs, results = [array.copy() for array in self.inputs], self.blank_results()

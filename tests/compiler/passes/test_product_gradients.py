@@ -19,7 +19,7 @@ def gradients(signature, formula, *inputs, **parameters):
     history = gradient_history(declared.ops["f"], declared, FLOAT64)
     last = next(step for step in history.last_steps if step.kernel == "along")
     runner = Runner(history, [each[None] for each in inputs], tuple(parameters.values()))
-    return print_block(last.program.body), [each[0] for each in runner.run(last, TARGETS[1])]
+    return print_block(last.program.body), [each[0] for each in runner.run_kernel(TARGETS[1])]
 
 
 def test_a_row_that_is_not_selected_adds_nothing_even_if_it_is_nan():
