@@ -269,6 +269,18 @@ def load_ops(address: int, owner: object = None, /) -> dict[str, Op]:
 
 def make_ufunc(op: Op, name: str, signature: str | None, doc: str, /) -> np.ufunc: ...
 def op_of_ufunc(ufunc: np.ufunc, /) -> Op | None: ...
+def xla_handler() -> CapsuleType:
+    """The function through which XLA runs every op."""
+
+def add_xla_target(key: str, op: Op, kernel: int, is_derivative: bool, takes_rows: bool, /) -> None:
+    """Lets that function run this kernel under a new key. The op then lives for ever."""
+
+def pack_numbers(*numbers: _Number) -> bytes:
+    """An array of `opsmith_scalar`."""
+
+def choose_kernel(op: Op, inputs: tuple[Any, ...], dtype: _DTypeLike | None, /) -> int:
+    """The position of the kernel, given a dtype, a weak number or None for each input."""
+
 def runtime_address() -> int:
     """The address of the table through which a library's functions on tensors reach us."""
 

@@ -40,6 +40,15 @@ static size_t size_class(size_t nbytes) {
     return opsmith_align_up(nbytes, (size_t)1 << (60 - __builtin_clzll(nbytes)));
 }
 
+void opsmith_advise_huge_pages(void *data, size_t nbytes) {
+    if (nbytes < LEAST_MAPPED) return;
+    const size_t lead = opsmith_align_up((uintptr_t)data, HUGE_PAGE) - (uintptr_t)data;
+#ifdef MADV_HUGEPAGE
+    madvise((char *)data + lead, (nbytes - lead) & ~(HUGE_PAGE - 1), MADV_HUGEPAGE);
+#endif
+    (void)lead;
+}
+
 static void *map_huge_pages(size_t nbytes) {
     char *start =
         mmap(NULL, nbytes + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -47,9 +56,7 @@ static void *map_huge_pages(size_t nbytes) {
     const size_t lead = opsmith_align_up((uintptr_t)start, HUGE_PAGE) - (uintptr_t)start;
     if (lead) munmap(start, lead);
     munmap(start + lead + nbytes, HUGE_PAGE - lead);
-#ifdef MADV_HUGEPAGE
-    madvise(start + lead, nbytes, MADV_HUGEPAGE);
-#endif
+    opsmith_advise_huge_pages(start + lead, nbytes);
     return start + lead;
 }
 

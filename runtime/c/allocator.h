@@ -8,6 +8,8 @@
 void *opsmith_allocate(size_t nbytes);
 void *opsmith_allocate_zeros(size_t nbytes);
 void opsmith_deallocate(void *data, size_t nbytes);
+/* For memory that is about to be written, and may be fresh. It does nothing to a small block. */
+void opsmith_advise_huge_pages(void *data, size_t nbytes);
 
 /* A storage from that allocator, with `spare_nbytes` for the caller just after the struct. */
 opsmith_storage *opsmith_storage_allocate(size_t nbytes, size_t spare_nbytes, bool zeroed);

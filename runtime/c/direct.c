@@ -64,7 +64,7 @@ static bool take_outs(const opsmith_request *request, const opsmith_array *model
         const int32_t k = request->op->input_count + i;
         const opsmith_array *out = opsmith_out_of(request, i);
         data[k] = out ? out->data : NULL;
-        if (out && (request->may_fail || out->readonly ||
+        if (out && (opsmith_shields_outs(request) || out->readonly ||
                     !is_ready(out, model, request->kernel->operands[k]) ||
                     !is_safe_to_write(request, data, k, count))) {
             return false;

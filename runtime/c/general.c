@@ -112,7 +112,7 @@ static opsmith_status protect_inputs(call_state *state, int32_t k) {
     const opsmith_op *op = plan->request->op;
     opsmith_bound *out = &plan->operands[k];
     const opsmith_dtype dtype = result_dtype(plan->request, k);
-    if (plan->request->may_fail || is_third(dtype, plan, k)) return detach(state, k, dtype);
+    if (opsmith_shields_outs(plan->request) || is_third(dtype, plan, k)) return detach(state, k, dtype);
     for (int32_t j = plan->operand_count - 1; j >= 0; j--) {
         const opsmith_bound *other = &plan->operands[j];
         if (j == k || !opsmith_may_overlap(&out->array, &other->array)) continue;

@@ -80,6 +80,8 @@ struct opsmith_host {
     /* For a call that is one block of a larger one: its watch, which is asked in place of those
      * three hooks, and on any thread. May be NULL. */
     opsmith_watch *outer;
+    /* The outs hold nothing yet, so a call that may fail need not shield them with a copy. */
+    bool outs_are_new;
     /* Stop after `allocate`, and touch no element: for finding the results' shapes and dtypes. */
     bool dry_run;
     /* A dry run fills in a mask for each operand: bit d says that dimension d lies in its row or

@@ -75,6 +75,11 @@ static inline const opsmith_array *opsmith_out_of(const opsmith_request *request
     return request->outs ? request->outs[result] : NULL;
 }
 
+/* Whether an `out` may be written only once the call has succeeded. */
+static inline bool opsmith_shields_outs(const opsmith_request *request) {
+    return request->may_fail && !request->host->outs_are_new;
+}
+
 /* Only rows and matrices have sizes. */
 static inline bool opsmith_is_elementwise(const opsmith_op *op) { return !op->size_count; }
 

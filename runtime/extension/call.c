@@ -337,7 +337,9 @@ static PyObject *dispatch(PyObject *op, PyObject *const *args, Py_ssize_t count,
 PyObject *call_op(PyObject *self, PyObject *const *args, size_t count, PyObject *keywords) {
     Call call;
     if (!begin_call(&call, self, args, PyVectorcall_NARGS(count), keywords)) return NULL;
-    const bool is_plain = are_plain(call.slots, call.entry->input_count) &&
+    /* The parameters follow the inputs. One of them may be all that JAX is tracing. */
+    const int32_t named = call.entry->input_count + call.entry->parameter_count;
+    const bool is_plain = are_plain(call.slots, named) &&
                           (!call.outs || are_plain(call.outs, opsmith_returned_count(call.entry)));
     return is_plain ? run(&call, apply) : dispatch(self, args, PyVectorcall_NARGS(count), keywords);
 }

@@ -16,6 +16,7 @@
 #include "tensor.h"
 #include "tensor_type.h"
 #include "ufunc.h"
+#include "xla.h"
 
 static PyObject *set_num_threads(PyObject *Py_UNUSED(module), PyObject *number) {
     int64_t count;
@@ -94,6 +95,7 @@ PyMODINIT_FUNC PyInit__core(void) {
                        add_op(module) && PyModule_AddFunctions(module, native_functions) == 0 &&
                        PyModule_AddFunctions(module, indexing_functions) == 0 &&
                        PyModule_AddFunctions(module, ufunc_functions) == 0 &&
+                       PyModule_AddFunctions(module, xla_functions) == 0 &&
                        PyModule_AddFunctions(module, operator_functions) == 0;
     if (!ready) Py_CLEAR(module);
     return module;

@@ -20,7 +20,7 @@ _WRAPPERS = ("xarray", "dask.dataframe", "dask.array", "pandas", "polars")
 
 
 def call(op: Op, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    """Called by an op when an input or `out` is not a tensor, plain NumPy array, number or list."""
+    """Called by an op when an argument is not a tensor, a plain NumPy array, a number or a list."""
     has_torch = sys.modules.get("torch")
     if (
         has_torch
@@ -30,6 +30,8 @@ def call(op: Op, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     outs = as_tuple(kwargs.get("out"))
     if any(map(overrides.is_override, (*args, *kwargs.values(), *outs))):
         return deferral.apply(op, args, kwargs)
+    if has((*args, *kwargs.values(), *outs), "jax") and _jax_calls().takes(op, args, kwargs):
+        return _jax_calls().apply(op, args, kwargs)
     if has_torch and _torch_calls().has_tensor(op, args, kwargs):
         return _torch_calls().apply(op, args, kwargs)
     pending, arrays = Call.split(op, args, kwargs)
@@ -113,6 +115,13 @@ def _torch_calls() -> Any:
     from opsmith.runtime.interop import torch_calls
 
     return torch_calls
+
+
+@cache
+def _jax_calls() -> Any:
+    from opsmith.runtime.interop import jax_calls
+
+    return jax_calls
 
 
 def _apply(library: str | None, pending: Call, arrays: list[Any]) -> tuple[Any, ...]:

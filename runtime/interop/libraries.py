@@ -6,6 +6,7 @@ from typing import Any
 
 _CLASSES = {
     "torch": ("Tensor",),
+    "jax": ("Array", "Ref"),  # a tracer is an Array too
     "xarray": ("DataArray", "Dataset", "Variable"),
     "dask.array": ("Array",),
     "dask.dataframe": ("Series", "DataFrame", "Scalar"),

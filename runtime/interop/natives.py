@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,10 @@ _READ_ONLY_THE_SHAPE = ("empty_like", "zeros_like")
 
 def by_own_library(name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any:
     """The result by the operators of an argument's library, or NotImplemented."""
+    if sys.modules.get("jax") and has(_flattened(args), "jax"):
+        from opsmith.runtime.interop import jax_natives
+
+        return jax_natives.apply(name, args, kwargs)
     kind = getattr(sys.modules.get("torch"), "Tensor", None)
     if kind is None or not any(isinstance(x, kind) for x in _flattened(args)):
         return NotImplemented
@@ -70,13 +75,17 @@ def _foreign_converter(
         from opsmith.runtime.interop.torch_memory import lend
 
         convert = lend
+    elif has(positional, "jax"):
+        from opsmith.runtime.interop.jax_arrays import as_jax
+
+        convert = partial(as_jax, name)
     columns = [x for x in given if has([x], "pandas", "polars")]
     if not columns or name in _READ_ONLY_THE_SHAPE:
         return convert
     from opsmith.runtime.interop import missing
 
     gapped = [x for x in (missing.to_numpy(name, x) for x in columns) if np.ma.is_masked(x)]
-    has_tensor = has(positional, "torch") or Tensor in map(type, positional)
+    has_tensor = has(positional, "torch", "jax") or Tensor in map(type, positional)
     gives_scalars = has(columns, "pandas") and not has_tensor
 
     def checked(result: Tensor) -> Any:

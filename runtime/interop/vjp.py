@@ -31,6 +31,8 @@ def vjp(
 ) -> tuple[Any, ...]:
     request = Request(op, "vjp", inputs, keywords)
     cotangents = request.cotangents(cotangent)
+    if by_jax := _jax_methods(request, cotangents):
+        return by_jax.vjp(request, cotangents)  # type: ignore[no-any-return]
 
     def check(float_results: Sequence[bool], cotangents: Sequence[Any]) -> None:
         if len(cotangents) == 1 and cotangents[0] is None and float_results[0]:
@@ -51,6 +53,8 @@ def vjp(
 
 def value_and_grad(op: Op, inputs: Sequence[Any], keywords: Mapping[str, Any]) -> tuple[Any, Any]:
     request = Request(op, "value_and_grad", inputs, keywords)
+    if by_jax := _jax_methods(request):
+        return by_jax.value_and_grad(request)  # type: ignore[no-any-return]
     values: list[Tensor] = []
 
     def differentiate(read: _TensorCall, cotangents: Sequence[Any]) -> Sequence[Tensor | None]:
@@ -80,6 +84,8 @@ def value_and_grad(op: Op, inputs: Sequence[Any], keywords: Mapping[str, Any]) -
 def jvp(op: Op, tangents: Any, inputs: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
     request = Request(op, "jvp", inputs, keywords)
     given = request.tangents(tangents)
+    if by_jax := _jax_methods(request, given.values()):
+        return by_jax.jvp(request, given)
     if followed := _followed(request, given.values()):
         found = followed.tangents(_of_floats(request, given, followed.floats))
     else:
@@ -112,6 +118,8 @@ def _tangents(request: Request, given: Mapping[str, Any]) -> list[Any]:
 
 def hessian(op: Op, inputs: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
     request = Request(op, "hessian", inputs, keywords)
+    if by_jax := _jax_methods(request):
+        return by_jax.hessian(request)
     if followed := _followed(request, ()):
         request.check_one_float_result(followed.float_results)
         name = request.lone_input(followed.floats)
@@ -135,6 +143,16 @@ def _followed(request: Request, seeds: Collection[Any]) -> "FollowedCall | None"
     from opsmith.runtime.interop.torch_methods import FollowedCall, any_followed
 
     return FollowedCall(request, seeds) if any_followed(values) else None
+
+
+def _jax_methods(request: Request, seeds: Collection[Any] = ()) -> ModuleType | None:
+    """The module that has these methods for JAX, if JAX makes this call."""
+    values = (*request.inputs, *request.keywords.values(), *seeds)
+    if _PLAIN.issuperset(map(type, values)) or not has(values, "jax"):
+        return None
+    from opsmith.runtime.interop import jax_arrays, jax_methods
+
+    return jax_methods if jax_arrays.is_for_jax(request.given.values(), values) else None
 
 
 def _is_literal(x: object) -> bool:

@@ -15,7 +15,8 @@ from opsmith.runtime._core import (
     short_range,
     zeros,
 )
-from opsmith.runtime.interop.libraries import types_of
+from opsmith.runtime.interop.libraries import has, types_of
+from opsmith.runtime.interop.natives import by_own_library
 from opsmith.runtime.interop.overrides import check_assigned
 from opsmith.runtime.library import standard
 from opsmith.stdlib.native.common import (
@@ -118,6 +119,10 @@ def full_like(
 
         check_device(device)
         return cast(Tensor, torch_memory.full_like(x, fill_value, dtype))
+    if has([x], "jax"):  # whose arrays can't be filled afterwards
+        options = {"fill_value": fill_value, "dtype": dtype, "device": device}
+        if (own := by_own_library("full_like", (x,), options)) is not NotImplemented:
+            return cast(Tensor, own)
     result = empty_like(x, dtype=dtype, device=device)
     copy_into(result, fill_value)
     return result

@@ -50,11 +50,11 @@ PYTHON_LAYERS = [
 
 # The files of runtime/extension. Each name stands for a header and its C file.
 EXTENSION_LAYERS = [
-    "base",
-    "errors numpy_api signals tensor",
+    "base xla_structs",
+    "errors numpy_api signals tensor xla_handler",
     "arguments numbers",
     "dtype op storage",
-    "entry export lists",
+    "entry export lists xla",
     "host",
     "dlpack ufunc",
     "convert",
