@@ -17,6 +17,7 @@ if [ ${#tests[@]} = 0 ]; then
         tests/fuzz
         tests/interop/test_ufunc.py
         tests/runtime/test_{calling,container,interchange,iterator,tensor,threads}.py
+        tests/runtime/test_{derivative_methods,gradient_sums,shared_inputs}.py
         tests/stdlib/test_{advanced_indexing,elementwise_dtypes,field_cases,native_ops}.py
     )
 fi

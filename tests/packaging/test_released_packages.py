@@ -70,6 +70,17 @@ def test_its_ops_gradients_and_ufuncs_run(packages, threads):
     run(packages, code, threads)
 
 
+def test_it_has_what_follows_from_vjp_and_says_how_to_get_the_rest(packages):
+    code = """
+        print(*released.energy.value_and_grad(np.array([1.0, 2.0]), wrt="x"))
+        print(released.pick.vjp(1.0, np.ones(100), np.zeros(7, int))[0][0])
+        for call in (lambda: released.cube.jvp((1.0,), 2.0), lambda: released.cube.hessian(2.0)):
+            try: call()
+            except NotImplementedError as error: print("build it again" in str(error))
+    """
+    assert run(packages, code).splitlines() == ["5.0 [2. 4.]", "7.0", "True", "True"]
+
+
 def test_its_ops_pair_labels(packages):
     pytest.importorskip("xarray")
     code = """

@@ -109,7 +109,36 @@ def test_an_export_holds_only_what_was_asked_for(standard):
     symbols = run("nm", "--defined-only", standard / "libopsmith.a")
     assert "opsmith_exp_float32" in symbols and "opsmith_sum_tensor" in symbols
     assert "opsmith_exp_float64" not in symbols and "opsmith_log_" not in symbols
-    assert sorted(os.listdir(standard / "kernels")) == ["exp.c", "row-tiles.c", "sum.c"]
+    ops = {name.partition(".")[0] for name in os.listdir(standard / "kernels")}
+    assert ops == {"exp", "row-tiles", "sum"}
+
+
+def test_a_c_program_takes_derivatives(standard, work):
+    text = """
+        #include <stdio.h>
+        #include "opsmith.h"
+        int main(void) {
+            float x[2][3] = {{0}}, seeds[3] = {1, 2, 3}, found[3];
+            if (opsmith_exp_float32_vjp(3, seeds, x[0], found)) return 1;
+            printf("%g ", found[2]);
+            if (opsmith_sum_float32_jvp(3, seeds, x[0], found)) return 1;
+            printf("%g ", found[0]);
+
+            const int64_t shape[] = {2, 3}, axis = 0;
+            const opsmith_array arrays[] = {{x, shape, NULL, 2, OPSMITH_FLOAT32, false},
+                                            {seeds, shape + 1, NULL, 1, OPSMITH_FLOAT32, false}};
+            opsmith_tensor *input, *cotangent, *gradient = NULL, *first;
+            if (opsmith_tensor_wrap(&arrays[0], NULL, NULL, &input)) return 1;
+            if (opsmith_tensor_wrap(&arrays[1], NULL, NULL, &cotangent)) return 1;
+            if (opsmith_sum_tensor_vjp(cotangent, input, &axis, 1, OPSMITH_DTYPE_COUNT, false,
+                                       &gradient)) return 1;
+            if (opsmith_tensor_select(gradient, 1, 1, &first)) return 1;
+            printf("%g ", *(float *)opsmith_tensor_array(first)->data);
+            if (!opsmith_exp_tensor_vjp(cotangent, input, &gradient)) return 1;
+            printf("%s", opsmith_opsmith_error());
+        }"""
+    printed = run(link(write(work / "derivatives.c", text), standard))
+    assert printed.startswith("3 6 2 exp.vjp: the cotangent has shape (3,), but 'result' has")
 
 
 def test_every_symbol_has_the_prefix_of_its_library(geo):
