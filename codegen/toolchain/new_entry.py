@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from py_compile import PycInvalidationMode
 
-from .. import generate
 from ..derivative import Derivative
 from ..frontend.loader import load_bytes
 from ..frontend.python import load_functions
 from ..generate import (
     render_library,
+    render_lone_derivative,
     render_lone_op,
     render_outline,
     write_files,
@@ -77,36 +77,12 @@ def _can_wait(library: Library) -> bool:
     return not (has_c or library.is_standard) and replace(library.extern, where=None) == Extern()
 
 
-def _render_whole_gradient(
-    library: Library, name: str, derivative: Derivative, dtype: str, target: str
-) -> dict[str, str]:
-    """Stands in for `render_lone_derivative`, with the gradient by every float input."""
-    from ..render.c_files import c_context, op_files
-    from ..render.provenance import render_file
-
-    op = library.ops[name]
-    assert isinstance(op, Op)
-    rendered = generate.generate_op(op, library, gradients=True)
-    kind = "rows_vjp" if derivative.shared else "vjp"
-    found = [each for each in rendered.gradients if each.name == f"{name}.{kind}"]
-    refusal = rendered.refusals.get(dtype)
-    if derivative.directions or (derivative.shared and not found):
-        refusal = f"{name} has no {derivative.kind}"
-    if refusal or not found:
-        return {"facts": repr({"table": None, "refusal": refusal})}
-    files, context = op_files(found), c_context(found, library)
-    parts = [f"#define OPSMITH_WITH_{target.upper()}\n", *map(files.pop, found[0].files)]
-    files["c/kernels/op.c"] = "".join([*parts, render_file("table.c.j2", library, **context)])
-    return files | {"facts": repr({"table": context["table"], "refusal": None, "whole": True})}
-
-
 def _render(library: Library, request: Request) -> dict[str, str]:
     match request.part:
         case Part("kernels", name, dtype):
             return render_lone_op(library, name, dtype, request.target)
         case Part("derivative", name, dtype, Derivative() as derivative):
-            render = getattr(generate, "render_lone_derivative", _render_whole_gradient)
-            return render(library, name, derivative, dtype, request.target)
+            return render_lone_derivative(library, name, derivative, dtype, request.target)
     return render_library(library, gradients=False)
 
 

@@ -74,10 +74,4 @@ def _compile(op: Op, t: DType, derivative: Derivative) -> DerivativeOp | str | N
     is_listed = any(own is computed(t) for own, _ in facts.entry["kernels"])
     dtype = computed(t) if is_listed else t
     found, written = load_part(declaration, Part("derivative", name, dtype.name, derivative))
-    if found and written.get("whole"):
-        ranks = facts_of(found).input_ranks[len(facts.float_results) :]
-        shared = tuple(k for k, rank in enumerate(ranks) if rank == facts.input_ranks[k])
-        if derivative.shared and shared != derivative.shared:
-            return f"{name} has no {derivative.kind}"
-        derivative = Derivative(facts.float_inputs, shared=derivative.shared)
     return written["refusal"] or _for_dtype(found, t, derivative)
