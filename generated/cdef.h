@@ -26,6 +26,9 @@ int opsmith_add_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmi
 int opsmith_add_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_add_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_add_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_add_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_add_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_add_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 int opsmith_subtract_int8(int64_t count, const int8_t *x1, const int8_t *x2, int8_t *result);
 int opsmith_subtract_int16(int64_t count, const int16_t *x1, const int16_t *x2, int16_t *result);
@@ -45,6 +48,9 @@ int opsmith_subtract_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, 
 int opsmith_subtract_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_subtract_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_subtract_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_subtract_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_subtract_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_subtract_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 int opsmith_multiply_bool(int64_t count, const uint8_t *x1, const uint8_t *x2, uint8_t *result);
 int opsmith_multiply_int8(int64_t count, const int8_t *x1, const int8_t *x2, int8_t *result);
@@ -65,6 +71,9 @@ int opsmith_multiply_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, 
 int opsmith_multiply_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_multiply_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_multiply_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_multiply_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_multiply_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_multiply_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 int opsmith_divide_float16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
 int opsmith_divide_bfloat16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
@@ -76,6 +85,9 @@ int opsmith_divide_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, op
 int opsmith_divide_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_divide_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_divide_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_divide_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_divide_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_divide_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 int opsmith_floor_divide_int8(int64_t count, const int8_t *x1, const int8_t *x2, int8_t *result);
 int opsmith_floor_divide_int16(int64_t count, const int16_t *x1, const int16_t *x2, int16_t *result);
@@ -107,6 +119,9 @@ int opsmith_remainder_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2,
 int opsmith_remainder_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_remainder_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_remainder_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_remainder_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_remainder_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_remainder_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 int opsmith_pow_int8(int64_t count, const int8_t *x1, const int8_t *x2, int8_t *result);
 int opsmith_pow_int16(int64_t count, const int16_t *x1, const int16_t *x2, int16_t *result);
@@ -126,6 +141,9 @@ int opsmith_pow_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmi
 int opsmith_pow_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_pow_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_pow_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_pow_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_pow_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_pow_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 int opsmith_negative_int8(int64_t count, const int8_t *x, int8_t *result);
 int opsmith_negative_int16(int64_t count, const int16_t *x, int16_t *result);
@@ -145,6 +163,9 @@ int opsmith_negative_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_negative_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_negative_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_negative_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_negative_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_negative_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_negative_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_positive_int8(int64_t count, const int8_t *x, int8_t *result);
 int opsmith_positive_int16(int64_t count, const int16_t *x, int16_t *result);
@@ -164,6 +185,9 @@ int opsmith_positive_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_positive_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_positive_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_positive_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_positive_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_positive_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_positive_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_abs_bool(int64_t count, const uint8_t *x, uint8_t *result);
 int opsmith_abs_int8(int64_t count, const int8_t *x, int8_t *result);
@@ -184,6 +208,9 @@ int opsmith_abs_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_abs_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_abs_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_abs_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_abs_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_abs_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_abs_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_sign_int8(int64_t count, const int8_t *x, int8_t *result);
 int opsmith_sign_int16(int64_t count, const int16_t *x, int16_t *result);
@@ -219,6 +246,9 @@ int opsmith_square_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_square_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_square_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_square_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_square_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_square_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_square_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_reciprocal_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_reciprocal_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -230,6 +260,9 @@ int opsmith_reciprocal_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_reciprocal_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_reciprocal_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_reciprocal_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_reciprocal_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_reciprocal_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_reciprocal_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_fma_float16(int64_t count, const uint16_t *x1, const uint16_t *x2, const uint16_t *x3, uint16_t *result);
 int opsmith_fma_bfloat16(int64_t count, const uint16_t *x1, const uint16_t *x2, const uint16_t *x3, uint16_t *result);
@@ -239,6 +272,9 @@ int opsmith_fma_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, const
 int opsmith_fma_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, const float *x3, float *d_x1, float *d_x2, float *d_x3);
 int opsmith_fma_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, const double *x3, double *d_x1, double *d_x2, double *d_x3);
 int opsmith_fma_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, const opsmith_tensor *x3, opsmith_tensor **d_x1, opsmith_tensor **d_x2, opsmith_tensor **d_x3);
+int opsmith_fma_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *d_x3, const float *x1, const float *x2, const float *x3, float *d_result);
+int opsmith_fma_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *d_x3, const double *x1, const double *x2, const double *x3, double *d_result);
+int opsmith_fma_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *d_x3, const opsmith_tensor *x1, const opsmith_tensor *x2, const opsmith_tensor *x3, opsmith_tensor **d_result);
 
 int opsmith_maximum_bool(int64_t count, const uint8_t *x1, const uint8_t *x2, uint8_t *result);
 int opsmith_maximum_int8(int64_t count, const int8_t *x1, const int8_t *x2, int8_t *result);
@@ -257,6 +293,9 @@ int opsmith_maximum_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, o
 int opsmith_maximum_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_maximum_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_maximum_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_maximum_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_maximum_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_maximum_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 int opsmith_minimum_bool(int64_t count, const uint8_t *x1, const uint8_t *x2, uint8_t *result);
 int opsmith_minimum_int8(int64_t count, const int8_t *x1, const int8_t *x2, int8_t *result);
@@ -275,6 +314,9 @@ int opsmith_minimum_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, o
 int opsmith_minimum_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_minimum_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_minimum_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_minimum_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_minimum_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_minimum_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 int opsmith_clip_bool(int64_t count, const uint8_t *x, const uint8_t *min, const uint8_t *max, uint8_t *result);
 int opsmith_clip_int8(int64_t count, const int8_t *x, const int8_t *min, const int8_t *max, int8_t *result);
@@ -293,6 +335,9 @@ int opsmith_clip_tensor(const opsmith_tensor *x, const opsmith_tensor *min, cons
 int opsmith_clip_float32_vjp(int64_t count, const float *d_result, const float *x, const float *min, const float *max, float *d_x, float *d_min, float *d_max);
 int opsmith_clip_float64_vjp(int64_t count, const double *d_result, const double *x, const double *min, const double *max, double *d_x, double *d_min, double *d_max);
 int opsmith_clip_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const opsmith_tensor *min, const opsmith_tensor *max, opsmith_tensor **d_x, opsmith_tensor **d_min, opsmith_tensor **d_max);
+int opsmith_clip_float32_jvp(int64_t count, const float *d_x, const float *d_min, const float *d_max, const float *x, const float *min, const float *max, float *d_result);
+int opsmith_clip_float64_jvp(int64_t count, const double *d_x, const double *d_min, const double *d_max, const double *x, const double *min, const double *max, double *d_result);
+int opsmith_clip_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *d_min, const opsmith_tensor *d_max, const opsmith_tensor *x, const opsmith_tensor *min, const opsmith_tensor *max, opsmith_tensor **d_result);
 
 int opsmith_where_bool(int64_t count, const uint8_t *condition, const uint8_t *x1, const uint8_t *x2, uint8_t *result);
 int opsmith_where_int8(int64_t count, const uint8_t *condition, const int8_t *x1, const int8_t *x2, int8_t *result);
@@ -313,6 +358,9 @@ int opsmith_where_tensor(const opsmith_tensor *condition, const opsmith_tensor *
 int opsmith_where_float32_vjp(int64_t count, const float *d_result, const uint8_t *condition, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_where_float64_vjp(int64_t count, const double *d_result, const uint8_t *condition, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_where_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *condition, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_where_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const uint8_t *condition, const float *x1, const float *x2, float *d_result);
+int opsmith_where_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const uint8_t *condition, const double *x1, const double *x2, double *d_result);
+int opsmith_where_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *condition, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 int opsmith_equal_bool(int64_t count, const uint8_t *x1, const uint8_t *x2, uint8_t *result);
 int opsmith_equal_int8(int64_t count, const int8_t *x1, const int8_t *x2, uint8_t *result);
@@ -619,6 +667,9 @@ int opsmith_copysign_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, 
 int opsmith_copysign_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_copysign_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_copysign_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_copysign_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_copysign_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_copysign_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 int opsmith_nextafter_float16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
 int opsmith_nextafter_bfloat16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
@@ -628,6 +679,9 @@ int opsmith_nextafter_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2,
 int opsmith_nextafter_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_nextafter_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_nextafter_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_nextafter_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_nextafter_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_nextafter_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 int opsmith_real_bool(int64_t count, const uint8_t *x, uint8_t *result);
 int opsmith_real_int8(int64_t count, const int8_t *x, int8_t *result);
@@ -648,6 +702,9 @@ int opsmith_real_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_real_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_real_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_real_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_real_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_real_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_real_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_imag_bool(int64_t count, const uint8_t *x, uint8_t *result);
 int opsmith_imag_int8(int64_t count, const int8_t *x, int8_t *result);
@@ -668,6 +725,9 @@ int opsmith_imag_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_imag_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_imag_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_imag_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_imag_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_imag_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_imag_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_conj_bool(int64_t count, const uint8_t *x, uint8_t *result);
 int opsmith_conj_int8(int64_t count, const int8_t *x, int8_t *result);
@@ -688,6 +748,9 @@ int opsmith_conj_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_conj_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_conj_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_conj_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_conj_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_conj_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_conj_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_sqrt_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_sqrt_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -699,6 +762,9 @@ int opsmith_sqrt_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_sqrt_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_sqrt_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_sqrt_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_sqrt_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_sqrt_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_sqrt_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_rsqrt_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_rsqrt_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -708,6 +774,9 @@ int opsmith_rsqrt_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_rsqrt_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_rsqrt_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_rsqrt_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_rsqrt_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_rsqrt_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_rsqrt_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_cbrt_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_cbrt_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -717,6 +786,9 @@ int opsmith_cbrt_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_cbrt_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_cbrt_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_cbrt_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_cbrt_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_cbrt_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_cbrt_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_hypot_float16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
 int opsmith_hypot_bfloat16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
@@ -726,6 +798,9 @@ int opsmith_hypot_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, ops
 int opsmith_hypot_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_hypot_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_hypot_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_hypot_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_hypot_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_hypot_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 int opsmith_exp_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_exp_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -737,6 +812,9 @@ int opsmith_exp_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_exp_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_exp_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_exp_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_exp_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_exp_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_exp_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_exp2_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_exp2_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -748,6 +826,9 @@ int opsmith_exp2_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_exp2_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_exp2_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_exp2_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_exp2_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_exp2_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_exp2_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_expm1_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_expm1_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -759,6 +840,9 @@ int opsmith_expm1_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_expm1_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_expm1_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_expm1_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_expm1_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_expm1_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_expm1_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_log_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_log_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -770,6 +854,9 @@ int opsmith_log_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_log_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_log_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_log_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_log_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_log_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_log_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_log2_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_log2_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -781,6 +868,9 @@ int opsmith_log2_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_log2_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_log2_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_log2_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_log2_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_log2_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_log2_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_log10_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_log10_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -792,6 +882,9 @@ int opsmith_log10_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_log10_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_log10_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_log10_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_log10_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_log10_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_log10_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_log1p_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_log1p_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -803,6 +896,9 @@ int opsmith_log1p_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_log1p_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_log1p_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_log1p_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_log1p_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_log1p_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_log1p_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_logaddexp_float16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
 int opsmith_logaddexp_bfloat16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
@@ -812,6 +908,9 @@ int opsmith_logaddexp_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2,
 int opsmith_logaddexp_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_logaddexp_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_logaddexp_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_logaddexp_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_logaddexp_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_logaddexp_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 int opsmith_sin_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_sin_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -823,6 +922,9 @@ int opsmith_sin_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_sin_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_sin_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_sin_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_sin_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_sin_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_sin_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_cos_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_cos_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -834,6 +936,9 @@ int opsmith_cos_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_cos_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_cos_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_cos_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_cos_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_cos_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_cos_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_tan_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_tan_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -845,6 +950,9 @@ int opsmith_tan_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_tan_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_tan_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_tan_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_tan_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_tan_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_tan_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_asin_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_asin_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -856,6 +964,9 @@ int opsmith_asin_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_asin_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_asin_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_asin_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_asin_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_asin_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_asin_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_acos_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_acos_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -867,6 +978,9 @@ int opsmith_acos_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_acos_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_acos_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_acos_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_acos_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_acos_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_acos_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_atan_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_atan_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -878,6 +992,9 @@ int opsmith_atan_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_atan_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_atan_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_atan_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_atan_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_atan_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_atan_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_atan2_float16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
 int opsmith_atan2_bfloat16(int64_t count, const uint16_t *x1, const uint16_t *x2, uint16_t *result);
@@ -887,6 +1004,9 @@ int opsmith_atan2_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, ops
 int opsmith_atan2_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_atan2_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_atan2_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_atan2_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_atan2_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_atan2_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 int opsmith_sinh_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_sinh_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -898,6 +1018,9 @@ int opsmith_sinh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_sinh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_sinh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_sinh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_sinh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_sinh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_sinh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_cosh_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_cosh_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -909,6 +1032,9 @@ int opsmith_cosh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_cosh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_cosh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_cosh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_cosh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_cosh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_cosh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_tanh_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_tanh_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -920,6 +1046,9 @@ int opsmith_tanh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_tanh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_tanh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_tanh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_tanh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_tanh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_tanh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_asinh_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_asinh_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -931,6 +1060,9 @@ int opsmith_asinh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_asinh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_asinh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_asinh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_asinh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_asinh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_asinh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_acosh_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_acosh_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -942,6 +1074,9 @@ int opsmith_acosh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_acosh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_acosh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_acosh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_acosh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_acosh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_acosh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_atanh_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_atanh_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -953,6 +1088,9 @@ int opsmith_atanh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_atanh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_atanh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_atanh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_atanh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_atanh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_atanh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_erf_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_erf_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -962,6 +1100,9 @@ int opsmith_erf_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_erf_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_erf_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_erf_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_erf_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_erf_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_erf_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_erfc_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_erfc_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -971,6 +1112,9 @@ int opsmith_erfc_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_erfc_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_erfc_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_erfc_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_erfc_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_erfc_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_erfc_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_lgamma_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_lgamma_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -980,6 +1124,9 @@ int opsmith_lgamma_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_lgamma_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_lgamma_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_lgamma_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_lgamma_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_lgamma_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_lgamma_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_sigmoid_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_sigmoid_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -989,6 +1136,9 @@ int opsmith_sigmoid_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_sigmoid_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_sigmoid_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_sigmoid_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_sigmoid_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_sigmoid_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_sigmoid_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_softplus_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_softplus_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -998,6 +1148,9 @@ int opsmith_softplus_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_softplus_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_softplus_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_softplus_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_softplus_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_softplus_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_softplus_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_relu_int8(int64_t count, const int8_t *x, int8_t *result);
 int opsmith_relu_int16(int64_t count, const int16_t *x, int16_t *result);
@@ -1015,6 +1168,9 @@ int opsmith_relu_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_relu_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_relu_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_relu_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_relu_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_relu_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_relu_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_silu_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_silu_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -1024,6 +1180,9 @@ int opsmith_silu_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_silu_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_silu_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_silu_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_silu_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_silu_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_silu_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_gelu_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_gelu_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -1033,6 +1192,9 @@ int opsmith_gelu_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_gelu_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_gelu_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_gelu_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_gelu_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_gelu_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_gelu_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_gelu_tanh_float16(int64_t count, const uint16_t *x, uint16_t *result);
 int opsmith_gelu_tanh_bfloat16(int64_t count, const uint16_t *x, uint16_t *result);
@@ -1042,6 +1204,9 @@ int opsmith_gelu_tanh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_gelu_tanh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_gelu_tanh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_gelu_tanh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_gelu_tanh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_gelu_tanh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_gelu_tanh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 int opsmith_sum_bool(int64_t n, const uint8_t *x, int64_t *result);
 int opsmith_sum_int8(int64_t n, const int8_t *x, int64_t *result);
@@ -1062,6 +1227,9 @@ int opsmith_sum_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t axi
 int opsmith_sum_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
 int opsmith_sum_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
 int opsmith_sum_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, int dtype, bool keepdims, opsmith_tensor **d_x);
+int opsmith_sum_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result);
+int opsmith_sum_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result);
+int opsmith_sum_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, int dtype, bool keepdims, opsmith_tensor **d_result);
 
 int opsmith_prod_bool(int64_t n, const uint8_t *x, int64_t *result);
 int opsmith_prod_int8(int64_t n, const int8_t *x, int64_t *result);
@@ -1082,6 +1250,9 @@ int opsmith_prod_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t ax
 int opsmith_prod_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
 int opsmith_prod_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
 int opsmith_prod_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, int dtype, bool keepdims, opsmith_tensor **d_x);
+int opsmith_prod_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result);
+int opsmith_prod_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result);
+int opsmith_prod_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, int dtype, bool keepdims, opsmith_tensor **d_result);
 
 int opsmith_mean_float16(int64_t n, const uint16_t *x, uint16_t *result);
 int opsmith_mean_bfloat16(int64_t n, const uint16_t *x, uint16_t *result);
@@ -1093,6 +1264,9 @@ int opsmith_mean_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t ax
 int opsmith_mean_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
 int opsmith_mean_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
 int opsmith_mean_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
+int opsmith_mean_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result);
+int opsmith_mean_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result);
+int opsmith_mean_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_result);
 
 int opsmith_var_float16(int64_t n, const uint16_t *x, double correction, uint16_t *result);
 int opsmith_var_bfloat16(int64_t n, const uint16_t *x, double correction, uint16_t *result);
@@ -1104,6 +1278,9 @@ int opsmith_var_tensor(const opsmith_tensor *x, double correction, const int64_t
 int opsmith_var_float32_vjp(int64_t n, const float *d_result, const float *x, double correction, float *d_x);
 int opsmith_var_float64_vjp(int64_t n, const double *d_result, const double *x, double correction, double *d_x);
 int opsmith_var_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, double correction, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
+int opsmith_var_float32_jvp(int64_t n, const float *d_x, const float *x, double correction, float *d_result);
+int opsmith_var_float64_jvp(int64_t n, const double *d_x, const double *x, double correction, double *d_result);
+int opsmith_var_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, double correction, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_result);
 
 int opsmith_std_float16(int64_t n, const uint16_t *x, double correction, uint16_t *result);
 int opsmith_std_bfloat16(int64_t n, const uint16_t *x, double correction, uint16_t *result);
@@ -1115,6 +1292,9 @@ int opsmith_std_tensor(const opsmith_tensor *x, double correction, const int64_t
 int opsmith_std_float32_vjp(int64_t n, const float *d_result, const float *x, double correction, float *d_x);
 int opsmith_std_float64_vjp(int64_t n, const double *d_result, const double *x, double correction, double *d_x);
 int opsmith_std_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, double correction, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
+int opsmith_std_float32_jvp(int64_t n, const float *d_x, const float *x, double correction, float *d_result);
+int opsmith_std_float64_jvp(int64_t n, const double *d_x, const double *x, double correction, double *d_result);
+int opsmith_std_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, double correction, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_result);
 
 int opsmith_min_bool(int64_t n, const uint8_t *x, uint8_t *result);
 int opsmith_min_int8(int64_t n, const int8_t *x, int8_t *result);
@@ -1133,6 +1313,9 @@ int opsmith_min_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t axi
 int opsmith_min_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
 int opsmith_min_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
 int opsmith_min_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
+int opsmith_min_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result);
+int opsmith_min_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result);
+int opsmith_min_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_result);
 
 int opsmith_max_bool(int64_t n, const uint8_t *x, uint8_t *result);
 int opsmith_max_int8(int64_t n, const int8_t *x, int8_t *result);
@@ -1151,6 +1334,9 @@ int opsmith_max_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t axi
 int opsmith_max_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
 int opsmith_max_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
 int opsmith_max_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
+int opsmith_max_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result);
+int opsmith_max_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result);
+int opsmith_max_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_result);
 
 int opsmith_argmin_bool(int64_t n, const uint8_t *x, int64_t *result);
 int opsmith_argmin_int8(int64_t n, const int8_t *x, int64_t *result);
@@ -1252,6 +1438,9 @@ int opsmith_vecdot_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, in
 int opsmith_vecdot_float32_vjp(int64_t n, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_vecdot_float64_vjp(int64_t n, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_vecdot_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, int64_t axis, bool keepdims, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_vecdot_float32_jvp(int64_t n, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_vecdot_float64_jvp(int64_t n, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_vecdot_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, int64_t axis, bool keepdims, opsmith_tensor **d_result);
 
 int opsmith_logsumexp_float16(int64_t n, const uint16_t *x, uint16_t *result);
 int opsmith_logsumexp_bfloat16(int64_t n, const uint16_t *x, uint16_t *result);
@@ -1261,6 +1450,9 @@ int opsmith_logsumexp_tensor(const opsmith_tensor *x, const int64_t *axes, int32
 int opsmith_logsumexp_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
 int opsmith_logsumexp_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
 int opsmith_logsumexp_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
+int opsmith_logsumexp_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result);
+int opsmith_logsumexp_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result);
+int opsmith_logsumexp_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_result);
 
 int opsmith_cumulative_sum_bool(int64_t n, const uint8_t *x, bool include_initial, int64_t *y);
 int opsmith_cumulative_sum_int8(int64_t n, const int8_t *x, bool include_initial, int64_t *y);
@@ -1281,6 +1473,9 @@ int opsmith_cumulative_sum_tensor(const opsmith_tensor *x, bool include_initial,
 int opsmith_cumulative_sum_float32_vjp(int64_t n, const float *d_y, const float *x, bool include_initial, float *d_x);
 int opsmith_cumulative_sum_float64_vjp(int64_t n, const double *d_y, const double *x, bool include_initial, double *d_x);
 int opsmith_cumulative_sum_tensor_vjp(const opsmith_tensor *d_y, const opsmith_tensor *x, bool include_initial, const int64_t *axes, int32_t axis_count, int dtype, opsmith_tensor **d_x);
+int opsmith_cumulative_sum_float32_jvp(int64_t n, const float *d_x, const float *x, bool include_initial, float *d_y);
+int opsmith_cumulative_sum_float64_jvp(int64_t n, const double *d_x, const double *x, bool include_initial, double *d_y);
+int opsmith_cumulative_sum_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, bool include_initial, const int64_t *axes, int32_t axis_count, int dtype, opsmith_tensor **d_y);
 
 int opsmith_cumulative_prod_bool(int64_t n, const uint8_t *x, bool include_initial, int64_t *y);
 int opsmith_cumulative_prod_int8(int64_t n, const int8_t *x, bool include_initial, int64_t *y);
@@ -1301,6 +1496,9 @@ int opsmith_cumulative_prod_tensor(const opsmith_tensor *x, bool include_initial
 int opsmith_cumulative_prod_float32_vjp(int64_t n, const float *d_y, const float *x, bool include_initial, float *d_x);
 int opsmith_cumulative_prod_float64_vjp(int64_t n, const double *d_y, const double *x, bool include_initial, double *d_x);
 int opsmith_cumulative_prod_tensor_vjp(const opsmith_tensor *d_y, const opsmith_tensor *x, bool include_initial, const int64_t *axes, int32_t axis_count, int dtype, opsmith_tensor **d_x);
+int opsmith_cumulative_prod_float32_jvp(int64_t n, const float *d_x, const float *x, bool include_initial, float *d_y);
+int opsmith_cumulative_prod_float64_jvp(int64_t n, const double *d_x, const double *x, bool include_initial, double *d_y);
+int opsmith_cumulative_prod_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, bool include_initial, const int64_t *axes, int32_t axis_count, int dtype, opsmith_tensor **d_y);
 
 int opsmith_softmax_float16(int64_t n, const uint16_t *x, uint16_t *result);
 int opsmith_softmax_bfloat16(int64_t n, const uint16_t *x, uint16_t *result);
@@ -1310,6 +1508,9 @@ int opsmith_softmax_tensor(const opsmith_tensor *x, int64_t axis, opsmith_tensor
 int opsmith_softmax_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
 int opsmith_softmax_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
 int opsmith_softmax_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, int64_t axis, opsmith_tensor **d_x);
+int opsmith_softmax_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result);
+int opsmith_softmax_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result);
+int opsmith_softmax_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, int64_t axis, opsmith_tensor **d_result);
 
 int opsmith_log_softmax_float16(int64_t n, const uint16_t *x, uint16_t *result);
 int opsmith_log_softmax_bfloat16(int64_t n, const uint16_t *x, uint16_t *result);
@@ -1319,6 +1520,9 @@ int opsmith_log_softmax_tensor(const opsmith_tensor *x, int64_t axis, opsmith_te
 int opsmith_log_softmax_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
 int opsmith_log_softmax_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
 int opsmith_log_softmax_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, int64_t axis, opsmith_tensor **d_x);
+int opsmith_log_softmax_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result);
+int opsmith_log_softmax_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result);
+int opsmith_log_softmax_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, int64_t axis, opsmith_tensor **d_result);
 
 int opsmith_layer_norm_float16(int64_t n, const uint16_t *x, const uint16_t *weight, const uint16_t *bias, double eps, uint16_t *result);
 int opsmith_layer_norm_bfloat16(int64_t n, const uint16_t *x, const uint16_t *weight, const uint16_t *bias, double eps, uint16_t *result);
@@ -1328,6 +1532,9 @@ int opsmith_layer_norm_tensor(const opsmith_tensor *x, const opsmith_tensor *wei
 int opsmith_layer_norm_float32_vjp(int64_t n, const float *d_result, const float *x, const float *weight, const float *bias, double eps, float *d_x, float *d_weight, float *d_bias);
 int opsmith_layer_norm_float64_vjp(int64_t n, const double *d_result, const double *x, const double *weight, const double *bias, double eps, double *d_x, double *d_weight, double *d_bias);
 int opsmith_layer_norm_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const opsmith_tensor *weight, const opsmith_tensor *bias, double eps, int64_t axis, opsmith_tensor **d_x, opsmith_tensor **d_weight, opsmith_tensor **d_bias);
+int opsmith_layer_norm_float32_jvp(int64_t n, const float *d_x, const float *d_weight, const float *d_bias, const float *x, const float *weight, const float *bias, double eps, float *d_result);
+int opsmith_layer_norm_float64_jvp(int64_t n, const double *d_x, const double *d_weight, const double *d_bias, const double *x, const double *weight, const double *bias, double eps, double *d_result);
+int opsmith_layer_norm_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *d_weight, const opsmith_tensor *d_bias, const opsmith_tensor *x, const opsmith_tensor *weight, const opsmith_tensor *bias, double eps, int64_t axis, opsmith_tensor **d_result);
 
 int opsmith_rms_norm_float16(int64_t n, const uint16_t *x, const uint16_t *weight, double eps, uint16_t *result);
 int opsmith_rms_norm_bfloat16(int64_t n, const uint16_t *x, const uint16_t *weight, double eps, uint16_t *result);
@@ -1337,3 +1544,6 @@ int opsmith_rms_norm_tensor(const opsmith_tensor *x, const opsmith_tensor *weigh
 int opsmith_rms_norm_float32_vjp(int64_t n, const float *d_result, const float *x, const float *weight, double eps, float *d_x, float *d_weight);
 int opsmith_rms_norm_float64_vjp(int64_t n, const double *d_result, const double *x, const double *weight, double eps, double *d_x, double *d_weight);
 int opsmith_rms_norm_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const opsmith_tensor *weight, double eps, int64_t axis, opsmith_tensor **d_x, opsmith_tensor **d_weight);
+int opsmith_rms_norm_float32_jvp(int64_t n, const float *d_x, const float *d_weight, const float *x, const float *weight, double eps, float *d_result);
+int opsmith_rms_norm_float64_jvp(int64_t n, const double *d_x, const double *d_weight, const double *x, const double *weight, double eps, double *d_result);
+int opsmith_rms_norm_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *d_weight, const opsmith_tensor *x, const opsmith_tensor *weight, double eps, int64_t axis, opsmith_tensor **d_result);

@@ -50,6 +50,9 @@ int opsmith_add_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmi
 int opsmith_add_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_add_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_add_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_add_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_add_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_add_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 /* subtract(x1, x2, /)
  * Difference of two numbers. */
@@ -71,6 +74,9 @@ int opsmith_subtract_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, 
 int opsmith_subtract_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_subtract_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_subtract_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_subtract_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_subtract_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_subtract_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 /* multiply(x1, x2, /)
  * Product of two numbers; for bools, whether both are true. */
@@ -93,6 +99,9 @@ int opsmith_multiply_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, 
 int opsmith_multiply_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_multiply_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_multiply_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_multiply_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_multiply_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_multiply_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 /* divide(x1, x2, /)
  * Quotient of two numbers. Integers give float64. */
@@ -106,6 +115,9 @@ int opsmith_divide_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, op
 int opsmith_divide_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_divide_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_divide_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_divide_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_divide_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_divide_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 /* floor_divide(x1, x2, /)
  * Quotient rounded down. An integer divided by 0 gives 0. */
@@ -141,6 +153,9 @@ int opsmith_remainder_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2,
 int opsmith_remainder_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_remainder_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_remainder_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_remainder_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_remainder_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_remainder_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 /* pow(x1, x2, /)
  * x1 to the power x2. Integers wrap, and take no negative exponent. */
@@ -162,6 +177,9 @@ int opsmith_pow_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, opsmi
 int opsmith_pow_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_pow_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_pow_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_pow_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_pow_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_pow_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 /* negative(x, /)
  * The number with its sign changed. */
@@ -183,6 +201,9 @@ int opsmith_negative_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_negative_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_negative_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_negative_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_negative_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_negative_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_negative_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* positive(x, /)
  * A copy of the number. */
@@ -204,6 +225,9 @@ int opsmith_positive_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_positive_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_positive_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_positive_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_positive_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_positive_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_positive_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* abs(x, /)
  * Absolute value; of a complex number, its modulus. */
@@ -226,6 +250,9 @@ int opsmith_abs_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_abs_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_abs_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_abs_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_abs_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_abs_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_abs_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* sign(x, /)
  * The sign as -1, 0 or 1, and NaN for NaN; of a complex number, x / abs(x). */
@@ -265,6 +292,9 @@ int opsmith_square_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_square_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_square_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_square_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_square_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_square_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_square_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* reciprocal(x, /)
  * 1 divided by the number. */
@@ -278,6 +308,9 @@ int opsmith_reciprocal_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_reciprocal_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_reciprocal_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_reciprocal_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_reciprocal_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_reciprocal_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_reciprocal_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* fma(x1, x2, x3, /)
  * x1 * x2 + x3, rounded once. */
@@ -289,6 +322,9 @@ int opsmith_fma_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, const
 int opsmith_fma_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, const float *x3, float *d_x1, float *d_x2, float *d_x3);
 int opsmith_fma_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, const double *x3, double *d_x1, double *d_x2, double *d_x3);
 int opsmith_fma_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, const opsmith_tensor *x3, opsmith_tensor **d_x1, opsmith_tensor **d_x2, opsmith_tensor **d_x3);
+int opsmith_fma_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *d_x3, const float *x1, const float *x2, const float *x3, float *d_result);
+int opsmith_fma_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *d_x3, const double *x1, const double *x2, const double *x3, double *d_result);
+int opsmith_fma_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *d_x3, const opsmith_tensor *x1, const opsmith_tensor *x2, const opsmith_tensor *x3, opsmith_tensor **d_result);
 
 /* maximum(x1, x2, /)
  * The larger of two numbers, or NaN if either is. */
@@ -309,6 +345,9 @@ int opsmith_maximum_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, o
 int opsmith_maximum_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_maximum_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_maximum_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_maximum_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_maximum_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_maximum_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 /* minimum(x1, x2, /)
  * The smaller of two numbers, or NaN if either is. */
@@ -329,6 +368,9 @@ int opsmith_minimum_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, o
 int opsmith_minimum_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_minimum_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_minimum_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_minimum_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_minimum_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_minimum_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 /* clip(x, /, min=None, max=None)
  * The number, limited to the bounds that are given. NaN in any of them gives NaN. */
@@ -349,6 +391,9 @@ int opsmith_clip_tensor(const opsmith_tensor *x, const opsmith_tensor *min, cons
 int opsmith_clip_float32_vjp(int64_t count, const float *d_result, const float *x, const float *min, const float *max, float *d_x, float *d_min, float *d_max);
 int opsmith_clip_float64_vjp(int64_t count, const double *d_result, const double *x, const double *min, const double *max, double *d_x, double *d_min, double *d_max);
 int opsmith_clip_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const opsmith_tensor *min, const opsmith_tensor *max, opsmith_tensor **d_x, opsmith_tensor **d_min, opsmith_tensor **d_max);
+int opsmith_clip_float32_jvp(int64_t count, const float *d_x, const float *d_min, const float *d_max, const float *x, const float *min, const float *max, float *d_result);
+int opsmith_clip_float64_jvp(int64_t count, const double *d_x, const double *d_min, const double *d_max, const double *x, const double *min, const double *max, double *d_result);
+int opsmith_clip_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *d_min, const opsmith_tensor *d_max, const opsmith_tensor *x, const opsmith_tensor *min, const opsmith_tensor *max, opsmith_tensor **d_result);
 
 /* where(condition, x1, x2, /)
  * x1 where the condition is nonzero, and x2 elsewhere. */
@@ -371,6 +416,9 @@ int opsmith_where_tensor(const opsmith_tensor *condition, const opsmith_tensor *
 int opsmith_where_float32_vjp(int64_t count, const float *d_result, const uint8_t *condition, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_where_float64_vjp(int64_t count, const double *d_result, const uint8_t *condition, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_where_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *condition, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_where_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const uint8_t *condition, const float *x1, const float *x2, float *d_result);
+int opsmith_where_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const uint8_t *condition, const double *x1, const double *x2, double *d_result);
+int opsmith_where_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *condition, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 /* equal(x1, x2, /)
  * Whether x1 equals x2. */
@@ -727,6 +775,9 @@ int opsmith_copysign_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, 
 int opsmith_copysign_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_copysign_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_copysign_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_copysign_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_copysign_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_copysign_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 /* nextafter(x1, x2, /)
  * The next number after x1 that the dtype holds, in the direction of x2. */
@@ -738,6 +789,9 @@ int opsmith_nextafter_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2,
 int opsmith_nextafter_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_nextafter_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_nextafter_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_nextafter_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_nextafter_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_nextafter_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 /* real(x, /)
  * The real part. */
@@ -760,6 +814,9 @@ int opsmith_real_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_real_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_real_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_real_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_real_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_real_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_real_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* imag(x, /)
  * The imaginary part, which is 0 for a real number. */
@@ -782,6 +839,9 @@ int opsmith_imag_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_imag_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_imag_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_imag_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_imag_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_imag_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_imag_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* conj(x, /)
  * The complex conjugate. */
@@ -804,6 +864,9 @@ int opsmith_conj_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_conj_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_conj_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_conj_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_conj_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_conj_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_conj_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* sqrt(x, /)
  * Square root. */
@@ -817,6 +880,9 @@ int opsmith_sqrt_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_sqrt_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_sqrt_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_sqrt_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_sqrt_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_sqrt_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_sqrt_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* rsqrt(x, /)
  * 1 divided by the square root. */
@@ -828,6 +894,9 @@ int opsmith_rsqrt_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_rsqrt_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_rsqrt_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_rsqrt_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_rsqrt_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_rsqrt_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_rsqrt_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* cbrt(x, /)
  * Cube root. */
@@ -839,6 +908,9 @@ int opsmith_cbrt_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_cbrt_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_cbrt_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_cbrt_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_cbrt_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_cbrt_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_cbrt_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* hypot(x1, x2, /)
  * sqrt(x1**2 + x2**2), without overflow or underflow on the way. */
@@ -850,6 +922,9 @@ int opsmith_hypot_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, ops
 int opsmith_hypot_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_hypot_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_hypot_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_hypot_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_hypot_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_hypot_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 /* exp(x, /)
  * e to the power x. */
@@ -863,6 +938,9 @@ int opsmith_exp_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_exp_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_exp_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_exp_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_exp_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_exp_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_exp_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* exp2(x, /)
  * 2 to the power x. */
@@ -876,6 +954,9 @@ int opsmith_exp2_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_exp2_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_exp2_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_exp2_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_exp2_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_exp2_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_exp2_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* expm1(x, /)
  * exp(x) - 1, accurate near 0. */
@@ -889,6 +970,9 @@ int opsmith_expm1_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_expm1_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_expm1_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_expm1_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_expm1_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_expm1_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_expm1_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* log(x, /)
  * Natural logarithm. */
@@ -902,6 +986,9 @@ int opsmith_log_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_log_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_log_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_log_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_log_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_log_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_log_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* log2(x, /)
  * Logarithm to base 2. */
@@ -915,6 +1002,9 @@ int opsmith_log2_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_log2_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_log2_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_log2_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_log2_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_log2_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_log2_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* log10(x, /)
  * Logarithm to base 10. */
@@ -928,6 +1018,9 @@ int opsmith_log10_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_log10_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_log10_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_log10_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_log10_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_log10_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_log10_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* log1p(x, /)
  * log(1 + x), accurate near 0. */
@@ -941,6 +1034,9 @@ int opsmith_log1p_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_log1p_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_log1p_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_log1p_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_log1p_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_log1p_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_log1p_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* logaddexp(x1, x2, /)
  * log(exp(x1) + exp(x2)), without overflow. */
@@ -952,6 +1048,9 @@ int opsmith_logaddexp_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2,
 int opsmith_logaddexp_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_logaddexp_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_logaddexp_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_logaddexp_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_logaddexp_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_logaddexp_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 /* sin(x, /)
  * Sine. */
@@ -965,6 +1064,9 @@ int opsmith_sin_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_sin_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_sin_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_sin_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_sin_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_sin_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_sin_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* cos(x, /)
  * Cosine. */
@@ -978,6 +1080,9 @@ int opsmith_cos_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_cos_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_cos_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_cos_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_cos_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_cos_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_cos_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* tan(x, /)
  * Tangent. */
@@ -991,6 +1096,9 @@ int opsmith_tan_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_tan_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_tan_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_tan_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_tan_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_tan_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_tan_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* asin(x, /)
  * Inverse sine. */
@@ -1004,6 +1112,9 @@ int opsmith_asin_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_asin_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_asin_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_asin_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_asin_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_asin_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_asin_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* acos(x, /)
  * Inverse cosine. */
@@ -1017,6 +1128,9 @@ int opsmith_acos_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_acos_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_acos_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_acos_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_acos_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_acos_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_acos_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* atan(x, /)
  * Inverse tangent. */
@@ -1030,6 +1144,9 @@ int opsmith_atan_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_atan_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_atan_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_atan_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_atan_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_atan_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_atan_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* atan2(x1, x2, /)
  * The angle of the point (x2, x1), from -pi to pi. */
@@ -1041,6 +1158,9 @@ int opsmith_atan2_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, ops
 int opsmith_atan2_float32_vjp(int64_t count, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_atan2_float64_vjp(int64_t count, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_atan2_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_atan2_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_atan2_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_atan2_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result);
 
 /* sinh(x, /)
  * Hyperbolic sine. */
@@ -1054,6 +1174,9 @@ int opsmith_sinh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_sinh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_sinh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_sinh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_sinh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_sinh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_sinh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* cosh(x, /)
  * Hyperbolic cosine. */
@@ -1067,6 +1190,9 @@ int opsmith_cosh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_cosh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_cosh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_cosh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_cosh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_cosh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_cosh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* tanh(x, /)
  * Hyperbolic tangent. */
@@ -1080,6 +1206,9 @@ int opsmith_tanh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_tanh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_tanh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_tanh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_tanh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_tanh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_tanh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* asinh(x, /)
  * Inverse hyperbolic sine. */
@@ -1093,6 +1222,9 @@ int opsmith_asinh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_asinh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_asinh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_asinh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_asinh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_asinh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_asinh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* acosh(x, /)
  * Inverse hyperbolic cosine. */
@@ -1106,6 +1238,9 @@ int opsmith_acosh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_acosh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_acosh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_acosh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_acosh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_acosh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_acosh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* atanh(x, /)
  * Inverse hyperbolic tangent. */
@@ -1119,6 +1254,9 @@ int opsmith_atanh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_atanh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_atanh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_atanh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_atanh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_atanh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_atanh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* erf(x, /)
  * The error function. */
@@ -1130,6 +1268,9 @@ int opsmith_erf_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_erf_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_erf_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_erf_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_erf_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_erf_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_erf_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* erfc(x, /)
  * 1 - erf(x), accurate for large x. */
@@ -1141,6 +1282,9 @@ int opsmith_erfc_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_erfc_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_erfc_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_erfc_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_erfc_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_erfc_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_erfc_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* lgamma(x, /)
  * The logarithm of the absolute value of the gamma function. */
@@ -1152,6 +1296,9 @@ int opsmith_lgamma_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_lgamma_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_lgamma_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_lgamma_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_lgamma_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_lgamma_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_lgamma_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* sigmoid(x, /)
  * The logistic function, 1 / (1 + exp(-x)). */
@@ -1163,6 +1310,9 @@ int opsmith_sigmoid_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_sigmoid_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_sigmoid_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_sigmoid_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_sigmoid_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_sigmoid_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_sigmoid_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* softplus(x, /)
  * log(1 + exp(x)), without overflow. */
@@ -1174,6 +1324,9 @@ int opsmith_softplus_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_softplus_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_softplus_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_softplus_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_softplus_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_softplus_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_softplus_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* relu(x, /)
  * x where it is positive, and 0 elsewhere. NaN stays NaN. */
@@ -1193,6 +1346,9 @@ int opsmith_relu_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_relu_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_relu_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_relu_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_relu_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_relu_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_relu_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* silu(x, /)
  * x * sigmoid(x). */
@@ -1204,6 +1360,9 @@ int opsmith_silu_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_silu_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_silu_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_silu_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_silu_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_silu_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_silu_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* gelu(x, /)
  * x times the probability that a standard normal variable is below x. */
@@ -1215,6 +1374,9 @@ int opsmith_gelu_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_gelu_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_gelu_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_gelu_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_gelu_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_gelu_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_gelu_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* gelu_tanh(x, /)
  * The approximation of gelu as x * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x**3))) / 2. */
@@ -1226,6 +1388,9 @@ int opsmith_gelu_tanh_tensor(const opsmith_tensor *x, opsmith_tensor **result);
 int opsmith_gelu_tanh_float32_vjp(int64_t count, const float *d_result, const float *x, float *d_x);
 int opsmith_gelu_tanh_float64_vjp(int64_t count, const double *d_result, const double *x, double *d_x);
 int opsmith_gelu_tanh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x);
+int opsmith_gelu_tanh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result);
+int opsmith_gelu_tanh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result);
+int opsmith_gelu_tanh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result);
 
 /* sum(x[n], /, *, axis=None, dtype=None)
  * Sum of the elements. Floats accumulate in float64, and integers in 64 bits. */
@@ -1248,6 +1413,9 @@ int opsmith_sum_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t axi
 int opsmith_sum_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
 int opsmith_sum_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
 int opsmith_sum_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, int dtype, bool keepdims, opsmith_tensor **d_x);
+int opsmith_sum_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result);
+int opsmith_sum_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result);
+int opsmith_sum_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, int dtype, bool keepdims, opsmith_tensor **d_result);
 
 /* prod(x[n], /, *, axis=None, dtype=None)
  * Product of the elements, taken in order in float64 or 64-bit integers. */
@@ -1270,6 +1438,9 @@ int opsmith_prod_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t ax
 int opsmith_prod_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
 int opsmith_prod_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
 int opsmith_prod_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, int dtype, bool keepdims, opsmith_tensor **d_x);
+int opsmith_prod_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result);
+int opsmith_prod_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result);
+int opsmith_prod_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, int dtype, bool keepdims, opsmith_tensor **d_result);
 
 /* mean(x[n], /, *, axis=None)
  * Mean of the elements, or NaN if there are none. */
@@ -1283,6 +1454,9 @@ int opsmith_mean_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t ax
 int opsmith_mean_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
 int opsmith_mean_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
 int opsmith_mean_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
+int opsmith_mean_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result);
+int opsmith_mean_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result);
+int opsmith_mean_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_result);
 
 /* var(x[n], /, *, axis=None, correction=0.0)
  * Variance, as the sum of squared deviations divided by n - correction. */
@@ -1296,6 +1470,9 @@ int opsmith_var_tensor(const opsmith_tensor *x, double correction, const int64_t
 int opsmith_var_float32_vjp(int64_t n, const float *d_result, const float *x, double correction, float *d_x);
 int opsmith_var_float64_vjp(int64_t n, const double *d_result, const double *x, double correction, double *d_x);
 int opsmith_var_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, double correction, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
+int opsmith_var_float32_jvp(int64_t n, const float *d_x, const float *x, double correction, float *d_result);
+int opsmith_var_float64_jvp(int64_t n, const double *d_x, const double *x, double correction, double *d_result);
+int opsmith_var_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, double correction, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_result);
 
 /* std(x[n], /, *, axis=None, correction=0.0)
  * Standard deviation, the square root of var. */
@@ -1309,6 +1486,9 @@ int opsmith_std_tensor(const opsmith_tensor *x, double correction, const int64_t
 int opsmith_std_float32_vjp(int64_t n, const float *d_result, const float *x, double correction, float *d_x);
 int opsmith_std_float64_vjp(int64_t n, const double *d_result, const double *x, double correction, double *d_x);
 int opsmith_std_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, double correction, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
+int opsmith_std_float32_jvp(int64_t n, const float *d_x, const float *x, double correction, float *d_result);
+int opsmith_std_float64_jvp(int64_t n, const double *d_x, const double *x, double correction, double *d_result);
+int opsmith_std_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, double correction, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_result);
 
 /* min(x[n], /, *, axis=None)
  * The least element, or NaN if one is. */
@@ -1329,6 +1509,9 @@ int opsmith_min_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t axi
 int opsmith_min_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
 int opsmith_min_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
 int opsmith_min_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
+int opsmith_min_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result);
+int opsmith_min_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result);
+int opsmith_min_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_result);
 
 /* max(x[n], /, *, axis=None)
  * The greatest element, or NaN if one is. */
@@ -1349,6 +1532,9 @@ int opsmith_max_tensor(const opsmith_tensor *x, const int64_t *axes, int32_t axi
 int opsmith_max_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
 int opsmith_max_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
 int opsmith_max_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
+int opsmith_max_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result);
+int opsmith_max_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result);
+int opsmith_max_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_result);
 
 /* argmin(x[n], /, *, axis=None)
  * The position of the first least element, or of the first NaN. */
@@ -1462,6 +1648,9 @@ int opsmith_vecdot_tensor(const opsmith_tensor *x1, const opsmith_tensor *x2, in
 int opsmith_vecdot_float32_vjp(int64_t n, const float *d_result, const float *x1, const float *x2, float *d_x1, float *d_x2);
 int opsmith_vecdot_float64_vjp(int64_t n, const double *d_result, const double *x1, const double *x2, double *d_x1, double *d_x2);
 int opsmith_vecdot_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, int64_t axis, bool keepdims, opsmith_tensor **d_x1, opsmith_tensor **d_x2);
+int opsmith_vecdot_float32_jvp(int64_t n, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result);
+int opsmith_vecdot_float64_jvp(int64_t n, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result);
+int opsmith_vecdot_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, int64_t axis, bool keepdims, opsmith_tensor **d_result);
 
 /* logsumexp(x[n], /, *, axis=None)
  * log(sum(exp(x))), without overflow. */
@@ -1473,6 +1662,9 @@ int opsmith_logsumexp_tensor(const opsmith_tensor *x, const int64_t *axes, int32
 int opsmith_logsumexp_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
 int opsmith_logsumexp_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
 int opsmith_logsumexp_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x);
+int opsmith_logsumexp_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result);
+int opsmith_logsumexp_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result);
+int opsmith_logsumexp_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_result);
 
 /* cumulative_sum(x[n], /, *, axis=None, dtype=None, include_initial=False) -> y[n + include_initial]
  * Running sums, in float64 or 64-bit integers. With include_initial, 0 comes first. */
@@ -1495,6 +1687,9 @@ int opsmith_cumulative_sum_tensor(const opsmith_tensor *x, bool include_initial,
 int opsmith_cumulative_sum_float32_vjp(int64_t n, const float *d_y, const float *x, bool include_initial, float *d_x);
 int opsmith_cumulative_sum_float64_vjp(int64_t n, const double *d_y, const double *x, bool include_initial, double *d_x);
 int opsmith_cumulative_sum_tensor_vjp(const opsmith_tensor *d_y, const opsmith_tensor *x, bool include_initial, const int64_t *axes, int32_t axis_count, int dtype, opsmith_tensor **d_x);
+int opsmith_cumulative_sum_float32_jvp(int64_t n, const float *d_x, const float *x, bool include_initial, float *d_y);
+int opsmith_cumulative_sum_float64_jvp(int64_t n, const double *d_x, const double *x, bool include_initial, double *d_y);
+int opsmith_cumulative_sum_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, bool include_initial, const int64_t *axes, int32_t axis_count, int dtype, opsmith_tensor **d_y);
 
 /* cumulative_prod(x[n], /, *, axis=None, dtype=None, include_initial=False) -> y[n + include_initial]
  * Running products, in float64 or 64-bit integers. With include_initial, 1 comes first. */
@@ -1517,6 +1712,9 @@ int opsmith_cumulative_prod_tensor(const opsmith_tensor *x, bool include_initial
 int opsmith_cumulative_prod_float32_vjp(int64_t n, const float *d_y, const float *x, bool include_initial, float *d_x);
 int opsmith_cumulative_prod_float64_vjp(int64_t n, const double *d_y, const double *x, bool include_initial, double *d_x);
 int opsmith_cumulative_prod_tensor_vjp(const opsmith_tensor *d_y, const opsmith_tensor *x, bool include_initial, const int64_t *axes, int32_t axis_count, int dtype, opsmith_tensor **d_x);
+int opsmith_cumulative_prod_float32_jvp(int64_t n, const float *d_x, const float *x, bool include_initial, float *d_y);
+int opsmith_cumulative_prod_float64_jvp(int64_t n, const double *d_x, const double *x, bool include_initial, double *d_y);
+int opsmith_cumulative_prod_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, bool include_initial, const int64_t *axes, int32_t axis_count, int dtype, opsmith_tensor **d_y);
 
 /* softmax(x[n], /)
  * exp(x) divided by its sum, without overflow. */
@@ -1528,6 +1726,9 @@ int opsmith_softmax_tensor(const opsmith_tensor *x, int64_t axis, opsmith_tensor
 int opsmith_softmax_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
 int opsmith_softmax_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
 int opsmith_softmax_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, int64_t axis, opsmith_tensor **d_x);
+int opsmith_softmax_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result);
+int opsmith_softmax_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result);
+int opsmith_softmax_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, int64_t axis, opsmith_tensor **d_result);
 
 /* log_softmax(x[n], /)
  * The logarithm of softmax, accurate also where that underflows. */
@@ -1539,6 +1740,9 @@ int opsmith_log_softmax_tensor(const opsmith_tensor *x, int64_t axis, opsmith_te
 int opsmith_log_softmax_float32_vjp(int64_t n, const float *d_result, const float *x, float *d_x);
 int opsmith_log_softmax_float64_vjp(int64_t n, const double *d_result, const double *x, double *d_x);
 int opsmith_log_softmax_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, int64_t axis, opsmith_tensor **d_x);
+int opsmith_log_softmax_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result);
+int opsmith_log_softmax_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result);
+int opsmith_log_softmax_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, int64_t axis, opsmith_tensor **d_result);
 
 /* layer_norm(x[n], /, weight[n]=1, bias[n]=0, *, eps=1e-5)
  * A row brought to zero mean and unit variance, then scaled and shifted. */
@@ -1550,6 +1754,9 @@ int opsmith_layer_norm_tensor(const opsmith_tensor *x, const opsmith_tensor *wei
 int opsmith_layer_norm_float32_vjp(int64_t n, const float *d_result, const float *x, const float *weight, const float *bias, double eps, float *d_x, float *d_weight, float *d_bias);
 int opsmith_layer_norm_float64_vjp(int64_t n, const double *d_result, const double *x, const double *weight, const double *bias, double eps, double *d_x, double *d_weight, double *d_bias);
 int opsmith_layer_norm_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const opsmith_tensor *weight, const opsmith_tensor *bias, double eps, int64_t axis, opsmith_tensor **d_x, opsmith_tensor **d_weight, opsmith_tensor **d_bias);
+int opsmith_layer_norm_float32_jvp(int64_t n, const float *d_x, const float *d_weight, const float *d_bias, const float *x, const float *weight, const float *bias, double eps, float *d_result);
+int opsmith_layer_norm_float64_jvp(int64_t n, const double *d_x, const double *d_weight, const double *d_bias, const double *x, const double *weight, const double *bias, double eps, double *d_result);
+int opsmith_layer_norm_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *d_weight, const opsmith_tensor *d_bias, const opsmith_tensor *x, const opsmith_tensor *weight, const opsmith_tensor *bias, double eps, int64_t axis, opsmith_tensor **d_result);
 
 /* rms_norm(x[n], /, weight[n]=1, *, eps=1e-6)
  * A row divided by its root mean square, then scaled. */
@@ -1561,6 +1768,9 @@ int opsmith_rms_norm_tensor(const opsmith_tensor *x, const opsmith_tensor *weigh
 int opsmith_rms_norm_float32_vjp(int64_t n, const float *d_result, const float *x, const float *weight, double eps, float *d_x, float *d_weight);
 int opsmith_rms_norm_float64_vjp(int64_t n, const double *d_result, const double *x, const double *weight, double eps, double *d_x, double *d_weight);
 int opsmith_rms_norm_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const opsmith_tensor *weight, double eps, int64_t axis, opsmith_tensor **d_x, opsmith_tensor **d_weight);
+int opsmith_rms_norm_float32_jvp(int64_t n, const float *d_x, const float *d_weight, const float *x, const float *weight, double eps, float *d_result);
+int opsmith_rms_norm_float64_jvp(int64_t n, const double *d_x, const double *d_weight, const double *x, const double *weight, double eps, double *d_result);
+int opsmith_rms_norm_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *d_weight, const opsmith_tensor *x, const opsmith_tensor *weight, double eps, int64_t axis, opsmith_tensor **d_result);
 
 #ifdef __cplusplus
 }

@@ -22,6 +22,21 @@ __attribute__((visibility("default"))) int opsmith_add_tensor_vjp(const opsmith_
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_add_op_calls, (const opsmith_tensor *[]){d_result, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x1, d_x2});
 }
 
+extern const opsmith_op opsmith_opsmith_add_op, opsmith_jvp_opsmith_add_op;
+static const opsmith_derivative opsmith_jvp_opsmith_add_op_calls = {&opsmith_opsmith_add_op, &opsmith_jvp_opsmith_add_op, NULL, 0x3, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_add_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_add_op_calls, 0, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_add_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_add_op_calls, 1, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_add_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_add_op_calls, (const opsmith_tensor *[]){d_x1, d_x2, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_subtract_op, opsmith_vjp_opsmith_subtract_op;
 static const opsmith_derivative opsmith_vjp_opsmith_subtract_op_calls = {&opsmith_opsmith_subtract_op, &opsmith_vjp_opsmith_subtract_op, NULL, 0x3, 0x1, true};
 
@@ -35,6 +50,21 @@ __attribute__((visibility("default"))) int opsmith_subtract_float64_vjp(int64_t 
 
 __attribute__((visibility("default"))) int opsmith_subtract_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_subtract_op_calls, (const opsmith_tensor *[]){d_result, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x1, d_x2});
+}
+
+extern const opsmith_op opsmith_opsmith_subtract_op, opsmith_jvp_opsmith_subtract_op;
+static const opsmith_derivative opsmith_jvp_opsmith_subtract_op_calls = {&opsmith_opsmith_subtract_op, &opsmith_jvp_opsmith_subtract_op, NULL, 0x3, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_subtract_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_subtract_op_calls, 0, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_subtract_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_subtract_op_calls, 1, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_subtract_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_subtract_op_calls, (const opsmith_tensor *[]){d_x1, d_x2, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_multiply_op, opsmith_vjp_opsmith_multiply_op;
@@ -52,6 +82,21 @@ __attribute__((visibility("default"))) int opsmith_multiply_tensor_vjp(const ops
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_multiply_op_calls, (const opsmith_tensor *[]){d_result, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x1, d_x2});
 }
 
+extern const opsmith_op opsmith_opsmith_multiply_op, opsmith_jvp_opsmith_multiply_op;
+static const opsmith_derivative opsmith_jvp_opsmith_multiply_op_calls = {&opsmith_opsmith_multiply_op, &opsmith_jvp_opsmith_multiply_op, NULL, 0x3, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_multiply_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_multiply_op_calls, 0, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_multiply_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_multiply_op_calls, 1, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_multiply_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_multiply_op_calls, (const opsmith_tensor *[]){d_x1, d_x2, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_divide_op, opsmith_vjp_opsmith_divide_op;
 static const opsmith_derivative opsmith_vjp_opsmith_divide_op_calls = {&opsmith_opsmith_divide_op, &opsmith_vjp_opsmith_divide_op, NULL, 0x3, 0x1, true};
 
@@ -65,6 +110,21 @@ __attribute__((visibility("default"))) int opsmith_divide_float64_vjp(int64_t co
 
 __attribute__((visibility("default"))) int opsmith_divide_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_divide_op_calls, (const opsmith_tensor *[]){d_result, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x1, d_x2});
+}
+
+extern const opsmith_op opsmith_opsmith_divide_op, opsmith_jvp_opsmith_divide_op;
+static const opsmith_derivative opsmith_jvp_opsmith_divide_op_calls = {&opsmith_opsmith_divide_op, &opsmith_jvp_opsmith_divide_op, NULL, 0x3, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_divide_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_divide_op_calls, 0, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_divide_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_divide_op_calls, 1, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_divide_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_divide_op_calls, (const opsmith_tensor *[]){d_x1, d_x2, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_remainder_op, opsmith_vjp_opsmith_remainder_op;
@@ -82,6 +142,21 @@ __attribute__((visibility("default"))) int opsmith_remainder_tensor_vjp(const op
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_remainder_op_calls, (const opsmith_tensor *[]){d_result, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x1, d_x2});
 }
 
+extern const opsmith_op opsmith_opsmith_remainder_op, opsmith_jvp_opsmith_remainder_op;
+static const opsmith_derivative opsmith_jvp_opsmith_remainder_op_calls = {&opsmith_opsmith_remainder_op, &opsmith_jvp_opsmith_remainder_op, NULL, 0x3, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_remainder_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_remainder_op_calls, 0, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_remainder_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_remainder_op_calls, 1, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_remainder_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_remainder_op_calls, (const opsmith_tensor *[]){d_x1, d_x2, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_pow_op, opsmith_vjp_opsmith_pow_op;
 static const opsmith_derivative opsmith_vjp_opsmith_pow_op_calls = {&opsmith_opsmith_pow_op, &opsmith_vjp_opsmith_pow_op, NULL, 0x3, 0x1, true};
 
@@ -95,6 +170,21 @@ __attribute__((visibility("default"))) int opsmith_pow_float64_vjp(int64_t count
 
 __attribute__((visibility("default"))) int opsmith_pow_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_pow_op_calls, (const opsmith_tensor *[]){d_result, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x1, d_x2});
+}
+
+extern const opsmith_op opsmith_opsmith_pow_op, opsmith_jvp_opsmith_pow_op;
+static const opsmith_derivative opsmith_jvp_opsmith_pow_op_calls = {&opsmith_opsmith_pow_op, &opsmith_jvp_opsmith_pow_op, NULL, 0x3, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_pow_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_pow_op_calls, 0, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_pow_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_pow_op_calls, 1, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_pow_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_pow_op_calls, (const opsmith_tensor *[]){d_x1, d_x2, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_negative_op, opsmith_vjp_opsmith_negative_op;
@@ -112,6 +202,21 @@ __attribute__((visibility("default"))) int opsmith_negative_tensor_vjp(const ops
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_negative_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_negative_op, opsmith_jvp_opsmith_negative_op;
+static const opsmith_derivative opsmith_jvp_opsmith_negative_op_calls = {&opsmith_opsmith_negative_op, &opsmith_jvp_opsmith_negative_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_negative_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_negative_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_negative_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_negative_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_negative_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_negative_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_positive_op, opsmith_vjp_opsmith_positive_op;
 static const opsmith_derivative opsmith_vjp_opsmith_positive_op_calls = {&opsmith_opsmith_positive_op, &opsmith_vjp_opsmith_positive_op, NULL, 0x1, 0x1, true};
 
@@ -125,6 +230,21 @@ __attribute__((visibility("default"))) int opsmith_positive_float64_vjp(int64_t 
 
 __attribute__((visibility("default"))) int opsmith_positive_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_positive_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_positive_op, opsmith_jvp_opsmith_positive_op;
+static const opsmith_derivative opsmith_jvp_opsmith_positive_op_calls = {&opsmith_opsmith_positive_op, &opsmith_jvp_opsmith_positive_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_positive_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_positive_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_positive_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_positive_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_positive_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_positive_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_abs_op, opsmith_vjp_opsmith_abs_op;
@@ -142,6 +262,21 @@ __attribute__((visibility("default"))) int opsmith_abs_tensor_vjp(const opsmith_
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_abs_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_abs_op, opsmith_jvp_opsmith_abs_op;
+static const opsmith_derivative opsmith_jvp_opsmith_abs_op_calls = {&opsmith_opsmith_abs_op, &opsmith_jvp_opsmith_abs_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_abs_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_abs_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_abs_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_abs_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_abs_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_abs_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_square_op, opsmith_vjp_opsmith_square_op;
 static const opsmith_derivative opsmith_vjp_opsmith_square_op_calls = {&opsmith_opsmith_square_op, &opsmith_vjp_opsmith_square_op, NULL, 0x1, 0x1, true};
 
@@ -155,6 +290,21 @@ __attribute__((visibility("default"))) int opsmith_square_float64_vjp(int64_t co
 
 __attribute__((visibility("default"))) int opsmith_square_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_square_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_square_op, opsmith_jvp_opsmith_square_op;
+static const opsmith_derivative opsmith_jvp_opsmith_square_op_calls = {&opsmith_opsmith_square_op, &opsmith_jvp_opsmith_square_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_square_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_square_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_square_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_square_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_square_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_square_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_reciprocal_op, opsmith_vjp_opsmith_reciprocal_op;
@@ -172,6 +322,21 @@ __attribute__((visibility("default"))) int opsmith_reciprocal_tensor_vjp(const o
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_reciprocal_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_reciprocal_op, opsmith_jvp_opsmith_reciprocal_op;
+static const opsmith_derivative opsmith_jvp_opsmith_reciprocal_op_calls = {&opsmith_opsmith_reciprocal_op, &opsmith_jvp_opsmith_reciprocal_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_reciprocal_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_reciprocal_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_reciprocal_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_reciprocal_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_reciprocal_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_reciprocal_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_fma_op, opsmith_vjp_opsmith_fma_op;
 static const opsmith_derivative opsmith_vjp_opsmith_fma_op_calls = {&opsmith_opsmith_fma_op, &opsmith_vjp_opsmith_fma_op, NULL, 0x7, 0x1, true};
 
@@ -185,6 +350,21 @@ __attribute__((visibility("default"))) int opsmith_fma_float64_vjp(int64_t count
 
 __attribute__((visibility("default"))) int opsmith_fma_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, const opsmith_tensor *x3, opsmith_tensor **d_x1, opsmith_tensor **d_x2, opsmith_tensor **d_x3) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_fma_op_calls, (const opsmith_tensor *[]){d_result, x1, x2, x3}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x1, d_x2, d_x3});
+}
+
+extern const opsmith_op opsmith_opsmith_fma_op, opsmith_jvp_opsmith_fma_op;
+static const opsmith_derivative opsmith_jvp_opsmith_fma_op_calls = {&opsmith_opsmith_fma_op, &opsmith_jvp_opsmith_fma_op, NULL, 0x7, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_fma_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *d_x3, const float *x1, const float *x2, const float *x3, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_fma_op_calls, 0, count, (const void *[]){x1, x2, x3, d_x1, d_x2, d_x3, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_fma_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *d_x3, const double *x1, const double *x2, const double *x3, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_fma_op_calls, 1, count, (const void *[]){x1, x2, x3, d_x1, d_x2, d_x3, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_fma_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *d_x3, const opsmith_tensor *x1, const opsmith_tensor *x2, const opsmith_tensor *x3, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_fma_op_calls, (const opsmith_tensor *[]){d_x1, d_x2, d_x3, x1, x2, x3}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_maximum_op, opsmith_vjp_opsmith_maximum_op;
@@ -202,6 +382,21 @@ __attribute__((visibility("default"))) int opsmith_maximum_tensor_vjp(const opsm
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_maximum_op_calls, (const opsmith_tensor *[]){d_result, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x1, d_x2});
 }
 
+extern const opsmith_op opsmith_opsmith_maximum_op, opsmith_jvp_opsmith_maximum_op;
+static const opsmith_derivative opsmith_jvp_opsmith_maximum_op_calls = {&opsmith_opsmith_maximum_op, &opsmith_jvp_opsmith_maximum_op, NULL, 0x3, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_maximum_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_maximum_op_calls, 0, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_maximum_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_maximum_op_calls, 1, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_maximum_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_maximum_op_calls, (const opsmith_tensor *[]){d_x1, d_x2, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_minimum_op, opsmith_vjp_opsmith_minimum_op;
 static const opsmith_derivative opsmith_vjp_opsmith_minimum_op_calls = {&opsmith_opsmith_minimum_op, &opsmith_vjp_opsmith_minimum_op, NULL, 0x3, 0x1, true};
 
@@ -215,6 +410,21 @@ __attribute__((visibility("default"))) int opsmith_minimum_float64_vjp(int64_t c
 
 __attribute__((visibility("default"))) int opsmith_minimum_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_minimum_op_calls, (const opsmith_tensor *[]){d_result, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x1, d_x2});
+}
+
+extern const opsmith_op opsmith_opsmith_minimum_op, opsmith_jvp_opsmith_minimum_op;
+static const opsmith_derivative opsmith_jvp_opsmith_minimum_op_calls = {&opsmith_opsmith_minimum_op, &opsmith_jvp_opsmith_minimum_op, NULL, 0x3, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_minimum_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_minimum_op_calls, 0, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_minimum_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_minimum_op_calls, 1, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_minimum_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_minimum_op_calls, (const opsmith_tensor *[]){d_x1, d_x2, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_clip_op, opsmith_vjp_opsmith_clip_op;
@@ -232,6 +442,21 @@ __attribute__((visibility("default"))) int opsmith_clip_tensor_vjp(const opsmith
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_clip_op_calls, (const opsmith_tensor *[]){d_result, x, min, max}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x, d_min, d_max});
 }
 
+extern const opsmith_op opsmith_opsmith_clip_op, opsmith_jvp_opsmith_clip_op;
+static const opsmith_derivative opsmith_jvp_opsmith_clip_op_calls = {&opsmith_opsmith_clip_op, &opsmith_jvp_opsmith_clip_op, NULL, 0x7, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_clip_float32_jvp(int64_t count, const float *d_x, const float *d_min, const float *d_max, const float *x, const float *min, const float *max, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_clip_op_calls, 0, count, (const void *[]){x, min, max, d_x, d_min, d_max, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_clip_float64_jvp(int64_t count, const double *d_x, const double *d_min, const double *d_max, const double *x, const double *min, const double *max, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_clip_op_calls, 1, count, (const void *[]){x, min, max, d_x, d_min, d_max, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_clip_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *d_min, const opsmith_tensor *d_max, const opsmith_tensor *x, const opsmith_tensor *min, const opsmith_tensor *max, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_clip_op_calls, (const opsmith_tensor *[]){d_x, d_min, d_max, x, min, max}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_where_op, opsmith_vjp_opsmith_where_op;
 static const opsmith_derivative opsmith_vjp_opsmith_where_op_calls = {&opsmith_opsmith_where_op, &opsmith_vjp_opsmith_where_op, NULL, 0x6, 0x1, true};
 
@@ -245,6 +470,21 @@ __attribute__((visibility("default"))) int opsmith_where_float64_vjp(int64_t cou
 
 __attribute__((visibility("default"))) int opsmith_where_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *condition, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_where_op_calls, (const opsmith_tensor *[]){d_result, condition, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x1, d_x2});
+}
+
+extern const opsmith_op opsmith_opsmith_where_op, opsmith_jvp_opsmith_where_op;
+static const opsmith_derivative opsmith_jvp_opsmith_where_op_calls = {&opsmith_opsmith_where_op, &opsmith_jvp_opsmith_where_op, NULL, 0x6, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_where_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const uint8_t *condition, const float *x1, const float *x2, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_where_op_calls, 0, count, (const void *[]){condition, x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_where_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const uint8_t *condition, const double *x1, const double *x2, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_where_op_calls, 1, count, (const void *[]){condition, x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_where_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *condition, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_where_op_calls, (const opsmith_tensor *[]){d_x1, d_x2, condition, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_copysign_op, opsmith_vjp_opsmith_copysign_op;
@@ -262,6 +502,21 @@ __attribute__((visibility("default"))) int opsmith_copysign_tensor_vjp(const ops
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_copysign_op_calls, (const opsmith_tensor *[]){d_result, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x1, d_x2});
 }
 
+extern const opsmith_op opsmith_opsmith_copysign_op, opsmith_jvp_opsmith_copysign_op;
+static const opsmith_derivative opsmith_jvp_opsmith_copysign_op_calls = {&opsmith_opsmith_copysign_op, &opsmith_jvp_opsmith_copysign_op, NULL, 0x3, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_copysign_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_copysign_op_calls, 0, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_copysign_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_copysign_op_calls, 1, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_copysign_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_copysign_op_calls, (const opsmith_tensor *[]){d_x1, d_x2, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_nextafter_op, opsmith_vjp_opsmith_nextafter_op;
 static const opsmith_derivative opsmith_vjp_opsmith_nextafter_op_calls = {&opsmith_opsmith_nextafter_op, &opsmith_vjp_opsmith_nextafter_op, NULL, 0x3, 0x1, true};
 
@@ -275,6 +530,21 @@ __attribute__((visibility("default"))) int opsmith_nextafter_float64_vjp(int64_t
 
 __attribute__((visibility("default"))) int opsmith_nextafter_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_nextafter_op_calls, (const opsmith_tensor *[]){d_result, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x1, d_x2});
+}
+
+extern const opsmith_op opsmith_opsmith_nextafter_op, opsmith_jvp_opsmith_nextafter_op;
+static const opsmith_derivative opsmith_jvp_opsmith_nextafter_op_calls = {&opsmith_opsmith_nextafter_op, &opsmith_jvp_opsmith_nextafter_op, NULL, 0x3, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_nextafter_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_nextafter_op_calls, 0, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_nextafter_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_nextafter_op_calls, 1, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_nextafter_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_nextafter_op_calls, (const opsmith_tensor *[]){d_x1, d_x2, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_real_op, opsmith_vjp_opsmith_real_op;
@@ -292,6 +562,21 @@ __attribute__((visibility("default"))) int opsmith_real_tensor_vjp(const opsmith
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_real_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_real_op, opsmith_jvp_opsmith_real_op;
+static const opsmith_derivative opsmith_jvp_opsmith_real_op_calls = {&opsmith_opsmith_real_op, &opsmith_jvp_opsmith_real_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_real_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_real_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_real_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_real_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_real_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_real_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_imag_op, opsmith_vjp_opsmith_imag_op;
 static const opsmith_derivative opsmith_vjp_opsmith_imag_op_calls = {&opsmith_opsmith_imag_op, &opsmith_vjp_opsmith_imag_op, NULL, 0x1, 0x1, true};
 
@@ -305,6 +590,21 @@ __attribute__((visibility("default"))) int opsmith_imag_float64_vjp(int64_t coun
 
 __attribute__((visibility("default"))) int opsmith_imag_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_imag_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_imag_op, opsmith_jvp_opsmith_imag_op;
+static const opsmith_derivative opsmith_jvp_opsmith_imag_op_calls = {&opsmith_opsmith_imag_op, &opsmith_jvp_opsmith_imag_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_imag_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_imag_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_imag_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_imag_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_imag_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_imag_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_conj_op, opsmith_vjp_opsmith_conj_op;
@@ -322,6 +622,21 @@ __attribute__((visibility("default"))) int opsmith_conj_tensor_vjp(const opsmith
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_conj_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_conj_op, opsmith_jvp_opsmith_conj_op;
+static const opsmith_derivative opsmith_jvp_opsmith_conj_op_calls = {&opsmith_opsmith_conj_op, &opsmith_jvp_opsmith_conj_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_conj_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_conj_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_conj_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_conj_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_conj_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_conj_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_sqrt_op, opsmith_vjp_opsmith_sqrt_op;
 static const opsmith_derivative opsmith_vjp_opsmith_sqrt_op_calls = {&opsmith_opsmith_sqrt_op, &opsmith_vjp_opsmith_sqrt_op, NULL, 0x1, 0x1, true};
 
@@ -335,6 +650,21 @@ __attribute__((visibility("default"))) int opsmith_sqrt_float64_vjp(int64_t coun
 
 __attribute__((visibility("default"))) int opsmith_sqrt_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_sqrt_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_sqrt_op, opsmith_jvp_opsmith_sqrt_op;
+static const opsmith_derivative opsmith_jvp_opsmith_sqrt_op_calls = {&opsmith_opsmith_sqrt_op, &opsmith_jvp_opsmith_sqrt_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_sqrt_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_sqrt_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_sqrt_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_sqrt_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_sqrt_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_sqrt_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_rsqrt_op, opsmith_vjp_opsmith_rsqrt_op;
@@ -352,6 +682,21 @@ __attribute__((visibility("default"))) int opsmith_rsqrt_tensor_vjp(const opsmit
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_rsqrt_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_rsqrt_op, opsmith_jvp_opsmith_rsqrt_op;
+static const opsmith_derivative opsmith_jvp_opsmith_rsqrt_op_calls = {&opsmith_opsmith_rsqrt_op, &opsmith_jvp_opsmith_rsqrt_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_rsqrt_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_rsqrt_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_rsqrt_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_rsqrt_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_rsqrt_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_rsqrt_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_cbrt_op, opsmith_vjp_opsmith_cbrt_op;
 static const opsmith_derivative opsmith_vjp_opsmith_cbrt_op_calls = {&opsmith_opsmith_cbrt_op, &opsmith_vjp_opsmith_cbrt_op, NULL, 0x1, 0x1, true};
 
@@ -365,6 +710,21 @@ __attribute__((visibility("default"))) int opsmith_cbrt_float64_vjp(int64_t coun
 
 __attribute__((visibility("default"))) int opsmith_cbrt_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_cbrt_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_cbrt_op, opsmith_jvp_opsmith_cbrt_op;
+static const opsmith_derivative opsmith_jvp_opsmith_cbrt_op_calls = {&opsmith_opsmith_cbrt_op, &opsmith_jvp_opsmith_cbrt_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_cbrt_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_cbrt_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_cbrt_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_cbrt_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_cbrt_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_cbrt_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_hypot_op, opsmith_vjp_opsmith_hypot_op;
@@ -382,6 +742,21 @@ __attribute__((visibility("default"))) int opsmith_hypot_tensor_vjp(const opsmit
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_hypot_op_calls, (const opsmith_tensor *[]){d_result, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x1, d_x2});
 }
 
+extern const opsmith_op opsmith_opsmith_hypot_op, opsmith_jvp_opsmith_hypot_op;
+static const opsmith_derivative opsmith_jvp_opsmith_hypot_op_calls = {&opsmith_opsmith_hypot_op, &opsmith_jvp_opsmith_hypot_op, NULL, 0x3, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_hypot_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_hypot_op_calls, 0, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_hypot_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_hypot_op_calls, 1, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_hypot_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_hypot_op_calls, (const opsmith_tensor *[]){d_x1, d_x2, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_exp_op, opsmith_vjp_opsmith_exp_op;
 static const opsmith_derivative opsmith_vjp_opsmith_exp_op_calls = {&opsmith_opsmith_exp_op, &opsmith_vjp_opsmith_exp_op, NULL, 0x1, 0x1, true};
 
@@ -395,6 +770,21 @@ __attribute__((visibility("default"))) int opsmith_exp_float64_vjp(int64_t count
 
 __attribute__((visibility("default"))) int opsmith_exp_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_exp_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_exp_op, opsmith_jvp_opsmith_exp_op;
+static const opsmith_derivative opsmith_jvp_opsmith_exp_op_calls = {&opsmith_opsmith_exp_op, &opsmith_jvp_opsmith_exp_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_exp_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_exp_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_exp_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_exp_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_exp_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_exp_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_exp2_op, opsmith_vjp_opsmith_exp2_op;
@@ -412,6 +802,21 @@ __attribute__((visibility("default"))) int opsmith_exp2_tensor_vjp(const opsmith
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_exp2_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_exp2_op, opsmith_jvp_opsmith_exp2_op;
+static const opsmith_derivative opsmith_jvp_opsmith_exp2_op_calls = {&opsmith_opsmith_exp2_op, &opsmith_jvp_opsmith_exp2_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_exp2_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_exp2_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_exp2_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_exp2_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_exp2_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_exp2_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_expm1_op, opsmith_vjp_opsmith_expm1_op;
 static const opsmith_derivative opsmith_vjp_opsmith_expm1_op_calls = {&opsmith_opsmith_expm1_op, &opsmith_vjp_opsmith_expm1_op, NULL, 0x1, 0x1, true};
 
@@ -425,6 +830,21 @@ __attribute__((visibility("default"))) int opsmith_expm1_float64_vjp(int64_t cou
 
 __attribute__((visibility("default"))) int opsmith_expm1_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_expm1_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_expm1_op, opsmith_jvp_opsmith_expm1_op;
+static const opsmith_derivative opsmith_jvp_opsmith_expm1_op_calls = {&opsmith_opsmith_expm1_op, &opsmith_jvp_opsmith_expm1_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_expm1_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_expm1_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_expm1_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_expm1_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_expm1_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_expm1_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_log_op, opsmith_vjp_opsmith_log_op;
@@ -442,6 +862,21 @@ __attribute__((visibility("default"))) int opsmith_log_tensor_vjp(const opsmith_
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_log_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_log_op, opsmith_jvp_opsmith_log_op;
+static const opsmith_derivative opsmith_jvp_opsmith_log_op_calls = {&opsmith_opsmith_log_op, &opsmith_jvp_opsmith_log_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_log_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_log_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_log_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_log_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_log_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_log_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_log2_op, opsmith_vjp_opsmith_log2_op;
 static const opsmith_derivative opsmith_vjp_opsmith_log2_op_calls = {&opsmith_opsmith_log2_op, &opsmith_vjp_opsmith_log2_op, NULL, 0x1, 0x1, true};
 
@@ -455,6 +890,21 @@ __attribute__((visibility("default"))) int opsmith_log2_float64_vjp(int64_t coun
 
 __attribute__((visibility("default"))) int opsmith_log2_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_log2_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_log2_op, opsmith_jvp_opsmith_log2_op;
+static const opsmith_derivative opsmith_jvp_opsmith_log2_op_calls = {&opsmith_opsmith_log2_op, &opsmith_jvp_opsmith_log2_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_log2_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_log2_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_log2_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_log2_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_log2_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_log2_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_log10_op, opsmith_vjp_opsmith_log10_op;
@@ -472,6 +922,21 @@ __attribute__((visibility("default"))) int opsmith_log10_tensor_vjp(const opsmit
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_log10_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_log10_op, opsmith_jvp_opsmith_log10_op;
+static const opsmith_derivative opsmith_jvp_opsmith_log10_op_calls = {&opsmith_opsmith_log10_op, &opsmith_jvp_opsmith_log10_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_log10_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_log10_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_log10_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_log10_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_log10_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_log10_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_log1p_op, opsmith_vjp_opsmith_log1p_op;
 static const opsmith_derivative opsmith_vjp_opsmith_log1p_op_calls = {&opsmith_opsmith_log1p_op, &opsmith_vjp_opsmith_log1p_op, NULL, 0x1, 0x1, true};
 
@@ -485,6 +950,21 @@ __attribute__((visibility("default"))) int opsmith_log1p_float64_vjp(int64_t cou
 
 __attribute__((visibility("default"))) int opsmith_log1p_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_log1p_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_log1p_op, opsmith_jvp_opsmith_log1p_op;
+static const opsmith_derivative opsmith_jvp_opsmith_log1p_op_calls = {&opsmith_opsmith_log1p_op, &opsmith_jvp_opsmith_log1p_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_log1p_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_log1p_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_log1p_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_log1p_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_log1p_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_log1p_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_logaddexp_op, opsmith_vjp_opsmith_logaddexp_op;
@@ -502,6 +982,21 @@ __attribute__((visibility("default"))) int opsmith_logaddexp_tensor_vjp(const op
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_logaddexp_op_calls, (const opsmith_tensor *[]){d_result, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x1, d_x2});
 }
 
+extern const opsmith_op opsmith_opsmith_logaddexp_op, opsmith_jvp_opsmith_logaddexp_op;
+static const opsmith_derivative opsmith_jvp_opsmith_logaddexp_op_calls = {&opsmith_opsmith_logaddexp_op, &opsmith_jvp_opsmith_logaddexp_op, NULL, 0x3, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_logaddexp_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_logaddexp_op_calls, 0, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_logaddexp_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_logaddexp_op_calls, 1, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_logaddexp_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_logaddexp_op_calls, (const opsmith_tensor *[]){d_x1, d_x2, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_sin_op, opsmith_vjp_opsmith_sin_op;
 static const opsmith_derivative opsmith_vjp_opsmith_sin_op_calls = {&opsmith_opsmith_sin_op, &opsmith_vjp_opsmith_sin_op, NULL, 0x1, 0x1, true};
 
@@ -515,6 +1010,21 @@ __attribute__((visibility("default"))) int opsmith_sin_float64_vjp(int64_t count
 
 __attribute__((visibility("default"))) int opsmith_sin_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_sin_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_sin_op, opsmith_jvp_opsmith_sin_op;
+static const opsmith_derivative opsmith_jvp_opsmith_sin_op_calls = {&opsmith_opsmith_sin_op, &opsmith_jvp_opsmith_sin_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_sin_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_sin_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_sin_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_sin_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_sin_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_sin_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_cos_op, opsmith_vjp_opsmith_cos_op;
@@ -532,6 +1042,21 @@ __attribute__((visibility("default"))) int opsmith_cos_tensor_vjp(const opsmith_
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_cos_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_cos_op, opsmith_jvp_opsmith_cos_op;
+static const opsmith_derivative opsmith_jvp_opsmith_cos_op_calls = {&opsmith_opsmith_cos_op, &opsmith_jvp_opsmith_cos_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_cos_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_cos_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_cos_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_cos_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_cos_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_cos_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_tan_op, opsmith_vjp_opsmith_tan_op;
 static const opsmith_derivative opsmith_vjp_opsmith_tan_op_calls = {&opsmith_opsmith_tan_op, &opsmith_vjp_opsmith_tan_op, NULL, 0x1, 0x1, true};
 
@@ -545,6 +1070,21 @@ __attribute__((visibility("default"))) int opsmith_tan_float64_vjp(int64_t count
 
 __attribute__((visibility("default"))) int opsmith_tan_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_tan_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_tan_op, opsmith_jvp_opsmith_tan_op;
+static const opsmith_derivative opsmith_jvp_opsmith_tan_op_calls = {&opsmith_opsmith_tan_op, &opsmith_jvp_opsmith_tan_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_tan_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_tan_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_tan_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_tan_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_tan_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_tan_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_asin_op, opsmith_vjp_opsmith_asin_op;
@@ -562,6 +1102,21 @@ __attribute__((visibility("default"))) int opsmith_asin_tensor_vjp(const opsmith
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_asin_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_asin_op, opsmith_jvp_opsmith_asin_op;
+static const opsmith_derivative opsmith_jvp_opsmith_asin_op_calls = {&opsmith_opsmith_asin_op, &opsmith_jvp_opsmith_asin_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_asin_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_asin_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_asin_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_asin_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_asin_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_asin_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_acos_op, opsmith_vjp_opsmith_acos_op;
 static const opsmith_derivative opsmith_vjp_opsmith_acos_op_calls = {&opsmith_opsmith_acos_op, &opsmith_vjp_opsmith_acos_op, NULL, 0x1, 0x1, true};
 
@@ -575,6 +1130,21 @@ __attribute__((visibility("default"))) int opsmith_acos_float64_vjp(int64_t coun
 
 __attribute__((visibility("default"))) int opsmith_acos_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_acos_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_acos_op, opsmith_jvp_opsmith_acos_op;
+static const opsmith_derivative opsmith_jvp_opsmith_acos_op_calls = {&opsmith_opsmith_acos_op, &opsmith_jvp_opsmith_acos_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_acos_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_acos_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_acos_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_acos_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_acos_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_acos_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_atan_op, opsmith_vjp_opsmith_atan_op;
@@ -592,6 +1162,21 @@ __attribute__((visibility("default"))) int opsmith_atan_tensor_vjp(const opsmith
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_atan_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_atan_op, opsmith_jvp_opsmith_atan_op;
+static const opsmith_derivative opsmith_jvp_opsmith_atan_op_calls = {&opsmith_opsmith_atan_op, &opsmith_jvp_opsmith_atan_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_atan_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_atan_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_atan_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_atan_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_atan_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_atan_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_atan2_op, opsmith_vjp_opsmith_atan2_op;
 static const opsmith_derivative opsmith_vjp_opsmith_atan2_op_calls = {&opsmith_opsmith_atan2_op, &opsmith_vjp_opsmith_atan2_op, NULL, 0x3, 0x1, true};
 
@@ -605,6 +1190,21 @@ __attribute__((visibility("default"))) int opsmith_atan2_float64_vjp(int64_t cou
 
 __attribute__((visibility("default"))) int opsmith_atan2_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_x1, opsmith_tensor **d_x2) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_atan2_op_calls, (const opsmith_tensor *[]){d_result, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x1, d_x2});
+}
+
+extern const opsmith_op opsmith_opsmith_atan2_op, opsmith_jvp_opsmith_atan2_op;
+static const opsmith_derivative opsmith_jvp_opsmith_atan2_op_calls = {&opsmith_opsmith_atan2_op, &opsmith_jvp_opsmith_atan2_op, NULL, 0x3, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_atan2_float32_jvp(int64_t count, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_atan2_op_calls, 0, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_atan2_float64_jvp(int64_t count, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_atan2_op_calls, 1, count, (const void *[]){x1, x2, d_x1, d_x2, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_atan2_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_atan2_op_calls, (const opsmith_tensor *[]){d_x1, d_x2, x1, x2}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_sinh_op, opsmith_vjp_opsmith_sinh_op;
@@ -622,6 +1222,21 @@ __attribute__((visibility("default"))) int opsmith_sinh_tensor_vjp(const opsmith
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_sinh_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_sinh_op, opsmith_jvp_opsmith_sinh_op;
+static const opsmith_derivative opsmith_jvp_opsmith_sinh_op_calls = {&opsmith_opsmith_sinh_op, &opsmith_jvp_opsmith_sinh_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_sinh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_sinh_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_sinh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_sinh_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_sinh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_sinh_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_cosh_op, opsmith_vjp_opsmith_cosh_op;
 static const opsmith_derivative opsmith_vjp_opsmith_cosh_op_calls = {&opsmith_opsmith_cosh_op, &opsmith_vjp_opsmith_cosh_op, NULL, 0x1, 0x1, true};
 
@@ -635,6 +1250,21 @@ __attribute__((visibility("default"))) int opsmith_cosh_float64_vjp(int64_t coun
 
 __attribute__((visibility("default"))) int opsmith_cosh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_cosh_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_cosh_op, opsmith_jvp_opsmith_cosh_op;
+static const opsmith_derivative opsmith_jvp_opsmith_cosh_op_calls = {&opsmith_opsmith_cosh_op, &opsmith_jvp_opsmith_cosh_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_cosh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_cosh_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_cosh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_cosh_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_cosh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_cosh_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_tanh_op, opsmith_vjp_opsmith_tanh_op;
@@ -652,6 +1282,21 @@ __attribute__((visibility("default"))) int opsmith_tanh_tensor_vjp(const opsmith
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_tanh_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_tanh_op, opsmith_jvp_opsmith_tanh_op;
+static const opsmith_derivative opsmith_jvp_opsmith_tanh_op_calls = {&opsmith_opsmith_tanh_op, &opsmith_jvp_opsmith_tanh_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_tanh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_tanh_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_tanh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_tanh_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_tanh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_tanh_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_asinh_op, opsmith_vjp_opsmith_asinh_op;
 static const opsmith_derivative opsmith_vjp_opsmith_asinh_op_calls = {&opsmith_opsmith_asinh_op, &opsmith_vjp_opsmith_asinh_op, NULL, 0x1, 0x1, true};
 
@@ -665,6 +1310,21 @@ __attribute__((visibility("default"))) int opsmith_asinh_float64_vjp(int64_t cou
 
 __attribute__((visibility("default"))) int opsmith_asinh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_asinh_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_asinh_op, opsmith_jvp_opsmith_asinh_op;
+static const opsmith_derivative opsmith_jvp_opsmith_asinh_op_calls = {&opsmith_opsmith_asinh_op, &opsmith_jvp_opsmith_asinh_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_asinh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_asinh_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_asinh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_asinh_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_asinh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_asinh_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_acosh_op, opsmith_vjp_opsmith_acosh_op;
@@ -682,6 +1342,21 @@ __attribute__((visibility("default"))) int opsmith_acosh_tensor_vjp(const opsmit
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_acosh_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_acosh_op, opsmith_jvp_opsmith_acosh_op;
+static const opsmith_derivative opsmith_jvp_opsmith_acosh_op_calls = {&opsmith_opsmith_acosh_op, &opsmith_jvp_opsmith_acosh_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_acosh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_acosh_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_acosh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_acosh_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_acosh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_acosh_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_atanh_op, opsmith_vjp_opsmith_atanh_op;
 static const opsmith_derivative opsmith_vjp_opsmith_atanh_op_calls = {&opsmith_opsmith_atanh_op, &opsmith_vjp_opsmith_atanh_op, NULL, 0x1, 0x1, true};
 
@@ -695,6 +1370,21 @@ __attribute__((visibility("default"))) int opsmith_atanh_float64_vjp(int64_t cou
 
 __attribute__((visibility("default"))) int opsmith_atanh_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_atanh_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_atanh_op, opsmith_jvp_opsmith_atanh_op;
+static const opsmith_derivative opsmith_jvp_opsmith_atanh_op_calls = {&opsmith_opsmith_atanh_op, &opsmith_jvp_opsmith_atanh_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_atanh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_atanh_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_atanh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_atanh_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_atanh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_atanh_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_erf_op, opsmith_vjp_opsmith_erf_op;
@@ -712,6 +1402,21 @@ __attribute__((visibility("default"))) int opsmith_erf_tensor_vjp(const opsmith_
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_erf_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_erf_op, opsmith_jvp_opsmith_erf_op;
+static const opsmith_derivative opsmith_jvp_opsmith_erf_op_calls = {&opsmith_opsmith_erf_op, &opsmith_jvp_opsmith_erf_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_erf_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_erf_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_erf_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_erf_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_erf_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_erf_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_erfc_op, opsmith_vjp_opsmith_erfc_op;
 static const opsmith_derivative opsmith_vjp_opsmith_erfc_op_calls = {&opsmith_opsmith_erfc_op, &opsmith_vjp_opsmith_erfc_op, NULL, 0x1, 0x1, true};
 
@@ -725,6 +1430,21 @@ __attribute__((visibility("default"))) int opsmith_erfc_float64_vjp(int64_t coun
 
 __attribute__((visibility("default"))) int opsmith_erfc_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_erfc_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_erfc_op, opsmith_jvp_opsmith_erfc_op;
+static const opsmith_derivative opsmith_jvp_opsmith_erfc_op_calls = {&opsmith_opsmith_erfc_op, &opsmith_jvp_opsmith_erfc_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_erfc_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_erfc_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_erfc_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_erfc_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_erfc_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_erfc_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_lgamma_op, opsmith_vjp_opsmith_lgamma_op;
@@ -742,6 +1462,21 @@ __attribute__((visibility("default"))) int opsmith_lgamma_tensor_vjp(const opsmi
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_lgamma_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_lgamma_op, opsmith_jvp_opsmith_lgamma_op;
+static const opsmith_derivative opsmith_jvp_opsmith_lgamma_op_calls = {&opsmith_opsmith_lgamma_op, &opsmith_jvp_opsmith_lgamma_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_lgamma_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_lgamma_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_lgamma_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_lgamma_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_lgamma_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_lgamma_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_sigmoid_op, opsmith_vjp_opsmith_sigmoid_op;
 static const opsmith_derivative opsmith_vjp_opsmith_sigmoid_op_calls = {&opsmith_opsmith_sigmoid_op, &opsmith_vjp_opsmith_sigmoid_op, NULL, 0x1, 0x1, true};
 
@@ -755,6 +1490,21 @@ __attribute__((visibility("default"))) int opsmith_sigmoid_float64_vjp(int64_t c
 
 __attribute__((visibility("default"))) int opsmith_sigmoid_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_sigmoid_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_sigmoid_op, opsmith_jvp_opsmith_sigmoid_op;
+static const opsmith_derivative opsmith_jvp_opsmith_sigmoid_op_calls = {&opsmith_opsmith_sigmoid_op, &opsmith_jvp_opsmith_sigmoid_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_sigmoid_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_sigmoid_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_sigmoid_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_sigmoid_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_sigmoid_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_sigmoid_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_softplus_op, opsmith_vjp_opsmith_softplus_op;
@@ -772,6 +1522,21 @@ __attribute__((visibility("default"))) int opsmith_softplus_tensor_vjp(const ops
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_softplus_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_softplus_op, opsmith_jvp_opsmith_softplus_op;
+static const opsmith_derivative opsmith_jvp_opsmith_softplus_op_calls = {&opsmith_opsmith_softplus_op, &opsmith_jvp_opsmith_softplus_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_softplus_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_softplus_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_softplus_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_softplus_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_softplus_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_softplus_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_relu_op, opsmith_vjp_opsmith_relu_op;
 static const opsmith_derivative opsmith_vjp_opsmith_relu_op_calls = {&opsmith_opsmith_relu_op, &opsmith_vjp_opsmith_relu_op, NULL, 0x1, 0x1, true};
 
@@ -785,6 +1550,21 @@ __attribute__((visibility("default"))) int opsmith_relu_float64_vjp(int64_t coun
 
 __attribute__((visibility("default"))) int opsmith_relu_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_relu_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_relu_op, opsmith_jvp_opsmith_relu_op;
+static const opsmith_derivative opsmith_jvp_opsmith_relu_op_calls = {&opsmith_opsmith_relu_op, &opsmith_jvp_opsmith_relu_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_relu_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_relu_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_relu_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_relu_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_relu_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_relu_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_silu_op, opsmith_vjp_opsmith_silu_op;
@@ -802,6 +1582,21 @@ __attribute__((visibility("default"))) int opsmith_silu_tensor_vjp(const opsmith
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_silu_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_silu_op, opsmith_jvp_opsmith_silu_op;
+static const opsmith_derivative opsmith_jvp_opsmith_silu_op_calls = {&opsmith_opsmith_silu_op, &opsmith_jvp_opsmith_silu_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_silu_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_silu_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_silu_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_silu_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_silu_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_silu_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_gelu_op, opsmith_vjp_opsmith_gelu_op;
 static const opsmith_derivative opsmith_vjp_opsmith_gelu_op_calls = {&opsmith_opsmith_gelu_op, &opsmith_vjp_opsmith_gelu_op, NULL, 0x1, 0x1, true};
 
@@ -815,6 +1610,21 @@ __attribute__((visibility("default"))) int opsmith_gelu_float64_vjp(int64_t coun
 
 __attribute__((visibility("default"))) int opsmith_gelu_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_gelu_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_gelu_op, opsmith_jvp_opsmith_gelu_op;
+static const opsmith_derivative opsmith_jvp_opsmith_gelu_op_calls = {&opsmith_opsmith_gelu_op, &opsmith_jvp_opsmith_gelu_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_gelu_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_gelu_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_gelu_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_gelu_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_gelu_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_gelu_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_gelu_tanh_op, opsmith_vjp_opsmith_gelu_tanh_op;
@@ -832,6 +1642,21 @@ __attribute__((visibility("default"))) int opsmith_gelu_tanh_tensor_vjp(const op
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_gelu_tanh_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_gelu_tanh_op, opsmith_jvp_opsmith_gelu_tanh_op;
+static const opsmith_derivative opsmith_jvp_opsmith_gelu_tanh_op_calls = {&opsmith_opsmith_gelu_tanh_op, &opsmith_jvp_opsmith_gelu_tanh_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_gelu_tanh_float32_jvp(int64_t count, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_gelu_tanh_op_calls, 0, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_gelu_tanh_float64_jvp(int64_t count, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_gelu_tanh_op_calls, 1, count, (const void *[]){x, d_x, d_result}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_gelu_tanh_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_gelu_tanh_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_sum_op, opsmith_vjp_opsmith_sum_op;
 static const opsmith_derivative opsmith_vjp_opsmith_sum_op_calls = {&opsmith_opsmith_sum_op, &opsmith_vjp_opsmith_sum_op, NULL, 0x1, 0x1, true};
 
@@ -845,6 +1670,21 @@ __attribute__((visibility("default"))) int opsmith_sum_float64_vjp(int64_t n, co
 
 __attribute__((visibility("default"))) int opsmith_sum_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, int dtype, bool keepdims, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_sum_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .has_dtype = dtype != OPSMITH_DTYPE_COUNT, .dtype = dtype, .keepdims = keepdims}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_sum_op, opsmith_jvp_opsmith_sum_op;
+static const opsmith_derivative opsmith_jvp_opsmith_sum_op_calls = {&opsmith_opsmith_sum_op, &opsmith_jvp_opsmith_sum_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_sum_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_sum_op_calls, 0, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_sum_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_sum_op_calls, 1, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_sum_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, int dtype, bool keepdims, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_sum_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .has_dtype = dtype != OPSMITH_DTYPE_COUNT, .dtype = dtype, .keepdims = keepdims}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_prod_op, opsmith_vjp_opsmith_prod_op;
@@ -862,6 +1702,21 @@ __attribute__((visibility("default"))) int opsmith_prod_tensor_vjp(const opsmith
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_prod_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .has_dtype = dtype != OPSMITH_DTYPE_COUNT, .dtype = dtype, .keepdims = keepdims}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_prod_op, opsmith_jvp_opsmith_prod_op;
+static const opsmith_derivative opsmith_jvp_opsmith_prod_op_calls = {&opsmith_opsmith_prod_op, &opsmith_jvp_opsmith_prod_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_prod_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_prod_op_calls, 0, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_prod_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_prod_op_calls, 1, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_prod_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, int dtype, bool keepdims, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_prod_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .has_dtype = dtype != OPSMITH_DTYPE_COUNT, .dtype = dtype, .keepdims = keepdims}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_mean_op, opsmith_vjp_opsmith_mean_op;
 static const opsmith_derivative opsmith_vjp_opsmith_mean_op_calls = {&opsmith_opsmith_mean_op, &opsmith_vjp_opsmith_mean_op, NULL, 0x1, 0x1, true};
 
@@ -875,6 +1730,21 @@ __attribute__((visibility("default"))) int opsmith_mean_float64_vjp(int64_t n, c
 
 __attribute__((visibility("default"))) int opsmith_mean_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_mean_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .keepdims = keepdims}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_mean_op, opsmith_jvp_opsmith_mean_op;
+static const opsmith_derivative opsmith_jvp_opsmith_mean_op_calls = {&opsmith_opsmith_mean_op, &opsmith_jvp_opsmith_mean_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_mean_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_mean_op_calls, 0, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_mean_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_mean_op_calls, 1, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_mean_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_mean_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .keepdims = keepdims}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_var_op, opsmith_vjp_opsmith_var_op;
@@ -892,6 +1762,21 @@ __attribute__((visibility("default"))) int opsmith_var_tensor_vjp(const opsmith_
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_var_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = (opsmith_value[]){{.real = correction}}, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .keepdims = keepdims}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_var_op, opsmith_jvp_opsmith_var_op;
+static const opsmith_derivative opsmith_jvp_opsmith_var_op_calls = {&opsmith_opsmith_var_op, &opsmith_jvp_opsmith_var_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_var_float32_jvp(int64_t n, const float *d_x, const float *x, double correction, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_var_op_calls, 0, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, (opsmith_value[]){{.real = correction}});
+}
+
+__attribute__((visibility("default"))) int opsmith_var_float64_jvp(int64_t n, const double *d_x, const double *x, double correction, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_var_op_calls, 1, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, (opsmith_value[]){{.real = correction}});
+}
+
+__attribute__((visibility("default"))) int opsmith_var_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, double correction, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_var_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = (opsmith_value[]){{.real = correction}}, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .keepdims = keepdims}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_std_op, opsmith_vjp_opsmith_std_op;
 static const opsmith_derivative opsmith_vjp_opsmith_std_op_calls = {&opsmith_opsmith_std_op, &opsmith_vjp_opsmith_std_op, NULL, 0x1, 0x1, true};
 
@@ -905,6 +1790,21 @@ __attribute__((visibility("default"))) int opsmith_std_float64_vjp(int64_t n, co
 
 __attribute__((visibility("default"))) int opsmith_std_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, double correction, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_std_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = (opsmith_value[]){{.real = correction}}, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .keepdims = keepdims}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_std_op, opsmith_jvp_opsmith_std_op;
+static const opsmith_derivative opsmith_jvp_opsmith_std_op_calls = {&opsmith_opsmith_std_op, &opsmith_jvp_opsmith_std_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_std_float32_jvp(int64_t n, const float *d_x, const float *x, double correction, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_std_op_calls, 0, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, (opsmith_value[]){{.real = correction}});
+}
+
+__attribute__((visibility("default"))) int opsmith_std_float64_jvp(int64_t n, const double *d_x, const double *x, double correction, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_std_op_calls, 1, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, (opsmith_value[]){{.real = correction}});
+}
+
+__attribute__((visibility("default"))) int opsmith_std_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, double correction, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_std_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = (opsmith_value[]){{.real = correction}}, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .keepdims = keepdims}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_min_op, opsmith_vjp_opsmith_min_op;
@@ -922,6 +1822,21 @@ __attribute__((visibility("default"))) int opsmith_min_tensor_vjp(const opsmith_
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_min_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .keepdims = keepdims}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_min_op, opsmith_jvp_opsmith_min_op;
+static const opsmith_derivative opsmith_jvp_opsmith_min_op_calls = {&opsmith_opsmith_min_op, &opsmith_jvp_opsmith_min_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_min_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_min_op_calls, 0, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_min_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_min_op_calls, 1, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_min_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_min_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .keepdims = keepdims}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_max_op, opsmith_vjp_opsmith_max_op;
 static const opsmith_derivative opsmith_vjp_opsmith_max_op_calls = {&opsmith_opsmith_max_op, &opsmith_vjp_opsmith_max_op, NULL, 0x1, 0x1, true};
 
@@ -935,6 +1850,21 @@ __attribute__((visibility("default"))) int opsmith_max_float64_vjp(int64_t n, co
 
 __attribute__((visibility("default"))) int opsmith_max_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_max_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .keepdims = keepdims}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_max_op, opsmith_jvp_opsmith_max_op;
+static const opsmith_derivative opsmith_jvp_opsmith_max_op_calls = {&opsmith_opsmith_max_op, &opsmith_jvp_opsmith_max_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_max_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_max_op_calls, 0, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_max_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_max_op_calls, 1, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_max_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_max_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .keepdims = keepdims}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_vecdot_op, opsmith_vjp_opsmith_vecdot_op;
@@ -952,6 +1882,21 @@ __attribute__((visibility("default"))) int opsmith_vecdot_tensor_vjp(const opsmi
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_vecdot_op_calls, (const opsmith_tensor *[]){d_result, x1, x2}, &(opsmith_options){.parameters = NULL, .axis_kind = OPSMITH_AXIS_SINGLE, .axis = axis, .keepdims = keepdims}, (opsmith_tensor **[]){d_x1, d_x2});
 }
 
+extern const opsmith_op opsmith_opsmith_vecdot_op, opsmith_jvp_opsmith_vecdot_op;
+static const opsmith_derivative opsmith_jvp_opsmith_vecdot_op_calls = {&opsmith_opsmith_vecdot_op, &opsmith_jvp_opsmith_vecdot_op, NULL, 0x3, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_vecdot_float32_jvp(int64_t n, const float *d_x1, const float *d_x2, const float *x1, const float *x2, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_vecdot_op_calls, 0, 1, (const void *[]){x1, x2, d_x1, d_x2, d_result}, (int64_t[]){n}, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_vecdot_float64_jvp(int64_t n, const double *d_x1, const double *d_x2, const double *x1, const double *x2, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_vecdot_op_calls, 1, 1, (const void *[]){x1, x2, d_x1, d_x2, d_result}, (int64_t[]){n}, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_vecdot_tensor_jvp(const opsmith_tensor *d_x1, const opsmith_tensor *d_x2, const opsmith_tensor *x1, const opsmith_tensor *x2, int64_t axis, bool keepdims, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_vecdot_op_calls, (const opsmith_tensor *[]){d_x1, d_x2, x1, x2}, &(opsmith_options){.parameters = NULL, .axis_kind = OPSMITH_AXIS_SINGLE, .axis = axis, .keepdims = keepdims}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_logsumexp_op, opsmith_vjp_opsmith_logsumexp_op;
 static const opsmith_derivative opsmith_vjp_opsmith_logsumexp_op_calls = {&opsmith_opsmith_logsumexp_op, &opsmith_vjp_opsmith_logsumexp_op, NULL, 0x1, 0x1, true};
 
@@ -965,6 +1910,21 @@ __attribute__((visibility("default"))) int opsmith_logsumexp_float64_vjp(int64_t
 
 __attribute__((visibility("default"))) int opsmith_logsumexp_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_logsumexp_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .keepdims = keepdims}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_logsumexp_op, opsmith_jvp_opsmith_logsumexp_op;
+static const opsmith_derivative opsmith_jvp_opsmith_logsumexp_op_calls = {&opsmith_opsmith_logsumexp_op, &opsmith_jvp_opsmith_logsumexp_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_logsumexp_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_logsumexp_op_calls, 0, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_logsumexp_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_logsumexp_op_calls, 1, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_logsumexp_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, const int64_t *axes, int32_t axis_count, bool keepdims, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_logsumexp_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .keepdims = keepdims}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_cumulative_sum_op, opsmith_vjp_opsmith_cumulative_sum_op;
@@ -982,6 +1942,21 @@ __attribute__((visibility("default"))) int opsmith_cumulative_sum_tensor_vjp(con
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_cumulative_sum_op_calls, (const opsmith_tensor *[]){d_y, x}, &(opsmith_options){.parameters = (opsmith_value[]){{.integer = include_initial}}, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .has_dtype = dtype != OPSMITH_DTYPE_COUNT, .dtype = dtype}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_cumulative_sum_op, opsmith_jvp_opsmith_cumulative_sum_op;
+static const opsmith_derivative opsmith_jvp_opsmith_cumulative_sum_op_calls = {&opsmith_opsmith_cumulative_sum_op, &opsmith_jvp_opsmith_cumulative_sum_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_cumulative_sum_float32_jvp(int64_t n, const float *d_x, const float *x, bool include_initial, float *d_y) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_cumulative_sum_op_calls, 0, 1, (const void *[]){x, d_x, d_y}, (int64_t[]){n, 0}, (opsmith_value[]){{.integer = include_initial}});
+}
+
+__attribute__((visibility("default"))) int opsmith_cumulative_sum_float64_jvp(int64_t n, const double *d_x, const double *x, bool include_initial, double *d_y) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_cumulative_sum_op_calls, 1, 1, (const void *[]){x, d_x, d_y}, (int64_t[]){n, 0}, (opsmith_value[]){{.integer = include_initial}});
+}
+
+__attribute__((visibility("default"))) int opsmith_cumulative_sum_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, bool include_initial, const int64_t *axes, int32_t axis_count, int dtype, opsmith_tensor **d_y) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_cumulative_sum_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = (opsmith_value[]){{.integer = include_initial}}, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .has_dtype = dtype != OPSMITH_DTYPE_COUNT, .dtype = dtype}, (opsmith_tensor **[]){d_y});
+}
+
 extern const opsmith_op opsmith_opsmith_cumulative_prod_op, opsmith_vjp_opsmith_cumulative_prod_op;
 static const opsmith_derivative opsmith_vjp_opsmith_cumulative_prod_op_calls = {&opsmith_opsmith_cumulative_prod_op, &opsmith_vjp_opsmith_cumulative_prod_op, NULL, 0x1, 0x1, true};
 
@@ -995,6 +1970,21 @@ __attribute__((visibility("default"))) int opsmith_cumulative_prod_float64_vjp(i
 
 __attribute__((visibility("default"))) int opsmith_cumulative_prod_tensor_vjp(const opsmith_tensor *d_y, const opsmith_tensor *x, bool include_initial, const int64_t *axes, int32_t axis_count, int dtype, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_cumulative_prod_op_calls, (const opsmith_tensor *[]){d_y, x}, &(opsmith_options){.parameters = (opsmith_value[]){{.integer = include_initial}}, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .has_dtype = dtype != OPSMITH_DTYPE_COUNT, .dtype = dtype}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_cumulative_prod_op, opsmith_jvp_opsmith_cumulative_prod_op;
+static const opsmith_derivative opsmith_jvp_opsmith_cumulative_prod_op_calls = {&opsmith_opsmith_cumulative_prod_op, &opsmith_jvp_opsmith_cumulative_prod_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_cumulative_prod_float32_jvp(int64_t n, const float *d_x, const float *x, bool include_initial, float *d_y) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_cumulative_prod_op_calls, 0, 1, (const void *[]){x, d_x, d_y}, (int64_t[]){n, 0}, (opsmith_value[]){{.integer = include_initial}});
+}
+
+__attribute__((visibility("default"))) int opsmith_cumulative_prod_float64_jvp(int64_t n, const double *d_x, const double *x, bool include_initial, double *d_y) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_cumulative_prod_op_calls, 1, 1, (const void *[]){x, d_x, d_y}, (int64_t[]){n, 0}, (opsmith_value[]){{.integer = include_initial}});
+}
+
+__attribute__((visibility("default"))) int opsmith_cumulative_prod_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, bool include_initial, const int64_t *axes, int32_t axis_count, int dtype, opsmith_tensor **d_y) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_cumulative_prod_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = (opsmith_value[]){{.integer = include_initial}}, .axis_kind = opsmith_kind_of_axes(axes, axis_count), .axis = axes && axis_count == 1 ? axes[0] : 0, .axes = axes, .axis_count = axis_count, .has_dtype = dtype != OPSMITH_DTYPE_COUNT, .dtype = dtype}, (opsmith_tensor **[]){d_y});
 }
 
 extern const opsmith_op opsmith_opsmith_softmax_op, opsmith_vjp_opsmith_softmax_op;
@@ -1012,6 +2002,21 @@ __attribute__((visibility("default"))) int opsmith_softmax_tensor_vjp(const opsm
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_softmax_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL, .axis_kind = OPSMITH_AXIS_SINGLE, .axis = axis}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op opsmith_opsmith_softmax_op, opsmith_jvp_opsmith_softmax_op;
+static const opsmith_derivative opsmith_jvp_opsmith_softmax_op_calls = {&opsmith_opsmith_softmax_op, &opsmith_jvp_opsmith_softmax_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_softmax_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_softmax_op_calls, 0, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_softmax_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_softmax_op_calls, 1, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_softmax_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, int64_t axis, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_softmax_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL, .axis_kind = OPSMITH_AXIS_SINGLE, .axis = axis}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_log_softmax_op, opsmith_vjp_opsmith_log_softmax_op;
 static const opsmith_derivative opsmith_vjp_opsmith_log_softmax_op_calls = {&opsmith_opsmith_log_softmax_op, &opsmith_vjp_opsmith_log_softmax_op, NULL, 0x1, 0x1, true};
 
@@ -1025,6 +2030,21 @@ __attribute__((visibility("default"))) int opsmith_log_softmax_float64_vjp(int64
 
 __attribute__((visibility("default"))) int opsmith_log_softmax_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, int64_t axis, opsmith_tensor **d_x) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_log_softmax_op_calls, (const opsmith_tensor *[]){d_result, x}, &(opsmith_options){.parameters = NULL, .axis_kind = OPSMITH_AXIS_SINGLE, .axis = axis}, (opsmith_tensor **[]){d_x});
+}
+
+extern const opsmith_op opsmith_opsmith_log_softmax_op, opsmith_jvp_opsmith_log_softmax_op;
+static const opsmith_derivative opsmith_jvp_opsmith_log_softmax_op_calls = {&opsmith_opsmith_log_softmax_op, &opsmith_jvp_opsmith_log_softmax_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_log_softmax_float32_jvp(int64_t n, const float *d_x, const float *x, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_log_softmax_op_calls, 0, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_log_softmax_float64_jvp(int64_t n, const double *d_x, const double *x, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_log_softmax_op_calls, 1, 1, (const void *[]){x, d_x, d_result}, (int64_t[]){n}, NULL);
+}
+
+__attribute__((visibility("default"))) int opsmith_log_softmax_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, int64_t axis, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_log_softmax_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = NULL, .axis_kind = OPSMITH_AXIS_SINGLE, .axis = axis}, (opsmith_tensor **[]){d_result});
 }
 
 extern const opsmith_op opsmith_opsmith_layer_norm_op, opsmith_vjp_opsmith_layer_norm_op;
@@ -1042,6 +2062,21 @@ __attribute__((visibility("default"))) int opsmith_layer_norm_tensor_vjp(const o
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_layer_norm_op_calls, (const opsmith_tensor *[]){d_result, x, weight, bias}, &(opsmith_options){.parameters = (opsmith_value[]){{.real = eps}}, .axis_kind = OPSMITH_AXIS_SINGLE, .axis = axis}, (opsmith_tensor **[]){d_x, d_weight, d_bias});
 }
 
+extern const opsmith_op opsmith_opsmith_layer_norm_op, opsmith_jvp_opsmith_layer_norm_op;
+static const opsmith_derivative opsmith_jvp_opsmith_layer_norm_op_calls = {&opsmith_opsmith_layer_norm_op, &opsmith_jvp_opsmith_layer_norm_op, NULL, 0x7, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_layer_norm_float32_jvp(int64_t n, const float *d_x, const float *d_weight, const float *d_bias, const float *x, const float *weight, const float *bias, double eps, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_layer_norm_op_calls, 0, 1, (const void *[]){x, weight, bias, d_x, d_weight, d_bias, d_result}, (int64_t[]){n}, (opsmith_value[]){{.real = eps}});
+}
+
+__attribute__((visibility("default"))) int opsmith_layer_norm_float64_jvp(int64_t n, const double *d_x, const double *d_weight, const double *d_bias, const double *x, const double *weight, const double *bias, double eps, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_layer_norm_op_calls, 1, 1, (const void *[]){x, weight, bias, d_x, d_weight, d_bias, d_result}, (int64_t[]){n}, (opsmith_value[]){{.real = eps}});
+}
+
+__attribute__((visibility("default"))) int opsmith_layer_norm_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *d_weight, const opsmith_tensor *d_bias, const opsmith_tensor *x, const opsmith_tensor *weight, const opsmith_tensor *bias, double eps, int64_t axis, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_layer_norm_op_calls, (const opsmith_tensor *[]){d_x, d_weight, d_bias, x, weight, bias}, &(opsmith_options){.parameters = (opsmith_value[]){{.real = eps}}, .axis_kind = OPSMITH_AXIS_SINGLE, .axis = axis}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op opsmith_opsmith_rms_norm_op, opsmith_vjp_opsmith_rms_norm_op;
 static const opsmith_derivative opsmith_vjp_opsmith_rms_norm_op_calls = {&opsmith_opsmith_rms_norm_op, &opsmith_vjp_opsmith_rms_norm_op, NULL, 0x3, 0x1, true};
 
@@ -1055,4 +2090,19 @@ __attribute__((visibility("default"))) int opsmith_rms_norm_float64_vjp(int64_t 
 
 __attribute__((visibility("default"))) int opsmith_rms_norm_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const opsmith_tensor *weight, double eps, int64_t axis, opsmith_tensor **d_x, opsmith_tensor **d_weight) {
     return opsmith_opsmith_derive(&opsmith_vjp_opsmith_rms_norm_op_calls, (const opsmith_tensor *[]){d_result, x, weight}, &(opsmith_options){.parameters = (opsmith_value[]){{.real = eps}}, .axis_kind = OPSMITH_AXIS_SINGLE, .axis = axis}, (opsmith_tensor **[]){d_x, d_weight});
+}
+
+extern const opsmith_op opsmith_opsmith_rms_norm_op, opsmith_jvp_opsmith_rms_norm_op;
+static const opsmith_derivative opsmith_jvp_opsmith_rms_norm_op_calls = {&opsmith_opsmith_rms_norm_op, &opsmith_jvp_opsmith_rms_norm_op, NULL, 0x3, 0x1, false};
+
+__attribute__((visibility("default"))) int opsmith_rms_norm_float32_jvp(int64_t n, const float *d_x, const float *d_weight, const float *x, const float *weight, double eps, float *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_rms_norm_op_calls, 0, 1, (const void *[]){x, weight, d_x, d_weight, d_result}, (int64_t[]){n}, (opsmith_value[]){{.real = eps}});
+}
+
+__attribute__((visibility("default"))) int opsmith_rms_norm_float64_jvp(int64_t n, const double *d_x, const double *d_weight, const double *x, const double *weight, double eps, double *d_result) {
+    return opsmith_opsmith_derive_flat(&opsmith_jvp_opsmith_rms_norm_op_calls, 1, 1, (const void *[]){x, weight, d_x, d_weight, d_result}, (int64_t[]){n}, (opsmith_value[]){{.real = eps}});
+}
+
+__attribute__((visibility("default"))) int opsmith_rms_norm_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *d_weight, const opsmith_tensor *x, const opsmith_tensor *weight, double eps, int64_t axis, opsmith_tensor **d_result) {
+    return opsmith_opsmith_derive(&opsmith_jvp_opsmith_rms_norm_op_calls, (const opsmith_tensor *[]){d_x, d_weight, x, weight}, &(opsmith_options){.parameters = (opsmith_value[]){{.real = eps}}, .axis_kind = OPSMITH_AXIS_SINGLE, .axis = axis}, (opsmith_tensor **[]){d_result});
 }

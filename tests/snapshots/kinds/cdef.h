@@ -12,26 +12,36 @@ int kinds_hypot2_float32(int64_t count, const float *x, const float *y, double s
 int kinds_hypot2_tensor(const opsmith_tensor *x, const opsmith_tensor *y, double scale, opsmith_tensor **result);
 int kinds_hypot2_float32_vjp(int64_t count, const float *d_result, const float *x, const float *y, double scale, float *d_x, float *d_y);
 int kinds_hypot2_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *x, const opsmith_tensor *y, double scale, opsmith_tensor **d_x, opsmith_tensor **d_y);
+int kinds_hypot2_float32_jvp(int64_t count, const float *d_x, const float *d_y, const float *x, const float *y, double scale, float *d_result);
+int kinds_hypot2_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *d_y, const opsmith_tensor *x, const opsmith_tensor *y, double scale, opsmith_tensor **d_result);
 
 int kinds_bounds_float64(int64_t count, const double *x, const double *y, double *low, double *high);
 int kinds_bounds_tensor(const opsmith_tensor *x, const opsmith_tensor *y, opsmith_tensor **low, opsmith_tensor **high);
 int kinds_bounds_float64_vjp(int64_t count, const double *d_low, const double *d_high, const double *x, const double *y, double *d_x, double *d_y);
 int kinds_bounds_tensor_vjp(const opsmith_tensor *d_low, const opsmith_tensor *d_high, const opsmith_tensor *x, const opsmith_tensor *y, opsmith_tensor **d_x, opsmith_tensor **d_y);
+int kinds_bounds_float64_jvp(int64_t count, const double *d_x, const double *d_y, const double *x, const double *y, double *d_low, double *d_high);
+int kinds_bounds_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *d_y, const opsmith_tensor *x, const opsmith_tensor *y, opsmith_tensor **d_low, opsmith_tensor **d_high);
 
 int kinds_rmse_float32(int64_t n, const float *a, const float *b, float *result);
 int kinds_rmse_tensor(const opsmith_tensor *a, const opsmith_tensor *b, int64_t axis, bool keepdims, opsmith_tensor **result);
 int kinds_rmse_float32_vjp(int64_t n, const float *d_result, const float *a, const float *b, float *d_a, float *d_b);
 int kinds_rmse_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *a, const opsmith_tensor *b, int64_t axis, bool keepdims, opsmith_tensor **d_a, opsmith_tensor **d_b);
+int kinds_rmse_float32_jvp(int64_t n, const float *d_a, const float *d_b, const float *a, const float *b, float *d_result);
+int kinds_rmse_tensor_jvp(const opsmith_tensor *d_a, const opsmith_tensor *d_b, const opsmith_tensor *a, const opsmith_tensor *b, int64_t axis, bool keepdims, opsmith_tensor **d_result);
 
 int kinds_differences_float64(int64_t n, const double *x, int64_t lag, double *d);
 int kinds_differences_tensor(const opsmith_tensor *x, int64_t lag, int64_t axis, opsmith_tensor **d);
 int kinds_differences_float64_vjp(int64_t n, const double *d_d, const double *x, int64_t lag, double *d_x);
 int kinds_differences_tensor_vjp(const opsmith_tensor *d_d, const opsmith_tensor *x, int64_t lag, int64_t axis, opsmith_tensor **d_x);
+int kinds_differences_float64_jvp(int64_t n, const double *d_x, const double *x, int64_t lag, double *d_d);
+int kinds_differences_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, int64_t lag, int64_t axis, opsmith_tensor **d_d);
 
 int kinds_rotate_float64(const double *m, const double *v, double *result);
 int kinds_rotate_tensor(const opsmith_tensor *m, const opsmith_tensor *v, opsmith_tensor **result);
 int kinds_rotate_float64_vjp(const double *d_result, const double *m, const double *v, double *d_m, double *d_v);
 int kinds_rotate_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *m, const opsmith_tensor *v, opsmith_tensor **d_m, opsmith_tensor **d_v);
+int kinds_rotate_float64_jvp(const double *d_m, const double *d_v, const double *m, const double *v, double *d_result);
+int kinds_rotate_tensor_jvp(const opsmith_tensor *d_m, const opsmith_tensor *d_v, const opsmith_tensor *m, const opsmith_tensor *v, opsmith_tensor **d_result);
 
 int kinds_bessel_j0_float64(int64_t count, const double *x, double *result);
 int kinds_bessel_j0_tensor(const opsmith_tensor *x, opsmith_tensor **result);

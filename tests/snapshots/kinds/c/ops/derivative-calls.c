@@ -18,6 +18,17 @@ __attribute__((visibility("default"))) int kinds_hypot2_tensor_vjp(const opsmith
     return kinds_opsmith_derive(&kinds_vjp_opsmith_hypot2_op_calls, (const opsmith_tensor *[]){d_result, x, y}, &(opsmith_options){.parameters = (opsmith_value[]){{.real = scale}}}, (opsmith_tensor **[]){d_x, d_y});
 }
 
+extern const opsmith_op kinds_opsmith_hypot2_op, kinds_jvp_opsmith_hypot2_op;
+static const opsmith_derivative kinds_jvp_opsmith_hypot2_op_calls = {&kinds_opsmith_hypot2_op, &kinds_jvp_opsmith_hypot2_op, NULL, 0x3, 0x1, false};
+
+__attribute__((visibility("default"))) int kinds_hypot2_float32_jvp(int64_t count, const float *d_x, const float *d_y, const float *x, const float *y, double scale, float *d_result) {
+    return kinds_opsmith_derive_flat(&kinds_jvp_opsmith_hypot2_op_calls, 0, count, (const void *[]){x, y, d_x, d_y, d_result}, NULL, (opsmith_value[]){{.real = scale}});
+}
+
+__attribute__((visibility("default"))) int kinds_hypot2_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *d_y, const opsmith_tensor *x, const opsmith_tensor *y, double scale, opsmith_tensor **d_result) {
+    return kinds_opsmith_derive(&kinds_jvp_opsmith_hypot2_op_calls, (const opsmith_tensor *[]){d_x, d_y, x, y}, &(opsmith_options){.parameters = (opsmith_value[]){{.real = scale}}}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op kinds_opsmith_bounds_op, kinds_vjp_opsmith_bounds_op;
 static const opsmith_derivative kinds_vjp_opsmith_bounds_op_calls = {&kinds_opsmith_bounds_op, &kinds_vjp_opsmith_bounds_op, NULL, 0x3, 0x3, true};
 
@@ -27,6 +38,17 @@ __attribute__((visibility("default"))) int kinds_bounds_float64_vjp(int64_t coun
 
 __attribute__((visibility("default"))) int kinds_bounds_tensor_vjp(const opsmith_tensor *d_low, const opsmith_tensor *d_high, const opsmith_tensor *x, const opsmith_tensor *y, opsmith_tensor **d_x, opsmith_tensor **d_y) {
     return kinds_opsmith_derive(&kinds_vjp_opsmith_bounds_op_calls, (const opsmith_tensor *[]){d_low, d_high, x, y}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_x, d_y});
+}
+
+extern const opsmith_op kinds_opsmith_bounds_op, kinds_jvp_opsmith_bounds_op;
+static const opsmith_derivative kinds_jvp_opsmith_bounds_op_calls = {&kinds_opsmith_bounds_op, &kinds_jvp_opsmith_bounds_op, NULL, 0x3, 0x3, false};
+
+__attribute__((visibility("default"))) int kinds_bounds_float64_jvp(int64_t count, const double *d_x, const double *d_y, const double *x, const double *y, double *d_low, double *d_high) {
+    return kinds_opsmith_derive_flat(&kinds_jvp_opsmith_bounds_op_calls, 0, count, (const void *[]){x, y, d_x, d_y, d_low, d_high}, NULL, NULL);
+}
+
+__attribute__((visibility("default"))) int kinds_bounds_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *d_y, const opsmith_tensor *x, const opsmith_tensor *y, opsmith_tensor **d_low, opsmith_tensor **d_high) {
+    return kinds_opsmith_derive(&kinds_jvp_opsmith_bounds_op_calls, (const opsmith_tensor *[]){d_x, d_y, x, y}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_low, d_high});
 }
 
 extern const opsmith_op kinds_opsmith_rmse_op, kinds_vjp_opsmith_rmse_op;
@@ -40,6 +62,17 @@ __attribute__((visibility("default"))) int kinds_rmse_tensor_vjp(const opsmith_t
     return kinds_opsmith_derive(&kinds_vjp_opsmith_rmse_op_calls, (const opsmith_tensor *[]){d_result, a, b}, &(opsmith_options){.parameters = NULL, .axis_kind = OPSMITH_AXIS_SINGLE, .axis = axis, .keepdims = keepdims}, (opsmith_tensor **[]){d_a, d_b});
 }
 
+extern const opsmith_op kinds_opsmith_rmse_op, kinds_jvp_opsmith_rmse_op;
+static const opsmith_derivative kinds_jvp_opsmith_rmse_op_calls = {&kinds_opsmith_rmse_op, &kinds_jvp_opsmith_rmse_op, NULL, 0x3, 0x1, false};
+
+__attribute__((visibility("default"))) int kinds_rmse_float32_jvp(int64_t n, const float *d_a, const float *d_b, const float *a, const float *b, float *d_result) {
+    return kinds_opsmith_derive_flat(&kinds_jvp_opsmith_rmse_op_calls, 0, 1, (const void *[]){a, b, d_a, d_b, d_result}, (int64_t[]){n}, NULL);
+}
+
+__attribute__((visibility("default"))) int kinds_rmse_tensor_jvp(const opsmith_tensor *d_a, const opsmith_tensor *d_b, const opsmith_tensor *a, const opsmith_tensor *b, int64_t axis, bool keepdims, opsmith_tensor **d_result) {
+    return kinds_opsmith_derive(&kinds_jvp_opsmith_rmse_op_calls, (const opsmith_tensor *[]){d_a, d_b, a, b}, &(opsmith_options){.parameters = NULL, .axis_kind = OPSMITH_AXIS_SINGLE, .axis = axis, .keepdims = keepdims}, (opsmith_tensor **[]){d_result});
+}
+
 extern const opsmith_op kinds_opsmith_differences_op, kinds_vjp_opsmith_differences_op;
 static const opsmith_derivative kinds_vjp_opsmith_differences_op_calls = {&kinds_opsmith_differences_op, &kinds_vjp_opsmith_differences_op, NULL, 0x1, 0x1, true};
 
@@ -51,6 +84,17 @@ __attribute__((visibility("default"))) int kinds_differences_tensor_vjp(const op
     return kinds_opsmith_derive(&kinds_vjp_opsmith_differences_op_calls, (const opsmith_tensor *[]){d_d, x}, &(opsmith_options){.parameters = (opsmith_value[]){{.integer = lag}}, .axis_kind = OPSMITH_AXIS_SINGLE, .axis = axis}, (opsmith_tensor **[]){d_x});
 }
 
+extern const opsmith_op kinds_opsmith_differences_op, kinds_jvp_opsmith_differences_op;
+static const opsmith_derivative kinds_jvp_opsmith_differences_op_calls = {&kinds_opsmith_differences_op, &kinds_jvp_opsmith_differences_op, NULL, 0x1, 0x1, false};
+
+__attribute__((visibility("default"))) int kinds_differences_float64_jvp(int64_t n, const double *d_x, const double *x, int64_t lag, double *d_d) {
+    return kinds_opsmith_derive_flat(&kinds_jvp_opsmith_differences_op_calls, 0, 1, (const void *[]){x, d_x, d_d}, (int64_t[]){n, 0}, (opsmith_value[]){{.integer = lag}});
+}
+
+__attribute__((visibility("default"))) int kinds_differences_tensor_jvp(const opsmith_tensor *d_x, const opsmith_tensor *x, int64_t lag, int64_t axis, opsmith_tensor **d_d) {
+    return kinds_opsmith_derive(&kinds_jvp_opsmith_differences_op_calls, (const opsmith_tensor *[]){d_x, x}, &(opsmith_options){.parameters = (opsmith_value[]){{.integer = lag}}, .axis_kind = OPSMITH_AXIS_SINGLE, .axis = axis}, (opsmith_tensor **[]){d_d});
+}
+
 extern const opsmith_op kinds_opsmith_rotate_op, kinds_vjp_opsmith_rotate_op;
 static const opsmith_derivative kinds_vjp_opsmith_rotate_op_calls = {&kinds_opsmith_rotate_op, &kinds_vjp_opsmith_rotate_op, NULL, 0x3, 0x1, true};
 
@@ -60,4 +104,15 @@ __attribute__((visibility("default"))) int kinds_rotate_float64_vjp(const double
 
 __attribute__((visibility("default"))) int kinds_rotate_tensor_vjp(const opsmith_tensor *d_result, const opsmith_tensor *m, const opsmith_tensor *v, opsmith_tensor **d_m, opsmith_tensor **d_v) {
     return kinds_opsmith_derive(&kinds_vjp_opsmith_rotate_op_calls, (const opsmith_tensor *[]){d_result, m, v}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_m, d_v});
+}
+
+extern const opsmith_op kinds_opsmith_rotate_op, kinds_jvp_opsmith_rotate_op;
+static const opsmith_derivative kinds_jvp_opsmith_rotate_op_calls = {&kinds_opsmith_rotate_op, &kinds_jvp_opsmith_rotate_op, NULL, 0x3, 0x1, false};
+
+__attribute__((visibility("default"))) int kinds_rotate_float64_jvp(const double *d_m, const double *d_v, const double *m, const double *v, double *d_result) {
+    return kinds_opsmith_derive_flat(&kinds_jvp_opsmith_rotate_op_calls, 0, 1, (const void *[]){m, v, d_m, d_v, d_result}, (int64_t[]){0}, NULL);
+}
+
+__attribute__((visibility("default"))) int kinds_rotate_tensor_jvp(const opsmith_tensor *d_m, const opsmith_tensor *d_v, const opsmith_tensor *m, const opsmith_tensor *v, opsmith_tensor **d_result) {
+    return kinds_opsmith_derive(&kinds_jvp_opsmith_rotate_op_calls, (const opsmith_tensor *[]){d_m, d_v, m, v}, &(opsmith_options){.parameters = NULL}, (opsmith_tensor **[]){d_result});
 }
