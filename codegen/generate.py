@@ -125,7 +125,7 @@ def render_lone_op(library: Library, name: str, dtype: str, target: str) -> dict
     rendered = render_op(compiled, library, has_flat_functions=False)
     files, table = _in_one_file(rendered, library, target)
     facts = {"table": table, "sizes": rendered.size_expressions, "digest": digest_of(op, library)}
-    return files | {FACTS_FILE: repr(facts)}
+    return files | {FACTS_FILE: repr(facts | {"tables": rendered.tables})}
 
 
 def render_lone_derivative(

@@ -78,6 +78,7 @@ class Library:
     def _start(self, module: str) -> None:
         self.module = module
         self.refusals: dict[str, dict[str, str]] = {}  # why an op has no gradient, by T
+        self.tables: dict[str, tuple[int, ...]] = {}  # the inputs that an op looks values up in
         self.digests: dict[str, str] = {}  # of each op's declaration; version 0.1.0 wrote none
         self.size_expressions: dict[str, dict[int, Any]] = {}  # by op, then by a size's position
         self._recipe: Any = getattr(sys.modules.get(module), "__dict__", {}).get("__recipe__")
@@ -106,7 +107,7 @@ class Library:
         vars(op).update(
             __doc__=_docstring(declaration), __module__=self.module, __wrapped__=declaration
         )
-        vars(op)["_library"] = self
+        vars(op).update(_library=self, _looked_up=self.tables.get(declaration.__name__, ()))
         live_ops.add(op)
         return op
 

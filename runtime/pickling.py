@@ -69,7 +69,7 @@ class _ReceivedOp:
     def _follow(self, step: str, /, *args: Any, **kwargs: Any) -> Any:
         """Have the built op take a step, unless it came compiled, and run as it then does."""
         built = self._built
-        result = vars(built)[step](*args, **kwargs) if step in vars(built) else None
+        result = vars(built)[step](*args, **kwargs) if step in vars(built) else built
         self._op._adopt(built)
         return result
 

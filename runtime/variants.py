@@ -64,6 +64,7 @@ class Variants:
         if dtype not in self._variants:
             variant, facts = load_part(self._declaration(), Part("kernels", self._name, dtype))
             assert variant
+            vars(variant)["_looked_up"] = facts["tables"]
             self.size_expressions.update(facts["sizes"])
             self.digests[self._name] = facts["digest"]
             self._variants.setdefault(dtype, variant)

@@ -36,6 +36,7 @@ class RenderedOp:
     has_axis: bool
     has_keepdims: bool
     size_expressions: dict[int, SizeExpression]  # by position among the op's sizes
+    tables: tuple[int, ...]  # the places of the inputs that it only looks values up in
     kernel_types: KernelTypes
     c_arguments: CArguments | None  # of a public op
     gradients: "tuple[RenderedOp, ...]" = ()
@@ -76,6 +77,7 @@ def render_op(
         compiled.has_axis,
         compiled.has_keepdims,
         {k: s.expression for k, s in enumerate(compiled.sizes) if s.expression is not None},
+        tuple(sorted({place for kernel in compiled.kernels for place in kernel.tables})),
         kernel_types(compiled),
         None if compiled.op.is_private else c_arguments(compiled, library),
     )

@@ -92,6 +92,7 @@ def render_bindings(
             bindings=bindings,
             digests=_digests(module, library),
             sizes={name: op.size_expressions for name, op in ops.items() if op.size_expressions},
+            tables={name: op.tables for name, op in ops.items() if op.tables},
             refusals={name: op.refusals for name, op in ops.items() if op.refusals},
         )
     return files

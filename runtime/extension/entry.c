@@ -84,7 +84,8 @@ static PyObject *describe_size(const void *op, int32_t index) {
 
 static PyObject *describe_flags(uint32_t flags) {
     static const char *const names[] = {"has_axis",    "has_keepdims", "axis_none",  "has_dtype",
-                                        "needs_dtype", "may_fail",     "comparison", "order_free"};
+                                        "needs_dtype", "may_fail",     "comparison", "order_free",
+                                        "streams",     "rows_in_step"};
     const char *set[COUNT_OF(names) + 1] = {0};
     for (int bit = 0, count = 0; bit < COUNT_OF(names); bit++) {
         if (flags >> bit & 1) set[count++] = names[bit];

@@ -7,6 +7,7 @@ from opsmith.runtime import _core
 from opsmith.runtime._core import Op
 from opsmith.runtime.gradient.facts import Layout, facts_of, is_float, is_number
 from opsmith.runtime.gradient.frames import Frame
+from opsmith.runtime.gradient.sharing import Uses
 
 
 class BoundCall:
@@ -52,11 +53,15 @@ class BoundCall:
         has_floats = self.t and any(is_float(layout.dtype) for layout in self.results)
         return bool(has_floats) and k in self.floats and is_float(self.dtypes[k])
 
-    def matrices(self) -> list[int]:
-        """The inputs that go into the matrix of a product. Only a compiled kernel tells."""
+    def uses(self) -> Uses:
+        """Only a compiled kernel tells these."""
         step = vars(self.op).get("_with_kernel")
-        mask = ((step and step(self.kernel)) or self.op)._entry()["matrices"][self.kernel]
-        return [k for k in self.frames if mask >> k & 1]
+        compiled: Op = step(self.kernel) if step else self.op
+        entry = compiled._entry()
+        matrices = [k for k in self.frames if entry["matrices"][self.kernel] >> k & 1]
+        return Uses(
+            matrices, vars(compiled).get("_looked_up", ()), "rows_in_step" in entry["flags"]
+        )
 
 
 def _stand_in(x: Any) -> Any:

@@ -170,7 +170,7 @@ class _Planner:
         wrt = (shipped.derivative if shipped else asked).wrt or ()
         varied = {*wrt}.union(*asked.directions)
         frames = {k: self._tangents[k] if k in varied else x for k, x in self._values.items()}
-        sharing = choose_sharing(self._batch, frames, self._results, wrt, call.matrices)
+        sharing = choose_sharing(self._batch, frames, self._results, wrt, call.uses)
         if shipped:
             of_rows = provider.shipped_gradient_of_rows(call.op, call.t) if sharing.places else None
             sharing = (

@@ -2,7 +2,8 @@
 
 A gradient op for one row writes a whole gradient of each input, for each row. That is wasteful for
 a table of which a row reads little, and for a matrix, whose gradient over many rows is one product.
-A small input is better left alone, because only the op for one row runs rows in SIMD lanes."""
+A small input is better left alone, because only the op for one row runs rows in SIMD lanes. So is a
+series that a recurrence reads whole: sharing it makes GARCH's gradient 8 times slower."""
 
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -14,6 +15,14 @@ from opsmith.runtime.gradient.frames import Dims, Frame
 
 _SMALL = 64  # elements, as OPSMITH_TINY_MATRIX
 _TABLE_RATIO = 4  # a table has more than this many elements for each one that a row has of its own
+
+
+class Uses(NamedTuple):
+    """What the op's kernel does with its inputs."""
+
+    matrices: Collection[int]  # those that go into the matrix of a product
+    tables: Collection[int]  # those that it only looks values up in
+    is_recurrent: bool  # so that its only vectors are rows in step
 
 
 class Sharing(NamedTuple):
@@ -30,14 +39,14 @@ def choose_sharing(
     inputs: Mapping[int, Frame],
     results: Sequence[Frame],
     wrt: Collection[int],
-    find_matrices: Callable[[], Collection[int]],
+    find_uses: Callable[[], Uses],
 ) -> Sharing:
     repeated = {k: x.repeated_in(batch) for k, x in inputs.items()}
     candidates = [k for k, x in inputs.items() if repeated[k] and x.core_size > _SMALL]
     if not candidates or 0 in batch:
         return Sharing()
 
-    def is_table(k: int) -> bool:
+    def dwarfs_a_row(k: int) -> bool:
         varying = [x for j, x in inputs.items() if repeated[k] - repeated[j]]
         return inputs[k].core_size > _TABLE_RATIO * sum(x.core_size for x in (*varying, *results))
 
@@ -45,10 +54,11 @@ def choose_sharing(
         rows = _count(batch, sharing.merged)
         return sum(inputs[k].core_size / (rows if k in sharing.places else 1) for k in places)
 
-    matrices = find_matrices()
-    large = [k for k in candidates if k in matrices or is_table(k)]
+    matrices, tables, is_recurrent = find_uses()
+    large = [k for k in candidates if k in matrices or dwarfs_a_row(k)]
     large.sort(key=lambda k: (k in wrt or k in matrices, inputs[k].core_size), reverse=True)
-    if not large or not (large[0] in wrt or large[0] in matrices):
+    gains = (k in matrices or (k in wrt and (k in tables or not is_recurrent)) for k in large)
+    if not any(gains):
         return Sharing()
     chosen = Sharing((large[0],), repeated[large[0]])
     for k in large[1:]:

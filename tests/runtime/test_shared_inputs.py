@@ -14,6 +14,7 @@ OPS = library(
     relabelled=op(
         "(table[n], order[n], j)", "table[order[j]]", types={"j": "int64", "order": "int64"}
     ),
+    horner=op("(x, c[n])", "y = 0.0 * x\nfor k in range(n):\n    y = y * x + c[k]\nreturn y"),
     dense=op("(x[k], w[k, n], b[n])", "sum((x @ w + b) ** 2)"),
 )
 
@@ -78,6 +79,10 @@ def test_only_a_large_table_that_is_wanted_is_shared(lib):
     assert not takes_rows(lib.lookup, np.ones(100, np.float32), j, w, wrt=(2,))
 
 
+def test_a_recurrence_keeps_its_rows_in_step(lib):
+    assert not takes_rows(lib.horner, np.ones(50), np.ones(100), wrt=(1,))
+
+
 def test_lookups_cost_one_table_and_not_one_each(lib):
     """A table for each would be 10**12 elements, and the child has little time."""
     lib.relabelled.vjp(1.0, np.ones(100), np.arange(100), np.arange(5))
@@ -114,6 +119,7 @@ def test_a_higher_derivative_shares_the_table_too(lib):
     assert_array_equal(lib.lookup.hessian(table, j, 3.0, wrt="table"), expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch", [(30,), (9000,), (4, 5)])
 def test_a_shared_matrix_and_its_bias(lib, batch):
     x, w, b = (
