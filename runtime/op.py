@@ -13,7 +13,7 @@ _call_in_c = Op.__call__
 
 def _vjp(op: Op, cotangent: Any, /, *inputs: Any, **parameters: Any) -> tuple[Any, ...]:
     """What `vjp`, which is in C, does with a call that needs a plan."""
-    return _methods().vjp(op, cotangent, inputs, parameters)  # type: ignore[no-any-return]
+    return _run("vjp", op, cotangent, inputs, parameters)  # type: ignore[no-any-return]
 
 
 def jvp(op: Op, tangents: Any, /, *inputs: Any, **parameters: Any) -> Any:
@@ -22,7 +22,7 @@ def jvp(op: Op, tangents: Any, /, *inputs: Any, **parameters: Any) -> Any:
     `tangents` is a tuple with an entry for each input given, in which None is zero. A result that
     is not a float has None.
     """
-    return _methods().jvp(op, tangents, inputs, parameters)
+    return _run("jvp", op, tangents, inputs, parameters)
 
 
 def value_and_grad(op: Op, /, *inputs: Any, **parameters: Any) -> tuple[Any, Any]:
@@ -30,7 +30,7 @@ def value_and_grad(op: Op, /, *inputs: Any, **parameters: Any) -> tuple[Any, Any
 
     If the keyword `wrt` is one name, that gradient stands alone, as `scipy.optimize` wants it.
     """
-    return _methods().value_and_grad(op, inputs, parameters)  # type: ignore[no-any-return]
+    return _run("value_and_grad", op, inputs, parameters)  # type: ignore[no-any-return]
 
 
 def hessian(op: Op, /, *inputs: Any, **parameters: Any) -> Any:
@@ -38,7 +38,15 @@ def hessian(op: Op, /, *inputs: Any, **parameters: Any) -> Any:
 
     Its shape is `x.shape + x.shape`. With only one float input, `wrt` may be left out.
     """
-    return _methods().hessian(op, inputs, parameters)
+    return _run("hessian", op, inputs, parameters)
+
+
+def _run(method: str, *arguments: Any) -> Any:
+    """torch.compile runs a method between two graphs, and must not trace its insides."""
+    torch = sys.modules.get("torch")
+    if torch is not None and torch.compiler.is_dynamo_compiling():
+        return torch.compiler.disable(_run)(method, *arguments)
+    return getattr(_methods(), method)(*arguments)
 
 
 @functools.cache

@@ -21,7 +21,7 @@ from opsmith.runtime.interop.calls import is_weak
 from opsmith.runtime.interop.requests import Request
 from opsmith.runtime.interop.torch_memory import torch_dtype
 from opsmith.runtime.interop.torch_tasks import Task, Tensors
-from opsmith.runtime.interop.torch_transforms import between_graphs, is_followed
+from opsmith.runtime.interop.torch_transforms import is_followed
 from opsmith.runtime.library import standard
 
 
@@ -32,7 +32,6 @@ def any_followed(values: Iterable[Any]) -> bool:
 class FollowedCall:
     """The call of the op. Gradients are given by the name of each input."""
 
-    @between_graphs
     def __init__(self, request: Request, seeds: Iterable[Any]) -> None:
         overrides.refuse(request.title, [*request.given.values(), *seeds])
         self._request, self._names = request, request.facts.inputs
@@ -88,7 +87,6 @@ class FollowedCall:
         operands = [x for group in groups for x in group.values()]
         return self._task._replace(form=form), [*operands, *self._task.split(self._tensors)[1]]
 
-    @between_graphs
     def gradients(self, cotangents: Sequence[Any]) -> dict[str, Any]:
         places = [self._names.index(name) for name in self.floats if name in self._request.needed]
         if (weights := self._weights(cotangents)) and places:
@@ -97,12 +95,10 @@ class FollowedCall:
             found = [torch.zeros_like(self._inputs[k]) for k in places]
         return dict.fromkeys(self._names) | {self._names[k]: x for k, x in zip(places, found)}
 
-    @between_graphs
     def total(self) -> Any:
         results = torch_library.run(self._task, self._tensors)
         return standard.sum(results[self.float_results.index(True)])
 
-    @between_graphs
     def tangents(self, given: Mapping[str, Any]) -> list[Any]:
         """One for each result. `given` are those of float inputs."""
         direction = {
@@ -118,7 +114,6 @@ class FollowedCall:
             found = [torch.zeros_like(results[k]) for k in places]
         return list(map(dict(zip(places, found)).get, range(len(self.float_results))))
 
-    @between_graphs
     def hessian(self, name: str) -> torch.Tensor:
         """The basis vectors are mapped, so it is one call."""
         place, weights = self._names.index(name), self._weights([1.0] * len(self.float_results))

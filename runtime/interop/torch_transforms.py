@@ -3,10 +3,9 @@
 Work on a tensor's memory would become a constant of a traced graph, or have a derivative of zero.
 Code that does such work asks here first."""
 
-import functools
 import sys
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import torch
 from torch._C._dynamo import eval_frame
@@ -26,17 +25,6 @@ def outside_compiler(function: Function) -> Function:
         function.__code__, eval_frame._FrameExecStrategy(_SKIP, _SKIP)
     )
     return function
-
-
-def between_graphs(function: Function) -> Function:
-    """For one that torch.compile must run on the real tensors, and not trace on its stand-ins."""
-    untraced = torch._disable_dynamo(outside_compiler(function))
-
-    @functools.wraps(function)
-    def chosen(*args: Any) -> Any:
-        return (untraced if torch.compiler.is_dynamo_compiling() else function)(*args)
-
-    return cast(Function, chosen)
 
 
 def constant(function: Function) -> Function:
@@ -82,9 +70,15 @@ def is_followed(tensor: torch.Tensor) -> bool:
     return (tensor.requires_grad and torch.is_grad_enabled()) or follower_of(tensor) is not None
 
 
-@between_graphs
 def follower_of(tensor: torch.Tensor) -> str | None:
     """What must see every use of this tensor. A constant of the traced function has nothing."""
+    # torch.compile runs such code between its graphs, on tensors that its stand-ins don't show.
+    is_compiling = torch.compiler.is_dynamo_compiling()
+    follower: str | None = (_find_follower_eagerly if is_compiling else _find_follower)(tensor)
+    return follower
+
+
+def _find_follower(tensor: torch.Tensor) -> str | None:
     if type(tensor) is not torch.Tensor and is_fake(tensor):
         return "tracing with fake tensors, as in torch.export"
     if tensor.is_meta:
@@ -100,6 +94,9 @@ def follower_of(tensor: torch.Tensor) -> str | None:
     if (tracer := _proxy_tracer()) and tensor in tracer.tensor_tracker:
         return "make_fx"
     return None
+
+
+_find_follower_eagerly = torch._disable_dynamo(_find_follower)
 
 
 def _is_traced_by_jit(tensor: torch.Tensor) -> bool:

@@ -27,6 +27,10 @@ FLOAT32, FLOAT64 = dtypes["float32"], dtypes["float64"]
 HALVES = (dtypes["float16"], dtypes["bfloat16"])
 INTEGER_KINDS = ("signed", "unsigned")
 EVERYTHING = slice(None)
+_MISTAKES = (
+    *(ValueError, TypeError, IndexError, ArithmeticError, MemoryError),
+    *(BufferError, NotImplementedError),  # of an array whose library must follow what is done
+)
 _are_tensors_or_ints = {Tensor, int}.issuperset
 _are_plain_options = PLAIN_OPTIONS.issuperset
 # Their results are integers or bools, so they lose nothing by leaving torch's derivatives.
@@ -41,7 +45,7 @@ def names_errors(function: Callable[P, R]) -> Callable[P, R]:
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
         try:
             return function(*args, **kwargs)
-        except (ValueError, TypeError, IndexError, ArithmeticError, MemoryError) as error:
+        except _MISTAKES as error:
             match error.args:
                 case [str(message)] if not message.startswith(name):
                     error.args = (f"{name}: {message}",)

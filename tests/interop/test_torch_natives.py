@@ -89,9 +89,9 @@ def test_autograd_sees_a_write_through_a_view():
 
 def test_the_others_say_that_they_would_drop_a_gradient():
     x = torch.eye(2, requires_grad=True)
-    with pytest.raises(BufferError, match="drop the gradient.*detach"):
+    with pytest.raises(BufferError, match="^inv: .*drop the gradient.*detach"):
         xp.linalg.inv(x)
-    with pytest.raises(NotImplementedError, match="meta"):
+    with pytest.raises(NotImplementedError, match="^inv: .*meta"):
         xp.linalg.inv(x.to("meta"))
     assert xp.nonzero(x)[0].tolist() == [0, 1] and xp.ones_like(x).sum() == 4
     with torch.no_grad():
