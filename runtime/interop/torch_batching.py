@@ -16,7 +16,7 @@ _MOVES = Moves(torch.permute, torch.reshape, torch.broadcast_to)
 
 
 def mapped(
-    run: Run, task: Task, tensors: Tensors, all_axes: Sequence[int | None]
+    run: Run, task: Task, tensors: Tensors, all_axes: Sequence[int | None], moves: Moves = _MOVES
 ) -> tuple[Tensors, int]:
     """The outputs, and the axis at which they are mapped."""
     (operands, floats), (axes, of_floats) = task.split(tensors), task.split(all_axes)
@@ -33,7 +33,7 @@ def mapped(
         return run(task._replace(call=call), [*whole, *floats])
 
     example = torch_shapes.plan(task.call, specs)
-    return run_mapped(example, task.form, operands, axes, _MOVES, run_whole), 0
+    return run_mapped(example, task.form, operands, axes, moves, run_whole), 0
 
 
 def mapped_by_autograd(run: Run, task: Task, tensors: Tensors) -> Tensors:

@@ -9,7 +9,13 @@ from torch.compiler import is_dynamo_compiling
 
 from opsmith.runtime import gradient
 from opsmith.runtime._core import DType, Op
-from opsmith.runtime.interop import torch_autograd, torch_library, torch_tasks, torch_updates
+from opsmith.runtime.interop import (
+    torch_autograd,
+    torch_eager_vmap,
+    torch_library,
+    torch_tasks,
+    torch_updates,
+)
 from opsmith.runtime.interop.calls import Call
 from opsmith.runtime.interop.torch_kernels import call_in_c_order
 from opsmith.runtime.interop.torch_memory import are_plain, borrow_plain, lend_new, our_dtype
@@ -57,8 +63,10 @@ def _bind(op: Op, count: int, keywords: tuple[str, ...]) -> _Binding | None:
 
 def apply(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
     """NotImplemented, unless the inputs are plain tensors, at least one, and Python numbers."""
-    if is_dynamo_compiling() or not is_idle():
+    if is_dynamo_compiling():
         return NotImplemented
+    if not is_idle():
+        return torch_eager_vmap.apply(op, args, kwargs)
     binding = _bind(op, len(args), tuple(kwargs))
     if binding is None:
         return NotImplemented

@@ -50,6 +50,15 @@ def is_active() -> bool:
     )
 
 
+def has_modes() -> bool:
+    """Whether a tracer, or some other mode, is shown every operator."""
+    return bool(
+        torch._C._len_torch_function_stack()
+        or torch._C._len_torch_dispatch_stack()
+        or torch._C._is_tracing()
+    )
+
+
 def is_idle() -> bool:
     """Whether nothing but autograd can want to see a call."""
     return not (torch._C._len_torch_function_stack() or is_active())

@@ -153,6 +153,11 @@ def test_vmap_is_one_call_and_so_are_gradients_by_example(ours, theirs, shapes, 
         got = by_example(ours)
     assert calls.count == 2
     torch.testing.assert_close(got, by_example(theirs))
+    inputs = [sample(*shape, requires_grad=True) for shape in shapes]
+    for _ in range(2):  # with nothing else watching, the second call has its moves from the first
+        got, want = (torch.vmap(f, axes)(*inputs).sin() for f in (ours, theirs))
+        torch.testing.assert_close(got, want)
+        torch.testing.assert_close(*(torch.autograd.grad(y.sum(), inputs) for y in (got, want)))
 
 
 class KernelCalls(torch.utils._python_dispatch.TorchDispatchMode):
