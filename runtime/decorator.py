@@ -46,7 +46,7 @@ class Decorated:
         self.size_expressions = {op.__name__: variants.size_expressions}
         self.digests = variants.digests
         vars(op)["_library"] = self
-        live_ops.add(op)
+        live_ops[id(op)] = op
 
     @property
     def document(self) -> Document:

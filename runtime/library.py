@@ -10,7 +10,7 @@ import textwrap
 from collections.abc import Callable
 from types import FunctionType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
-from weakref import WeakSet
+from weakref import WeakValueDictionary
 
 from opsmith.runtime import _core
 
@@ -23,8 +23,9 @@ Function = Callable[..., Any]
 # library is imported, so look a name up at the time of the call.
 standard = SimpleNamespace()
 
-# Every kernel op that has been imported, built or decorated. A saved torch program names one.
-live_ops: WeakSet[_core.Op] = WeakSet()
+# Every kernel op that has been imported, built, decorated or received, by its id. torch finds one
+# here when it has only a saved program's name for it, or its compiler's stand-in.
+live_ops: WeakValueDictionary[int, _core.Op] = WeakValueDictionary()
 
 
 def entry_of(op: _core.Op) -> "_core._Entry":
@@ -108,7 +109,7 @@ class Library:
             __doc__=_docstring(declaration), __module__=self.module, __wrapped__=declaration
         )
         vars(op).update(_library=self, _looked_up=self.tables.get(declaration.__name__, ()))
-        live_ops.add(op)
+        live_ops[id(op)] = op
         return op
 
     @property

@@ -13,7 +13,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from opsmith.runtime._core import Op, pending_op
-from opsmith.runtime.library import NativeOp, standard
+from opsmith.runtime.library import NativeOp, live_ops, standard
 
 # Another machine's compiler or CPU gives a library another module name than it was sent under.
 _received: dict[str, "ReceivedLibrary"] = {}
@@ -60,6 +60,7 @@ class _ReceivedOp:
         self.module, self.recipe = library.__name__, library.__recipe__
         steps = ("_prepare", "_with_kernel", "_complete")
         vars(op).update({step: partial(self._follow, step) for step in steps}, _library=self)
+        live_ops[id(op)] = op
 
     @property
     def _built(self) -> Op:

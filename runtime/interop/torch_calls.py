@@ -1,5 +1,6 @@
 """Calling an op on torch tensors. `torch.compile` traces `apply` too, so it keeps to plain Python
-and reaches the extension only through functions whose results it takes as constants."""
+and reaches the extension only through functions whose results it takes as constants. Those
+get an op by its id, since older versions of torch can pass them nothing but literals."""
 
 import operator
 from collections.abc import Mapping, Sequence
@@ -24,7 +25,7 @@ from opsmith.runtime.interop import (
 from opsmith.runtime.interop.calls import Call, as_tuple, is_weak
 from opsmith.runtime.interop.torch_tasks import Task, Tensors
 from opsmith.runtime.interop.torch_transforms import constant
-from opsmith.runtime.library import entry_of
+from opsmith.runtime.library import entry_of, live_ops
 
 apply_eagerly = torch_eager.apply
 
@@ -44,8 +45,9 @@ class _Facts(NamedTuple):
 
 
 @constant
-def _prepare(op: Op) -> None:
+def _prepare(op_id: int) -> None:
     """The facts become an attribute, since the tracer can't guard a class that it is handed."""
+    op = live_ops[op_id]
     if "_torch_facts" not in vars(op):
         entry = entry_of(op)
         count = len(entry["results"])
@@ -72,7 +74,8 @@ def _free_floats(op: Op) -> tuple[str, ...]:
 
 
 @constant
-def _register(op: Op) -> None:
+def _register(op_id: int) -> None:
+    op = live_ops[op_id]
     vars(op)["_torch_name"] = torch_library.operator_name(op)
 
 
@@ -87,19 +90,21 @@ def _can_cast(source: torch.dtype, target: torch.dtype) -> bool:
 
 
 @constant
-def _is_parameter(op: Op, name: str) -> bool:
-    return any(parameter["name"] == name for parameter in entry_of(op)["parameters"])
+def _is_parameter(op_id: int, name: str) -> bool:
+    return any(parameter["name"] == name for parameter in entry_of(live_ops[op_id])["parameters"])
 
 
 def has_tensor(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> bool:
     """Whether an input or `out` is a torch tensor."""
     if any(isinstance(x, torch.Tensor) for x in (*args, *as_tuple(kwargs.get("out")))):
         return True
-    return any(isinstance(x, torch.Tensor) and not _is_parameter(op, k) for k, x in kwargs.items())
+    return any(
+        isinstance(x, torch.Tensor) and not _is_parameter(id(op), k) for k, x in kwargs.items()
+    )
 
 
 def apply(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
-    _prepare(op)
+    _prepare(id(op))
     facts: _Facts = op._torch_facts  # type: ignore[attr-defined]
     if len(args) > len(facts.inputs) or any(name in kwargs for name in facts.inputs[: len(args)]):
         raise TypeError(f"{facts.name}() got too many positional arguments")
@@ -125,7 +130,7 @@ def apply(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
                 torch_transforms.refuse_followed(x, f"{facts.name}: this use of out=")
         return _apply_directly(op, args, kwargs)
     settings = _settings(facts, given, parameters)
-    _register(op)
+    _register(id(op))
     registered = getattr(torch.ops.opsmith, op._torch_name).default  # type: ignore[attr-defined]
     if facts.updates:
         results = as_tuple(
@@ -144,7 +149,7 @@ def apply(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
 
 def read_task(op: Op, given: Mapping[str, Any]) -> tuple[Task, Tensors]:
     """Of a call whose arguments are all given by name."""
-    _prepare(op)
+    _prepare(id(op))
     facts: _Facts = vars(op)["_torch_facts"]
     tensors, parameters = _read(facts, given, ())
     return torch_tasks.read(op, tensors + _settings(facts, given, parameters))

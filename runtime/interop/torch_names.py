@@ -41,9 +41,10 @@ def name_of(op: Op) -> str:
 
 def op_named(name: str) -> Op | None:
     """Only an op of the right stem is compiled to see if it is the one."""
-    for op in list(live_ops):
+    ops = [ref() for ref in live_ops.valuerefs()]  # a copy, since other threads may add some
+    for op in filter(None, ops):
         with suppress(DeclarationError):  # of another function that has the same name
             if _stem(op) == name.rpartition("_")[0] and name_of(op) == name:
                 return op
-    shipped = (op for op in list(live_ops) if hasattr(vars(op)["_library"], "lib"))
+    shipped = (op for op in filter(None, ops) if hasattr(vars(op)["_library"], "lib"))
     return next((op for op in shipped if _name_by_module(op) == name), None)

@@ -31,8 +31,7 @@ _MISTAKES = (
     *(ValueError, TypeError, IndexError, ArithmeticError, MemoryError),
     *(BufferError, NotImplementedError),  # of an array whose library must follow what is done
 )
-_are_tensors_or_ints = {Tensor, int}.issuperset
-_are_plain_options = PLAIN_OPTIONS.issuperset
+_PLAIN_ARGUMENTS = {Tensor, int}
 # Their results are integers or bools, so they lose nothing by leaving torch's derivatives.
 _WITHOUT_DERIVATIVE = {"argsort", "isin", "matrix_rank", "nonzero", "searchsorted"}
 
@@ -60,8 +59,8 @@ def array_op(function: Callable[P, R]) -> Callable[P, R]:
 
     @functools.wraps(function)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
-        is_plain = _are_tensors_or_ints(map(type, args)) and (
-            not kwargs or _are_plain_options(map(type, kwargs.values()))
+        is_plain = _PLAIN_ARGUMENTS.issuperset(map(type, args)) and (
+            not kwargs or PLAIN_OPTIONS.issuperset(map(type, kwargs.values()))
         )
         if not is_plain and (own := by_own_library(name, args, kwargs)) is not NotImplemented:
             return cast(R, own)
