@@ -244,14 +244,25 @@ class Op:
         **parameters: Any,
     ) -> tuple[Tensor | None, ...]:
         """Run a derivative op as `opsmith_apply_summed` does. An input that is None is omitted."""
-    def _remember_gradient(
-        self, kernel: int, wanted: int, gradient: Op, inputs: int, results: int, /
+    def _remember(
+        self,
+        key: tuple[int, int, int],
+        shapes: Sequence[int],
+        found: Op,
+        takes_rows: bool,
+        inputs: int,
+        results: int,
+        /,
     ) -> None:
-        """Let `vjp` and `_backward` run this op, for that kernel and mask of inputs."""
+        """Let the next four methods run a derivative op. extension/known.h has the fields."""
     def _backward(
         self, cotangents: tuple[Any, ...], needed: tuple[bool, ...], /, *inputs: Any, **options: Any
     ) -> tuple[Tensor | None, ...] | None:
         """As `gradient.backward`, or None if the call needs a plan."""
+    def _jvp(self, tangents: Any, /, *inputs: Any, **parameters: Any) -> Any:
+        """As `jvp`, or None if the call needs a plan."""
+    def _value_and_grad(self, /, *inputs: Any, **parameters: Any) -> tuple[Any, Any] | None:
+        """As `value_and_grad`, or None if the call needs a plan."""
     def vjp(self, cotangent: Any, /, *inputs: Any, **parameters: Any) -> tuple[Any, ...]:
         """Leaves the call to the method `_vjp` if it needs a plan."""
     def jvp(self, tangents: Any, /, *inputs: Any, **parameters: Any) -> Any: ...

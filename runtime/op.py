@@ -22,7 +22,8 @@ def jvp(op: Op, tangents: Any, /, *inputs: Any, **parameters: Any) -> Any:
     `tangents` is a tuple with an entry for each input given, in which None is zero. A result that
     is not a float has None.
     """
-    return _run("jvp", op, tangents, inputs, parameters)
+    found = None if _is_compiling() else op._jvp(tangents, *inputs, **parameters)
+    return _run("jvp", op, tangents, inputs, parameters) if found is None else found
 
 
 def value_and_grad(op: Op, /, *inputs: Any, **parameters: Any) -> tuple[Any, Any]:
@@ -30,7 +31,8 @@ def value_and_grad(op: Op, /, *inputs: Any, **parameters: Any) -> tuple[Any, Any
 
     If the keyword `wrt` is one name, that gradient stands alone, as `scipy.optimize` wants it.
     """
-    return _run("value_and_grad", op, inputs, parameters)  # type: ignore[no-any-return]
+    found = None if _is_compiling() else op._value_and_grad(*inputs, **parameters)
+    return found or _run("value_and_grad", op, inputs, parameters)
 
 
 def hessian(op: Op, /, *inputs: Any, **parameters: Any) -> Any:
@@ -41,11 +43,15 @@ def hessian(op: Op, /, *inputs: Any, **parameters: Any) -> Any:
     return _run("hessian", op, inputs, parameters)
 
 
+def _is_compiling() -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and torch.compiler.is_dynamo_compiling()
+
+
 def _run(method: str, *arguments: Any) -> Any:
     """torch.compile runs a method between two graphs, and must not trace its insides."""
-    torch = sys.modules.get("torch")
-    if torch is not None and torch.compiler.is_dynamo_compiling():
-        return torch.compiler.disable(_run)(method, *arguments)
+    if _is_compiling():
+        return sys.modules["torch"].compiler.disable(_run)(method, *arguments)
     return getattr(_methods(), method)(*arguments)
 
 
@@ -58,8 +64,7 @@ def _methods() -> ModuleType:
 
 def _call_in_python(op: Op, /, *args: Any, **kwargs: Any) -> Any:
     """What `torch.compile` reads in place of the C function, which it can't trace."""
-    torch = sys.modules.get("torch")
-    if torch is not None and torch.compiler.is_dynamo_compiling():
+    if _is_compiling():
         from opsmith.runtime.interop import torch_calls
 
         if torch_calls.has_tensor(op, args, kwargs):

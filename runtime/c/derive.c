@@ -9,6 +9,8 @@
 /* What runtime/gradient/sharing.py asks of a shared input is stricter than this. */
 #define SMALL_SHARED_SIZE OPSMITH_TINY_MATRIX
 
+static const double zero;
+
 typedef struct job {
     const opsmith_derivative *derivative;
     opsmith_plan plan; /* of the op's own call */
@@ -68,7 +70,7 @@ static bool has_large_shared_input(const job *self) {
         if (size <= SMALL_SHARED_SIZE) continue;
         if (k >= request->op->input_count || !repeated_dims(&self->plan, k)) {
             own = opsmith_most(own, size);
-        } else if (request->matrices >> k & 1) {
+        } else if (request->matrices >> k & 1 || !request->loops.loop) { /* which would tell */
             return true;
         } else if (self->derivative->inputs >> k & 1) {
             shared = opsmith_most(shared, size);
@@ -94,7 +96,7 @@ static int32_t find_rows_dim(const job *self) {
 }
 
 /* Leaves the kernel negative if the derivative is zero. */
-static opsmith_status choose_kernel(job *self, bool leaves_shared_inputs) {
+static opsmith_status choose_kernel(job *self, opsmith_rows_rule rule) {
     const opsmith_derivative *derivative = self->derivative;
     const opsmith_kernel *own = self->plan.request->kernel;
     bool has_floats[2] = {false, false};
@@ -107,9 +109,10 @@ static opsmith_status choose_kernel(job *self, bool leaves_shared_inputs) {
     self->summed = (opsmith_summed_op){derivative->per_row, -1, false};
     self->rows_dim = -1;
     if (!has_floats[0] || !has_floats[1]) return OPSMITH_OK;
-    if (derivative->is_reverse && op_of(self)->size_count && has_large_shared_input(self)) {
-        if (leaves_shared_inputs) return OPSMITH_NOT_COMPILED;
+    const bool may_share = derivative->is_reverse && op_of(self)->size_count;
+    if (rule == OPSMITH_ROWS_ALWAYS || (may_share && has_large_shared_input(self))) {
         if (derivative->on_rows) self->rows_dim = find_rows_dim(self);
+        if (self->rows_dim < 0 && rule != OPSMITH_ROWS_IF_LARGE) return OPSMITH_NOT_COMPILED;
         if (self->rows_dim >= 0) self->summed = (opsmith_summed_op){derivative->on_rows, -1, true};
     }
     self->summed.kernel = kernel_for(self->summed.op, own->dtype);
@@ -235,6 +238,14 @@ static void pass_element(job *self, int32_t k, const opsmith_array *element) {
     self->arguments[place].array = x.array;
 }
 
+static void pass_number(job *self, int32_t k, const double *number) {
+    if (op_of(self)->operands[k].ndim) {
+        pass_element(self, k, &(opsmith_array){.data = (void *)number, .dtype = OPSMITH_FLOAT64});
+    } else {
+        self->arguments[self->argument_count++] = opsmith_pass_scalar(opsmith_scalar_float(*number));
+    }
+}
+
 /* ---- The derivative op's operands ---- */
 
 static opsmith_status pass_inputs(job *self) {
@@ -291,23 +302,22 @@ static opsmith_status check_seed(const job *self, int32_t k, const opsmith_argum
 /* The seeds of those operands, from `first` on, that have a bit in `mask`. */
 static opsmith_status pass_seeds(job *self, const opsmith_argument *seeds, int32_t first,
                                  uint64_t mask) {
-    static const double zero;
     for (; mask; mask &= mask - 1) {
         const int32_t index = __builtin_ctzll(mask), k = first + index;
         const opsmith_argument *seed = &seeds[index];
         int64_t shape[OPSMITH_MAX_DIMS];
-        opsmith_array known, element = {.data = (void *)&zero, .dtype = OPSMITH_FLOAT64};
+        opsmith_array known;
         opsmith_status status = describe(self, k, shape, &known);
         if (status) return status;
         const opsmith_argument_kind kind = is_float(known.dtype) ? seed->kind : OPSMITH_ARGUMENT_NONE;
         if (is_float(known.dtype) && (status = check_seed(self, k, seed, &known))) return status;
         if (kind == OPSMITH_ARGUMENT_ARRAY && seed->array->ndim) {
             if ((status = pass_array(self, k, seed->array))) return status;
-        } else if (kind == OPSMITH_ARGUMENT_SCALAR && !op_of(self)->operands[k].ndim) {
-            self->arguments[self->argument_count++] = *seed;
+        } else if (kind == OPSMITH_ARGUMENT_ARRAY) {
+            pass_element(self, k, seed->array);
         } else {
-            if (kind == OPSMITH_ARGUMENT_SCALAR) element.data = (void *)&seed->scalar.real;
-            pass_element(self, k, kind == OPSMITH_ARGUMENT_ARRAY ? seed->array : &element);
+            const double *number = kind == OPSMITH_ARGUMENT_SCALAR ? &seed->scalar.real : &zero;
+            pass_number(self, k, number);
         }
     }
     return OPSMITH_OK;
@@ -332,12 +342,28 @@ static opsmith_status allocate(job *self, int32_t first, int32_t k, int64_t *dim
     return request->host->allocate(request->host, k - first, made, nbytes, &made->data);
 }
 
-static opsmith_status run(job *self, const opsmith_argument *seeds, uint64_t wanted) {
-    static const double zero;
+/* Adds the targets of the op's own results. `total` is room for that of the float. */
+static opsmith_status allocate_value(job *self, opsmith_array *total) {
+    const opsmith_request *request = self->plan.request;
+    opsmith_status status = OPSMITH_OK;
+    for (uint64_t rest = self->derivative->results; rest && !status; rest &= rest - 1) {
+        const int32_t k = request->op->input_count + __builtin_ctzll(rest);
+        const opsmith_dtype dtype = opsmith_result_dtype(request->op, request->kernel, request->dtype, k);
+        self->targets[self->target_count++] = is_float(dtype) ? total : NULL;
+        if (!is_float(dtype)) continue;
+        *total = (opsmith_array){NULL, opsmith_zero_strides, opsmith_zero_strides, 0, dtype, false};
+        status = request->host->allocate(request->host, request->op->input_count, total,
+                                         opsmith_itemsize(dtype), &total->data);
+    }
+    return status;
+}
+
+static opsmith_status run(job *self, const opsmith_derivation *derivation) {
     static const opsmith_array zeros = {.data = (void *)&zero, .dtype = OPSMITH_FLOAT64};
     const opsmith_derivative *derivative = self->derivative;
     const opsmith_request *request = self->plan.request;
     const int32_t input_count = request->op->input_count;
+    const opsmith_argument *seeds = derivation->seeds;
     const bool is_reverse = derivative->is_reverse;
     opsmith_status status =
         is_reverse ? pass_seeds(self, seeds, input_count, derivative->results) : OPSMITH_OK;
@@ -347,12 +373,13 @@ static opsmith_status run(job *self, const opsmith_argument *seeds, uint64_t wan
     const int32_t first = is_reverse ? 0 : input_count;
     const int32_t count = is_reverse ? input_count : request->op->result_count;
     const uint64_t given = is_reverse ? derivative->inputs : derivative->results;
-    opsmith_array made[count];
+    opsmith_array made[count], total;
     int64_t dims[count][2 * self->width];
+    if (!status && derivation->with_value) status = allocate_value(self, &total);
     for (int32_t i = 0; i < count && !status; i++) {
         const int32_t k = first + i, place = self->argument_count + self->target_count;
         made[i].data = NULL;
-        if (wanted >> i & 1) status = allocate(self, first, k, dims[i], &made[i]);
+        if (derivation->wanted >> i & 1) status = allocate(self, first, k, dims[i], &made[i]);
         const bool is_made = !status && made[i].data;
         const bool flows = given >> i & 1 && self->summed.kernel >= 0 &&
                            is_float(request->kernel->operands[k]);
@@ -366,10 +393,10 @@ static opsmith_status run(job *self, const opsmith_argument *seeds, uint64_t wan
                                 self->targets);
 }
 
-opsmith_status opsmith_derive(opsmith_host *host, const opsmith_derivative *derivative,
-                              const opsmith_argument *seeds, const opsmith_argument *inputs,
-                              const opsmith_options *options, uint64_t wanted,
-                              bool leaves_shared_inputs) {
+opsmith_status opsmith_derive(opsmith_host *host, const opsmith_derivation *derivation) {
+    const opsmith_derivative *derivative = derivation->derivative;
+    const opsmith_argument *inputs = derivation->inputs;
+    const opsmith_options *options = derivation->options;
     const opsmith_op *op = derivative->op;
     opsmith_request request = {.host = host, .op = op, .inputs = inputs, .options = options};
     opsmith_value defaults[op->parameter_count + 1];
@@ -383,7 +410,11 @@ opsmith_status opsmith_derive(opsmith_host *host, const opsmith_derivative *deri
     if (!status) status = opsmith_choose_kernel(op, inputs, request.dtype, &kernel);
     if (!status) status = opsmith_take_kernel(&request, kernel, numbers);
     if (!status) status = opsmith_bind_inputs(&self.plan);
-    if (!status) status = choose_kernel(&self, leaves_shared_inputs);
+    if (!status) status = choose_kernel(&self, derivation->rule);
+    for (int32_t k = 0; k < self.plan.operand_count && !status; k++) {
+        status = opsmith_check_ndim(self.plan.ndim + op->operands[k].ndim);
+        if (status) opsmith_fail_in(status, op->name);
+    }
     if (status) return status;
 
     /* With `keepdims`, a result has a dimension for each of those that a row spans. */
@@ -398,7 +429,7 @@ opsmith_status opsmith_derive(opsmith_host *host, const opsmith_derivative *deri
     self.views = views;
     self.dims = dims;
     self.argument_count = self.target_count = self.copy_count = 0;
-    status = run(&self, seeds, wanted);
+    status = run(&self, derivation);
     while (self.copy_count) opsmith_tensor_release(self.copies[--self.copy_count]);
     return status;
 }

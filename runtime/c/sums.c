@@ -37,7 +37,7 @@ typedef struct operand {
 } operand;
 
 typedef struct job {
-    opsmith_plan *plan; /* of the whole call */
+    opsmith_plan *plan; /* of the whole call, until a task runs on it */
     operand *operands;
     int32_t ndim; /* of the batch */
     int64_t rows; /* 0 if the op takes none */
@@ -141,22 +141,17 @@ static bool move_to_next_block(const opsmith_grid *grid, const int64_t *begin, c
     return false;
 }
 
-static opsmith_status run_task(job *self, int64_t task) {
-    const opsmith_plan *whole = self->plan;
-    opsmith_plan plan;
-    plan.request = whole->request;
-    plan.operand_count = whole->operand_count;
-    plan.ndim = whole->ndim;
-    for (int32_t i = 0; i < whole->request->op->size_count; i++) plan.sizes[i] = whole->sizes[i];
+/* It overwrites the plan's shape and operands. */
+static opsmith_status run_task(job *self, opsmith_plan *plan, int64_t task) {
     char *scratch = opsmith_allocate(self->scratch_nbytes);
     if (!scratch) {
-        return opsmith_fail_in(opsmith_fail_to_allocate(self->scratch_nbytes), plan.request->op->name);
+        return opsmith_fail_in(opsmith_fail_to_allocate(self->scratch_nbytes), plan->request->op->name);
     }
     int64_t begin[self->ndim + 1], end[self->ndim + 1], item[self->ndim + 1];
     opsmith_grid_bounds(&self->grid, task, begin, end);
     for (int32_t d = 0; d < self->ndim; d++) item[d] = begin[d];
     opsmith_status status;
-    while (!(status = run_block(self, &plan, task, item, end, scratch)) &&
+    while (!(status = run_block(self, plan, task, item, end, scratch)) &&
            move_to_next_block(&self->grid, begin, end, item)) {
         if (!opsmith_should_stop(&self->watch)) continue;
         status = OPSMITH_INTERRUPTED;
@@ -169,7 +164,13 @@ static opsmith_status run_task(job *self, int64_t task) {
 static void run_task_in_pool(void *context, int64_t task) {
     job *self = context;
     int64_t failed = atomic_load(&self->first_failed);
-    if (task > failed || opsmith_should_stop(&self->watch) || !run_task(self, task)) return;
+    if (task > failed || opsmith_should_stop(&self->watch)) return;
+    opsmith_plan plan;
+    plan.request = self->plan->request;
+    plan.operand_count = self->plan->operand_count;
+    plan.ndim = self->plan->ndim;
+    for (int32_t i = 0; i < plan.request->op->size_count; i++) plan.sizes[i] = self->plan->sizes[i];
+    if (!run_task(self, &plan, task)) return;
     while (task < failed && !atomic_compare_exchange_weak(&self->first_failed, &failed, task)) {}
 }
 
@@ -193,7 +194,9 @@ static opsmith_status run_tasks(job *self) {
     const int64_t count = self->grid.task_count;
     opsmith_status status = OPSMITH_OK;
     if (leaves_threads_to_blocks(self)) {
-        for (int64_t task = 0; task < count && !status; task++) status = run_task(self, task);
+        for (int64_t task = 0; task < count && !status; task++) {
+            status = run_task(self, self->plan, task);
+        }
         return status;
     }
     atomic_init(&self->first_failed, count);
@@ -202,7 +205,7 @@ static opsmith_status run_tasks(job *self) {
     const int64_t failed = atomic_load(&self->first_failed);
     if (failed == count) return OPSMITH_OK;
     /* A message belongs to the thread that failed. Only a lack of memory may not happen again. */
-    status = run_task(self, failed);
+    status = run_task(self, self->plan, failed);
     return status ? status
                   : opsmith_fail(OPSMITH_MEMORY_ERROR, "%s: out of memory",
                                  self->plan->request->op->name);

@@ -1,16 +1,13 @@
-/* Running derivative ops: as Python has planned it, or at once where no plan is needed. */
+/* First derivatives with no plan and no Python. _core.pyi describes these methods of Op. */
 #ifndef OPSMITH_EXTENSION_DERIVATIVES_H
 #define OPSMITH_EXTENSION_DERIVATIVES_H
 
-#include "op.h"
+#include "base.h"
 
-/* Methods of Op, which _core.pyi describes. */
-PyObject *call_summed(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords);
-PyObject *remember_gradient(PyObject *self, PyObject *args);
-PyObject *backward_at_once(PyObject *self, PyObject *const *args, Py_ssize_t count,
-                           PyObject *keywords);
 PyObject *call_vjp(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords);
-
-void forget_gradients(Op *op);
+PyObject *try_backward(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords);
+PyObject *try_jvp(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords);
+PyObject *try_value_and_grad(PyObject *self, PyObject *const *args, Py_ssize_t count,
+                             PyObject *keywords);
 
 #endif

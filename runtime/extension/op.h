@@ -6,7 +6,7 @@
 
 #define MAX_ARGUMENTS (OPSMITH_MAX_OPERANDS + OPSMITH_MAX_PARAMETERS + 4)
 
-typedef struct KnownGradient KnownGradient; /* see derivatives.c */
+typedef struct KnownDerivative KnownDerivative; /* see known.h */
 
 typedef struct Op {
     PyObject_HEAD
@@ -18,8 +18,8 @@ typedef struct Op {
     int32_t axis_slot, keepdims_slot, dtype_slot, out_slot; /* -1 if it has none */
     PyObject *owner;                                        /* keeps the library loaded */
     Shared tuple_type;                                      /* of several results; made on use */
-    Shared vjp_names;                                       /* likewise */
-    KnownGradient *_Atomic gradients;
+    Shared names_with_wrt;                                  /* likewise */
+    KnownDerivative *_Atomic derivatives;
     PyObject *dict;
     PyObject *weak_references;
 } Op;

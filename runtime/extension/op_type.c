@@ -5,8 +5,10 @@
 #include "call.h"
 #include "derivatives.h"
 #include "entry.h"
+#include "known.h"
 #include "op.h"
 #include "opsmith/cpu.h"
+#include "summed.h"
 
 static int32_t add_name(const char **names, int32_t *count, bool has, const char *name) {
     if (!has) return -1;
@@ -138,8 +140,8 @@ static void op_dealloc(PyObject *self) {
     Py_XDECREF(op->dict);
     Py_XDECREF((PyObject *)op->tuple_type);
     Py_XDECREF((PyObject *)op->signature.names);
-    Py_XDECREF((PyObject *)op->vjp_names);
-    forget_gradients(op);
+    Py_XDECREF((PyObject *)op->names_with_wrt);
+    forget_derivatives(op);
     Py_XDECREF(op->owner);
     free_instance(self);
 }
@@ -159,8 +161,10 @@ static PyMethodDef methods[] = {
     {"_adopt", adopt, METH_O, NULL},
     {"_results", op_results, METH_O, NULL},
     {"_summed", AS_METHOD(call_summed), FAST_KEYWORDS, NULL},
-    {"_remember_gradient", remember_gradient, METH_VARARGS, NULL},
-    {"_backward", AS_METHOD(backward_at_once), FAST_KEYWORDS, NULL},
+    {"_remember", remember_derivative, METH_VARARGS, NULL},
+    {"_backward", AS_METHOD(try_backward), FAST_KEYWORDS, NULL},
+    {"_jvp", AS_METHOD(try_jvp), FAST_KEYWORDS, NULL},
+    {"_value_and_grad", AS_METHOD(try_value_and_grad), FAST_KEYWORDS, NULL},
     {"vjp", AS_METHOD(call_vjp), FAST_KEYWORDS,
      "vjp($self, cotangent, /, *inputs, wrt=None, **parameters)\n--\n\n"
      "The gradient of `sum(cotangent * op(*inputs, **parameters))` for each input given.\n\n"

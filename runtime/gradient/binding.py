@@ -23,6 +23,7 @@ class BoundCall:
         by_position = [given[k] for k in range(leading)]
         self.kernel, results, cores = op._plan(*by_position, **by_name, **parameters)
         self.t, self.dtypes = facts.entry["kernels"][self.kernel]
+        self.options = facts.gained.intersection(parameters)  # of axis, keepdims and dtype
         self.results = [Layout(*each) for each in results]
         # The inputs that have a gradient. It is zero for one that the kernel takes as no float.
         self.floats = {

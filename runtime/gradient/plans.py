@@ -2,7 +2,7 @@
 
 The functions take what those of tensors.py take, but read only the shape and dtype of an array."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from opsmith.codegen.derivative import Derivative, Places
@@ -13,6 +13,7 @@ from opsmith.runtime.gradient.facts import Layout, is_float, is_number
 from opsmith.runtime.gradient.frames import Arrangement, Frame
 from opsmith.runtime.gradient.provider import DerivativeOp
 from opsmith.runtime.gradient.sharing import Sharing, choose_sharing, sharing_of
+from opsmith.runtime.gradient.shortcuts import remember
 from opsmith.runtime.gradient.steps import Broadcast, Step
 
 __all__ = ["Feed", "Layout", "Outlet", "Plan", "plan_backward", "plan_forward"]
@@ -62,6 +63,8 @@ def plan_forward(
     if call.t and wanted and all(planner.places):
         found = provider.shipped_tangent(op, call.t) if len(directions) == 1 else None
         found = found or provider.compiled(op, call.t, Derivative(None, planner.places))
+    if found:
+        remember(call, found, planner.places[0])
     return planner.plan(found, Sharing(), wanted, len(call.results))
 
 
@@ -91,14 +94,9 @@ def plan_backward(
     found, sharing = None, Sharing()
     if wrt and all(planner.places):
         found, sharing = planner.find_gradient(Derivative(wrt, planner.places, (), with_value))
-    if found and found.derivative == Derivative(found.derivative.wrt):
-        given = _mask(found.derivative.wrt or ()), _mask(call.facts.float_results)
-        op._remember_gradient(call.kernel, _mask(wanted), found.op, *given)
+    if found:
+        remember(call, found, wanted)
     return planner.plan(found, sharing, wanted, len(inputs))
-
-
-def _mask(places: Iterable[int]) -> int:
-    return sum(1 << k for k in places)
 
 
 def _refuse_complex(call: BoundCall) -> None:

@@ -34,6 +34,10 @@ def _count(batch: Shape, dims: Dims) -> int:
     return math.prod(batch[d] for d in dims)
 
 
+def may_be_shared(x: Frame, batch: Shape) -> bool:
+    return x.core_size > _SMALL and bool(x.repeated_in(batch))
+
+
 def choose_sharing(
     batch: Shape,
     inputs: Mapping[int, Frame],
@@ -42,7 +46,7 @@ def choose_sharing(
     find_uses: Callable[[], Uses],
 ) -> Sharing:
     repeated = {k: x.repeated_in(batch) for k, x in inputs.items()}
-    candidates = [k for k, x in inputs.items() if repeated[k] and x.core_size > _SMALL]
+    candidates = [k for k, x in inputs.items() if may_be_shared(x, batch)]
     if not candidates or 0 in batch:
         return Sharing()
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from opsmith.runtime import _core
-from opsmith.runtime._core import Op, Tensor
+from opsmith.runtime._core import DType, Op, Tensor
 from opsmith.runtime.gradient import tensors
 from opsmith.runtime.gradient.facts import Operand, holds_floats, is_float
 from opsmith.runtime.interop import overrides
@@ -186,6 +186,12 @@ def _as_numpy(request: Request, x: Any) -> Any:
     return np.asarray(_core.asarray(_readable(request, x)))
 
 
+def _from_list(values: Sequence[Any], dtype: DType) -> Tensor:
+    """The op takes a list even if its kernel needs a narrower dtype."""
+    x = _core.asarray(values)
+    return x if _core.can_cast(x, dtype) else _core.asarray(values, dtype=dtype)
+
+
 class _TensorCall:
     """The op's arguments, none of them labelled, as runtime/gradient takes them."""
 
@@ -202,12 +208,7 @@ class _TensorCall:
         given = {**by_name, **dict(zip(facts.inputs, by_position))}
         for name, dtype in zip(facts.inputs, facts.entry["kernels"][index][1]):
             if isinstance(given.get(name), list | tuple):
-                x = _core.asarray(
-                    given[name]
-                )  # which the op takes even if it needs a narrower dtype
-                given[name] = (
-                    x if _core.can_cast(x, dtype) else _core.asarray(given[name], dtype=dtype)
-                )
+                given[name] = _from_list(given[name], dtype)
         self.inputs: list[Operand] = list(map(given.get, facts.inputs))
         self.floats = [name for name, x in zip(facts.inputs, self.inputs) if holds_floats(x)]
         self.needed = [name in self.floats and name in request.needed for name in facts.inputs]

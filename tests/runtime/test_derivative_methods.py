@@ -165,6 +165,21 @@ def test_each_method_gives_the_kind_of_array_that_went_in(lib):
         assert {type(each) for each in found} == {kind}
 
 
+def test_a_second_call_gives_the_same_with_no_plan(lib, monkeypatch):
+    calls = [
+        lambda: lib.cubic.value_and_grad(X[:, None], Y, wrt=("x",)),
+        lambda: lib.cubic.value_and_grad(X.astype(np.float16), wrt="x", gain=2.0),
+        lambda: lib.split.value_and_grad(opsmith.asarray(X), 2),
+        lambda: lib.cubic.jvp((1.0, None), y=Y, x=X),
+        lambda: lib.split.jvp((Y, 1.0), X, 2.0),
+        lambda: opsmith.layer_norm.jvp((None, Y), np.outer(X, Y), bias=X),
+        lambda: opsmith.var.jvp((np.outer(Y, Y),), np.outer(X, Y).T, axis=None, keepdims=True),
+    ]
+    expected = [repr(call()) for call in calls]
+    monkeypatch.delattr("opsmith.runtime.op._run")
+    assert [repr(call()) for call in calls] == expected
+
+
 def test_series_pair_by_label(lib):
     pd = pytest.importorskip("pandas")
     x, y = pd.Series(X, list("abc")), pd.Series(Y, list("cab"))

@@ -61,6 +61,9 @@ def test_a_table_has_the_sum_of_its_lookups(lib, tables, indices, weights):
     j = np.random.default_rng(2).integers(100, size=indices)
     c = integers(3, np.broadcast_shapes(tables, indices, weights))
     d_table, d_j, d_w = lib.lookup.vjp(c, table, j, w)
+    again = lib.lookup.vjp(c, table, j, w)  # with no plan, if the rows are one dimension
+    assert_array_equal(again[0], d_table, strict=True)
+    assert_array_equal(again[2], d_w, strict=True)
     assert_array_equal(d_table, scattered(table, j, 2 * c * w * looked_up(table, j)))
     terms = c * looked_up(table, j) ** 2
     assert d_j is None and d_w.shape == weights
