@@ -82,5 +82,6 @@ def _torch_op(op: Op) -> Any:
 bind_call(_call_in_python)
 torch_namespace.serve()
 Op.torch_op = property(_torch_op)  # type: ignore[assignment, method-assign]
+_vjp.__qualname__ = "vjp"  # as messages name it
 for _method in (_vjp, jvp, value_and_grad, hessian):
     setattr(Op, _method.__name__, _method)

@@ -22,8 +22,8 @@ static opsmith_status derive(const opsmith_derivative *derivative,
     }
     opsmith_tensor_host host = {{.allocate = opsmith_allocate_result}, op, {NULL}};
     /* All is made anew, so that a tensor to write into may overlap the arguments. */
-    const opsmith_derivation derivation = {derivative, seeds, inputs, options,
-                                           wanted, OPSMITH_ROWS_IF_LARGE, false};
+    const opsmith_derivation derivation = {
+        derivative, seeds, inputs, options, wanted, OPSMITH_ROWS_IF_LARGE, false};
     opsmith_status status = opsmith_derive(&host.hooks, &derivation);
     for (int32_t k = 0; k < OPSMITH_MAX_OPERANDS && !status; k++) {
         if (!host.made[k] || !*places[k]) continue;

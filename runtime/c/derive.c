@@ -56,7 +56,8 @@ static uint64_t repeated_dims(const opsmith_plan *plan, int32_t k) {
     uint64_t dims = 0;
     for (int32_t d = plan->ndim - 1, own = bound->array.ndim - 1; d >= 0; d--, own--) {
         while (own >= 0 && bound->core >> own & 1) own--;
-        if (plan->shape[d] > 1 && (own < 0 || bound->array.shape[own] == 1)) dims |= UINT64_C(1) << d;
+        if (plan->shape[d] > 1 && (own < 0 || bound->array.shape[own] == 1))
+            dims |= UINT64_C(1) << d;
     }
     return dims;
 }
@@ -85,7 +86,8 @@ static int32_t find_rows_dim(const job *self) {
     const int32_t first = __builtin_popcountll(derivative->results);
     uint64_t dims = opsmith_trailing(self->plan.ndim, self->plan.ndim);
     for (int32_t k = 0; k < op_of(self)->input_count; k++) {
-        if (!opsmith_has_rows(derivative->on_rows, first + k)) dims &= repeated_dims(&self->plan, k);
+        if (!opsmith_has_rows(derivative->on_rows, first + k))
+            dims &= repeated_dims(&self->plan, k);
     }
     int32_t longest = -1;
     for (; dims; dims &= dims - 1) {
@@ -131,7 +133,8 @@ typedef struct view {
 /* For operand `place` of the derivative op. It has no dimensions yet. */
 static view new_view(const job *self, int32_t place, const opsmith_array *base) {
     int64_t *dims = self->dims + 2 * self->width * place;
-    self->views[place] = (opsmith_array){base->data, dims, dims + self->width, 0, base->dtype, false};
+    self->views[place] =
+        (opsmith_array){base->data, dims, dims + self->width, 0, base->dtype, false};
     return (view){&self->views[place], dims, dims + self->width};
 }
 
@@ -187,7 +190,8 @@ static const opsmith_array *rows_last(const job *self, int32_t place, int32_t k,
     const view x = new_view(self, place, base);
     append_outer(self, x, place, base, core);
     if (rank == 1) return append_row(x, base, core) ? x.array : NULL;
-    for (int32_t d = base->ndim - rank; d < base->ndim; d++) append(x, base->shape[d], base->strides[d]);
+    for (int32_t d = base->ndim - rank; d < base->ndim; d++)
+        append(x, base->shape[d], base->strides[d]);
     return x.array;
 }
 
@@ -211,14 +215,16 @@ static opsmith_status pass_array(job *self, int32_t k, const opsmith_array *arra
     const opsmith_array *moved = rows_last(self, place, k, array);
     if (!moved) {
         int64_t strides[OPSMITH_MAX_DIMS], nbytes;
-        opsmith_status status = opsmith_check_shape(array->dtype, array->ndim, array->shape, &nbytes);
+        opsmith_status status =
+            opsmith_check_shape(array->dtype, array->ndim, array->shape, &nbytes);
         if (status) return status;
         lay_out(self, k, array->ndim, array->shape, array->strides, array->dtype, strides);
         opsmith_tensor *copy =
             opsmith_tensor_allocate(array->dtype, array->ndim, array->shape, strides, nbytes);
         if (!copy) return OPSMITH_MEMORY_ERROR;
         self->copies[self->copy_count++] = copy;
-        if ((status = opsmith_host_copy(self->plan.request->host, &copy->array, array))) return status;
+        if ((status = opsmith_host_copy(self->plan.request->host, &copy->array, array)))
+            return status;
         moved = rows_last(self, place, k, &copy->array);
     }
     self->arguments[place].kind = OPSMITH_ARGUMENT_ARRAY;
@@ -242,7 +248,8 @@ static void pass_number(job *self, int32_t k, const double *number) {
     if (op_of(self)->operands[k].ndim) {
         pass_element(self, k, &(opsmith_array){.data = (void *)number, .dtype = OPSMITH_FLOAT64});
     } else {
-        self->arguments[self->argument_count++] = opsmith_pass_scalar(opsmith_scalar_float(*number));
+        self->arguments[self->argument_count++] =
+            opsmith_pass_scalar(opsmith_scalar_float(*number));
     }
 }
 
@@ -271,8 +278,8 @@ static opsmith_status describe(job *self, int32_t k, int64_t *shape, opsmith_arr
         const opsmith_argument *input = &request->inputs[k];
         *known = input->kind == OPSMITH_ARGUMENT_ARRAY
                      ? *input->array
-                     : (opsmith_array){NULL, opsmith_zero_strides, opsmith_zero_strides, 0,
-                                       request->kernel->operands[k], false};
+                     : (opsmith_array){NULL, opsmith_zero_strides,         opsmith_zero_strides,
+                                       0,    request->kernel->operands[k], false};
         return OPSMITH_OK;
     }
     const opsmith_status status = opsmith_shape_result(&self->plan, k, shape);
@@ -309,7 +316,8 @@ static opsmith_status pass_seeds(job *self, const opsmith_argument *seeds, int32
         opsmith_array known;
         opsmith_status status = describe(self, k, shape, &known);
         if (status) return status;
-        const opsmith_argument_kind kind = is_float(known.dtype) ? seed->kind : OPSMITH_ARGUMENT_NONE;
+        const opsmith_argument_kind kind =
+            is_float(known.dtype) ? seed->kind : OPSMITH_ARGUMENT_NONE;
         if (is_float(known.dtype) && (status = check_seed(self, k, seed, &known))) return status;
         if (kind == OPSMITH_ARGUMENT_ARRAY && seed->array->ndim) {
             if ((status = pass_array(self, k, seed->array))) return status;
@@ -324,7 +332,8 @@ static opsmith_status pass_seeds(job *self, const opsmith_argument *seeds, int32
 }
 
 /* Allocates what is wanted of operand k. `made` has no data if that is nothing. */
-static opsmith_status allocate(job *self, int32_t first, int32_t k, int64_t *dims, opsmith_array *made) {
+static opsmith_status allocate(job *self, int32_t first, int32_t k, int64_t *dims,
+                               opsmith_array *made) {
     const opsmith_request *request = self->plan.request;
     int64_t nbytes;
     opsmith_status status = describe(self, k, dims, made);
@@ -348,7 +357,8 @@ static opsmith_status allocate_value(job *self, opsmith_array *total) {
     opsmith_status status = OPSMITH_OK;
     for (uint64_t rest = self->derivative->results; rest && !status; rest &= rest - 1) {
         const int32_t k = request->op->input_count + __builtin_ctzll(rest);
-        const opsmith_dtype dtype = opsmith_result_dtype(request->op, request->kernel, request->dtype, k);
+        const opsmith_dtype dtype =
+            opsmith_result_dtype(request->op, request->kernel, request->dtype, k);
         self->targets[self->target_count++] = is_float(dtype) ? total : NULL;
         if (!is_float(dtype)) continue;
         *total = (opsmith_array){NULL, opsmith_zero_strides, opsmith_zero_strides, 0, dtype, false};
@@ -381,8 +391,8 @@ static opsmith_status run(job *self, const opsmith_derivation *derivation) {
         made[i].data = NULL;
         if (derivation->wanted >> i & 1) status = allocate(self, first, k, dims[i], &made[i]);
         const bool is_made = !status && made[i].data;
-        const bool flows = given >> i & 1 && self->summed.kernel >= 0 &&
-                           is_float(request->kernel->operands[k]);
+        const bool flows =
+            given >> i & 1 && self->summed.kernel >= 0 && is_float(request->kernel->operands[k]);
         if (is_made && !flows) status = opsmith_host_copy(request->host, &made[i], &zeros);
         if (!(given >> i & 1)) continue;
         self->targets[self->target_count++] =

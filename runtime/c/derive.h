@@ -6,8 +6,8 @@
 #include "host.h"
 #include "opsmith/derivative.h"
 
-/* When to run the derivative's op on rows. An input is large if rows share it, and it is a matrix of
- * a product, or larger than what a row has of its own. */
+/* When to run the derivative's op on rows. An input is large if rows share it, and it is a matrix
+ * of a product, or larger than what a row has of its own. */
 typedef enum opsmith_rows_rule {
     OPSMITH_ROWS_IF_LARGE,    /* and if there is such an op */
     OPSMITH_ROWS_ALWAYS,      /* the caller knows that the shapes suit it */
@@ -16,8 +16,8 @@ typedef enum opsmith_rows_rule {
 
 typedef struct opsmith_derivation {
     const opsmith_derivative *derivative;
-    /* The cotangents of the op's results, or in forward mode the tangents of its inputs. One that is
-     * neither an array nor a float scalar is zero. */
+    /* The cotangents of the op's results, or in forward mode the tangents of its inputs. One that
+     * is neither an array nor a float scalar is zero. */
     const opsmith_argument *seeds;
     const opsmith_argument *inputs;
     const opsmith_options *options;
@@ -25,8 +25,8 @@ typedef struct opsmith_derivation {
      * result k, if that operand is a float. */
     uint64_t wanted;
     opsmith_rows_rule rule;
-    /* Whether the gradient op first gives the op's own results. The sum of the one that is a float is
-     * then the host's last result, after one for each input. */
+    /* Whether the gradient op first gives the op's own results. The sum of the one that is a float
+     * is then the host's last result, after one for each input. */
     bool with_value;
 } opsmith_derivation;
 

@@ -1,7 +1,7 @@
 #include "grid.h"
 
 #define MOST_TASKS 64
-#define LEAST_RUN_ELEMENTS 1024        /* shorter runs of memory waste the prefetcher */
+#define LEAST_RUN_ELEMENTS 4096        /* shorter runs of memory waste the prefetcher */
 #define MOST_COPIED_ELEMENTS (1 << 21) /* of totals, beyond the first copy of each */
 #define WORK_PER_COPIED_ELEMENT 8      /* so that merging the copies takes little of the time */
 
@@ -23,7 +23,7 @@ static double copied_elements(const opsmith_grid *grid) {
 /* The dimension that is cheapest to cut into twice as many parts, or -1 if none may be. */
 static int32_t choose_cut(opsmith_grid *grid, double most_copied) {
     int32_t best = -1;
-    double run = grid->item_size;
+    double run = grid->largest_size;
     for (int32_t i = 0; i < grid->ndim; i++) {
         const int32_t d = grid->order[i];
         const int64_t length = grid->shape[d] / grid->parts[d];

@@ -22,6 +22,7 @@ typedef struct opsmith_grid {
     int32_t order[OPSMITH_MAX_DIMS]; /* from the fastest in memory to the slowest */
     const opsmith_grid_total *totals;
     double item_size;    /* the elements that an item reads and writes */
+    double largest_size; /* and those of its largest operand */
     int64_t block_items; /* the most in a block */
     bool has_groups;     /* the last dimension counts groups of rows, and a block has only one */
     /* And these are found. */
@@ -38,7 +39,8 @@ int64_t opsmith_grid_copy_of(const opsmith_grid *grid, uint64_t summed, int64_t 
 /* The task's items are those from `begin` up to `end` in each dimension. */
 void opsmith_grid_bounds(const opsmith_grid *grid, int64_t task, int64_t *begin, int64_t *end);
 
-/* Where part `index` begins, when a length is cut into `count` parts that are as equal as can be. */
+/* Where part `index` begins, when a length is cut into `count` parts that are as equal as can be.
+ */
 static inline int64_t opsmith_part_start(int64_t length, int64_t count, int64_t index) {
     if (count == 1) return index * length;
     return length / count * index + opsmith_least(index, length % count);

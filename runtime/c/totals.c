@@ -1,19 +1,20 @@
 #include "totals.h"
 
 #define LANES 8
-#define FOR_EACH_DTYPE static inline __attribute__((always_inline))
+#define INLINED static inline __attribute__((always_inline))
 
-FOR_EACH_DTYPE double term(const char *terms, int64_t i, bool is_narrow) {
+INLINED double term(const char *terms, int64_t i, bool is_narrow) {
     return is_narrow ? (double)((const float *)terms)[i] : ((const double *)terms)[i];
 }
 
-FOR_EACH_DTYPE double sum_line(const char *terms, int64_t length, bool is_narrow) {
+INLINED double sum_line(const char *terms, int64_t length, bool is_narrow) {
     double sum = 0;
     int64_t i = 0;
     if (length >= 2 * LANES) {
         double lanes[LANES] = {0};
         for (; i + LANES <= length; i += LANES) {
-            for (int lane = 0; lane < LANES; lane++) lanes[lane] += term(terms, i + lane, is_narrow);
+            for (int lane = 0; lane < LANES; lane++)
+                lanes[lane] += term(terms, i + lane, is_narrow);
         }
         for (int lane = 0; lane < LANES; lane++) sum += lanes[lane];
     }
@@ -21,8 +22,8 @@ FOR_EACH_DTYPE double sum_line(const char *terms, int64_t length, bool is_narrow
     return sum;
 }
 
-FOR_EACH_DTYPE void add_plane(opsmith_span line, opsmith_span lines, const char *restrict terms,
-                              char *restrict totals, bool is_narrow) {
+INLINED void add_plane(opsmith_span line, opsmith_span lines, const char *restrict terms,
+                       char *restrict totals, bool is_narrow) {
     const int64_t length = line.length, step = line.from / (int64_t)sizeof(double);
     int64_t done = 0;
     /* Four lines at a time spare most loads and stores of the totals. */
@@ -47,22 +48,42 @@ FOR_EACH_DTYPE void add_plane(opsmith_span line, opsmith_span lines, const char 
     }
 }
 
-static void add_dims(const opsmith_span *dims, int32_t ndim, bool is_narrow, const char *terms,
-                     char *totals) {
-    if (ndim > 2) {
-        const opsmith_span last = dims[ndim - 1];
-        for (int64_t i = 0; i < last.length; i++) {
-            add_dims(dims, ndim - 1, is_narrow, terms + i * last.to, totals + i * last.from);
-        }
-    } else if (is_narrow) {
-        add_plane(dims[0], dims[1], terms, totals, true);
-    } else {
-        add_plane(dims[0], dims[1], terms, totals, false);
+typedef void (*plane_adder)(const opsmith_span *dims, bool is_narrow, const char *terms,
+                            char *totals);
+
+static void add_any_plane(const opsmith_span *dims, bool is_narrow, const char *terms,
+                          char *totals) {
+    if (is_narrow) add_plane(dims[0], dims[1], terms, totals, true);
+    else add_plane(dims[0], dims[1], terms, totals, false);
+}
+
+#ifdef __x86_64__
+/* The same sums in the same order, in registers of twice the width. */
+__attribute__((target("avx2"))) static void add_plane_avx2(const opsmith_span *dims, bool is_narrow,
+                                                           const char *terms, char *totals) {
+    if (is_narrow) add_plane(dims[0], dims[1], terms, totals, true);
+    else add_plane(dims[0], dims[1], terms, totals, false);
+}
+#endif
+
+static plane_adder choose_adder(void) {
+#ifdef __x86_64__
+    if (opsmith_cpu_target() != OPSMITH_TARGET_BASELINE) return add_plane_avx2;
+#endif
+    return add_any_plane;
+}
+
+static void add_dims(plane_adder add, const opsmith_span *dims, int32_t ndim, bool is_narrow,
+                     const char *terms, char *totals) {
+    if (ndim == 2) add(dims, is_narrow, terms, totals);
+    const opsmith_span last = dims[ndim - 1];
+    for (int64_t i = 0; ndim > 2 && i < last.length; i++) {
+        add_dims(add, dims, ndim - 1, is_narrow, terms + i * last.to, totals + i * last.from);
     }
 }
 
 void opsmith_add_to_totals(opsmith_box *box, opsmith_dtype dtype, const char *terms, char *totals) {
     opsmith_box_merge(box);
     if (box->ndim == 1) box->dims[box->ndim++] = (opsmith_span){1, 0, 0};
-    add_dims(box->dims, box->ndim, dtype == OPSMITH_FLOAT32, terms, totals);
+    add_dims(choose_adder(), box->dims, box->ndim, dtype == OPSMITH_FLOAT32, terms, totals);
 }

@@ -117,15 +117,17 @@ static bool read_wrt(const Call *call, uint64_t *wanted) {
 static bool derive(Call *call, Method method, uint64_t places, const opsmith_argument *seeds,
                    PyObject **results, int32_t count) {
     const opsmith_op *entry = call->entry;
-    const opsmith_dtype dtype = call->options.has_dtype ? call->options.dtype : entry->default_dtype;
+    const opsmith_dtype dtype =
+        call->options.has_dtype ? call->options.dtype : entry->default_dtype;
     KnownKey key = {method, 0, places};
     if (opsmith_choose_kernel(entry, call->inputs, dtype, &key.kernel)) return false;
     const bool moves_rows = call->options.axis_kind != OPSMITH_AXIS_DEFAULT;
     const KnownDerivative *known = find_derivative(call->op, key, moves_rows ? NULL : call->inputs);
     if (!known) return false;
     const opsmith_op *found = known->op->entry;
-    const opsmith_derivative derivative = {entry,         found,          known->takes_rows ? found : NULL,
-                                           known->inputs, known->results, method != JVP};
+    const opsmith_derivative derivative = {
+        entry,         found,          known->takes_rows ? found : NULL,
+        known->inputs, known->results, method != JVP};
     const opsmith_derivation derivation = {
         .derivative = &derivative,
         .seeds = seeds,
@@ -158,7 +160,8 @@ static PyObject *pack(PyObject *const *values, int32_t count, uint64_t listed) {
     return packed;
 }
 
-static PyObject *gradients(Call *call, PyObject *const *cotangents, uint64_t wanted, uint64_t listed) {
+static PyObject *gradients(Call *call, PyObject *const *cotangents, uint64_t wanted,
+                           uint64_t listed) {
     const int32_t count = call->entry->input_count;
     opsmith_argument seeds[call->entry->result_count];
     for (int32_t i = 0; i < call->entry->result_count; i++) {
@@ -173,10 +176,12 @@ static PyObject *gradients(Call *call, PyObject *const *cotangents, uint64_t wan
 static PyObject *vjp(Call *call, PyObject *const *args) {
     const int32_t count = call->entry->result_count;
     uint64_t wanted;
-    if ((count == 1 ? args[0] == Py_None : !is_tuple_of(args[0], count)) || !read_wrt(call, &wanted)) {
+    if ((count == 1 ? args[0] == Py_None : !is_tuple_of(args[0], count)) ||
+        !read_wrt(call, &wanted)) {
         return NULL;
     }
-    return gradients(call, count == 1 ? args : PySequence_Fast_ITEMS(args[0]), wanted, given_inputs(call));
+    return gradients(call, count == 1 ? args : PySequence_Fast_ITEMS(args[0]), wanted,
+                     given_inputs(call));
 }
 
 static PyObject *backward(Call *call, PyObject *const *args) {
@@ -222,7 +227,8 @@ static PyObject *jvp(Call *call, PyObject *const *args) {
         places |= (uint64_t)(tangent != Py_None) << k;
     }
     PyObject *found[count];
-    if (places & ~float_inputs(call) || !derive(call, JVP, places, seeds, found, count)) return NULL;
+    if (places & ~float_inputs(call) || !derive(call, JVP, places, seeds, found, count))
+        return NULL;
     PyObject *packed = pack_results(call->op, found);
     for (int32_t i = 0; i < count; i++) Py_DECREF(found[i]);
     return packed;
@@ -256,7 +262,8 @@ PyObject *call_vjp(PyObject *self, PyObject *const *args, Py_ssize_t count, PyOb
     return in_python;
 }
 
-PyObject *try_backward(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords) {
+PyObject *try_backward(PyObject *self, PyObject *const *args, Py_ssize_t count,
+                       PyObject *keywords) {
     return or_none(attempt(backward, 2, self, args, count, keywords));
 }
 

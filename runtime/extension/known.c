@@ -7,7 +7,8 @@ static bool has_key(const KnownDerivative *known, KnownKey key) {
            known->key.places == key.places;
 }
 
-static bool has_shapes(const KnownDerivative *known, const opsmith_argument *inputs, int32_t count) {
+static bool has_shapes(const KnownDerivative *known, const opsmith_argument *inputs,
+                       int32_t count) {
     const int64_t *next = known->shapes, *end = next + known->shapes_length;
     for (int32_t k = 0; k < count; k++) {
         const int32_t ndim = inputs[k].kind == OPSMITH_ARGUMENT_ARRAY ? inputs[k].array->ndim : 0;
@@ -59,7 +60,8 @@ PyObject *remember_derivative(PyObject *self, PyObject *args) {
     KnownDerivative *known = PyMem_Malloc(sizeof *known + nbytes);
     if (!known) return PyErr_NoMemory();
     Py_INCREF(found);
-    *known = (KnownDerivative){op->derivatives, key, found, takes_rows, inputs, results, shapes.count};
+    *known =
+        (KnownDerivative){op->derivatives, key, found, takes_rows, inputs, results, shapes.count};
     memcpy(known->shapes, shapes.values, nbytes);
     while (!atomic_compare_exchange_weak(&op->derivatives, &known->next, known)) {}
     Py_RETURN_NONE;

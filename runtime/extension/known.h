@@ -21,7 +21,8 @@ struct KnownDerivative {
     bool takes_rows;
     uint64_t inputs, results; /* as in opsmith_derivative */
     /* Where rows share a large input, the choice of op holds for one set of shapes. These are each
-     * input's number of dimensions and then its lengths. With none, it holds for all other calls. */
+     * input's number of dimensions and then its lengths. With none, it holds for all other calls.
+     */
     int32_t shapes_length;
     int64_t shapes[];
 };

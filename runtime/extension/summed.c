@@ -15,7 +15,8 @@ static void lay_out_target(const Call *call, int32_t rank, const opsmith_array *
     const int64_t *model = opsmith_zero_strides;
     for (int32_t k = call->entry->input_count - 1; k >= 0 && model == opsmith_zero_strides; k--) {
         const opsmith_argument *input = &call->inputs[k];
-        if (input->kind != OPSMITH_ARGUMENT_ARRAY || !opsmith_same_shape(input->array, target)) continue;
+        if (input->kind != OPSMITH_ARGUMENT_ARRAY || !opsmith_same_shape(input->array, target))
+            continue;
         model = input->array->strides;
     }
     for (int32_t d = 0; d < target->ndim; d++) votes[d] = d < target->ndim - rank ? model[d] : 0;
@@ -38,8 +39,10 @@ static PyObject *new_target(const Call *call, int32_t index, PyObject *layout) {
         return NULL;
     }
     const opsmith_array target = {NULL, shape.values, NULL, shape.count, dtype, false};
-    lay_out_target(call, call->entry->operands[call->entry->input_count + index].ndim, &target, strides);
-    opsmith_tensor *tensor = opsmith_tensor_allocate(dtype, shape.count, shape.values, strides, nbytes);
+    lay_out_target(call, call->entry->operands[call->entry->input_count + index].ndim, &target,
+                   strides);
+    opsmith_tensor *tensor =
+        opsmith_tensor_allocate(dtype, shape.count, shape.values, strides, nbytes);
     return tensor ? tensor_object(tensor) : raise_status(OPSMITH_MEMORY_ERROR);
 }
 
@@ -54,7 +57,8 @@ static PyObject *run_summed(Call *call, const opsmith_summed_op *summed, PyObjec
     }
     if (!results) return NULL;
     for (int32_t k = 0; k < call->entry->input_count; k++) {
-        if (call->inputs[k].kind == OPSMITH_ARGUMENT_NONE) call->inputs[k].kind = OPSMITH_ARGUMENT_OMITTED;
+        if (call->inputs[k].kind == OPSMITH_ARGUMENT_NONE)
+            call->inputs[k].kind = OPSMITH_ARGUMENT_OMITTED;
     }
     Host host = new_host(false, NULL);
     const opsmith_status status =
@@ -69,7 +73,8 @@ PyObject *call_summed(PyObject *self, PyObject *const *args, Py_ssize_t count, P
     if (!entry || count < 3 || !read_integer(args[0], &kernel) || kernel < 0 ||
         kernel >= entry->kernel_count || !PyTuple_Check(args[2]) ||
         PyTuple_GET_SIZE(args[2]) != entry->result_count) {
-        return PyErr_Format(PyExc_TypeError, "expected a kernel, a bool and a target for each result");
+        return PyErr_Format(PyExc_TypeError,
+                            "expected a kernel, a bool and a target for each result");
     }
     const opsmith_summed_op summed = {entry, (int32_t)kernel, args[1] == Py_True};
     Call call;

@@ -1,5 +1,6 @@
 """What a gradient needs to know of an op's table entry."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -32,6 +33,11 @@ def holds_floats(x: Operand) -> bool:
 
 def computed(dtype: DType) -> DType:
     return _core.dtypes["float32"] if is_float(dtype) and dtype.itemsize < 4 else dtype
+
+
+def refuse_complex(op: Op, dtypes: Iterable[DType]) -> None:
+    if any(dtype.kind == "complex" for dtype in dtypes):
+        raise NotImplementedError(f"{op.__name__} has no gradient for complex numbers")
 
 
 class Facts(NamedTuple):

@@ -9,7 +9,7 @@ from opsmith.codegen.derivative import Derivative, Places
 from opsmith.runtime._core import Op
 from opsmith.runtime.gradient import provider
 from opsmith.runtime.gradient.binding import BoundCall
-from opsmith.runtime.gradient.facts import Layout, is_float, is_number
+from opsmith.runtime.gradient.facts import Layout, is_float, is_number, refuse_complex
 from opsmith.runtime.gradient.frames import Arrangement, Frame
 from opsmith.runtime.gradient.provider import DerivativeOp
 from opsmith.runtime.gradient.sharing import Sharing, choose_sharing, sharing_of
@@ -56,7 +56,7 @@ def plan_forward(
     op: Op, inputs: Sequence[Any], parameters: Mapping[str, Any], directions: Directions
 ) -> Plan:
     call = BoundCall(op, inputs, parameters)
-    _refuse_complex(call)
+    refuse_complex(op, call.dtypes)
     planner = _Planner(call, (), inputs, directions)
     wanted = {k: layout for k, layout in enumerate(call.results) if is_float(layout.dtype)}
     found = None
@@ -87,7 +87,7 @@ def plan_backward(
         if is_float(layout.dtype):
             _check(f"{op.__name__}.vjp: the cotangent", x, name, layout)
     if any(needed):
-        _refuse_complex(call)
+        refuse_complex(op, call.dtypes)
     planner = _Planner(call, cotangents, inputs, directions, stack)
     wanted = {k: planner.stacked(layout) for k, layout in call.floats.items() if needed[k]}
     wrt = tuple(filter(call.flows_from, wanted))
@@ -97,11 +97,6 @@ def plan_backward(
     if found:
         remember(call, found, wanted)
     return planner.plan(found, sharing, wanted, len(inputs))
-
-
-def _refuse_complex(call: BoundCall) -> None:
-    if any(dtype.kind == "complex" for dtype in call.dtypes):
-        raise NotImplementedError(f"{call.op.__name__} has no gradient for complex numbers")
 
 
 def _is_one_number(seed: Any) -> bool:

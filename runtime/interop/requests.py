@@ -16,7 +16,7 @@ class Request:
         if "_table" not in vars(op) and "_prepare" in vars(op):
             vars(op)["_prepare"](*inputs, **keywords)  # for their dtype, and not for float64
         self.op, self.facts, self.title = op, facts_of(op), f"{op.__name__}.{method}"
-        names = self.facts.inputs
+        self.method, names = method, self.facts.inputs
         if self.facts.entry["updates"]:
             raise NotImplementedError(f"{op.__name__} changes its inputs, so it has no gradient")
         if "out" in keywords:

@@ -10,7 +10,7 @@ import numpy as np
 from opsmith.runtime import _core
 from opsmith.runtime._core import DType, Op, Tensor
 from opsmith.runtime.gradient import tensors
-from opsmith.runtime.gradient.facts import Operand, holds_floats, is_float
+from opsmith.runtime.gradient.facts import Operand, holds_floats, is_float, refuse_complex
 from opsmith.runtime.interop import overrides
 from opsmith.runtime.interop.calls import Call
 from opsmith.runtime.interop.dispatch import with_shapes
@@ -206,7 +206,10 @@ class _TensorCall:
         by_position = list(map(read, inputs))
         index, layouts, _ = op._plan(*by_position, **by_name, **self.parameters)
         given = {**by_name, **dict(zip(facts.inputs, by_position))}
-        for name, dtype in zip(facts.inputs, facts.entry["kernels"][index][1]):
+        dtypes = facts.entry["kernels"][index][1]
+        if request.method != "vjp":  # which gives None for a complex input, as it always has
+            refuse_complex(op, dtypes)
+        for name, dtype in zip(facts.inputs, dtypes):
             if isinstance(given.get(name), list | tuple):
                 given[name] = _from_list(given[name], dtype)
         self.inputs: list[Operand] = list(map(given.get, facts.inputs))

@@ -2,6 +2,7 @@
 
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -125,6 +126,12 @@ def test_the_sum_needs_one_float_result(lib):
         opsmith.argmax.hessian(X)
 
 
+def test_complex_numbers_have_no_derivative():
+    for call in (opsmith.exp.value_and_grad, opsmith.exp.hessian, partial(opsmith.exp.jvp, (1.0,))):
+        with pytest.raises(NotImplementedError, match="exp has no gradient for complex numbers"):
+            call(X * 1j)
+
+
 def test_the_hessian_is_by_one_float_input(lib):
     assert_array_equal(lib.cubic.hessian(X, Y, wrt="x"), np.diag(6 * X * Y**2))
     assert_array_equal(lib.cubic.hessian(X[:, None], Y, wrt="x")[:, 0, :, 0], np.diag(6 * X * 77))
@@ -148,6 +155,7 @@ def test_the_standard_library_compiles_a_hessian(axis):
     )
 
 
+@pytest.mark.skipif(children.IS_SANITIZED, reason="the sanitizer holds on to freed memory")
 def test_a_hessian_takes_little_more_memory_than_its_own(lib):
     lib.cubic.hessian(X)
     code = """

@@ -85,6 +85,7 @@ def test_the_bits_do_not_depend_on_the_threads(left, right, threads):
     assert all(each == found[0] for each in found)
 
 
+@pytest.mark.skipif(children.IS_SANITIZED, reason="the sanitizer holds on to freed memory")
 def test_no_summed_gradient_exists_at_full_size():
     code = """
         a, b = np.ones((8000, 1)), np.ones(8000)
