@@ -12,6 +12,8 @@ from support import children
 import opsmith
 from opsmith.codegen.cli import main
 
+pytestmark = pytest.mark.slow
+
 DECLARED = """\
 library: slopes
 import: [../common/powers.yaml]

@@ -207,11 +207,9 @@ def test_data_arrays_pair_by_dimension_and_label(lib):
     x = xr.DataArray(np.arange(6.0).reshape(2, 3), dims=("a", "b"), coords={"b": [7, 8, 9]})
     y = xr.DataArray([1.0, 2.0], coords={"b": [9, 7]})
     t = (x + 1).T.sortby("b", ascending=False)
-    expected = (3 * x**2 * y**2 * t).transpose(*lib.cubic(y * 0 + x, y).dims)
-    assert_array_equal(
-        lib.cubic.jvp((t, None), x, y), (3 * x**2 * y**2 * t).sel(b=lib.cubic(x, y).b)
-    )
-    assert expected.sum() == lib.cubic.jvp((t.T.sortby("b").values, None), x, y).sum()
+    expected = (3 * x**2 * y**2 * t).sel(b=lib.cubic(x, y).b)
+    for tangent in (t, x.to_numpy() + 1):
+        assert_array_equal(lib.cubic.jvp((tangent, None), x, y), expected)
     diagonal = (6 * x * y**2).reindex_like(x, fill_value=0)
     assert_array_equal(
         lib.cubic.hessian(x, y, wrt="x").reshape(6, 6), np.diag(diagonal.values.ravel())
