@@ -19,16 +19,25 @@ _READ_ONLY_THE_SHAPE = ("empty_like", "zeros_like")
 
 def by_own_library(name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any:
     """The result by the operators of an argument's library, or NotImplemented."""
+    if sys.modules.get("torch") and _has_torch_tensor(args):
+        from opsmith.runtime.interop import torch_natives
+
+        return torch_natives.apply(name, args, kwargs)
     if sys.modules.get("jax") and has(_flattened(args), "jax"):
         from opsmith.runtime.interop import jax_natives
 
         return jax_natives.apply(name, args, kwargs)
-    kind = getattr(sys.modules.get("torch"), "Tensor", None)
-    if kind is None or not any(isinstance(x, kind) for x in _flattened(args)):
-        return NotImplemented
-    from opsmith.runtime.interop import torch_natives
+    return NotImplemented
 
-    return torch_natives.apply(name, args, kwargs)
+
+def _has_torch_tensor(args: tuple[Any, ...]) -> bool:
+    """In plain loops, since `torch.compile` traces this."""
+    kind = getattr(sys.modules["torch"], "Tensor", ())
+    for value in args:
+        for x in value if isinstance(value, (list, tuple)) else (value,):
+            if isinstance(x, kind):
+                return True
+    return False
 
 
 def like_argument(name: str, argument: object, result: Tensor) -> Any:

@@ -130,6 +130,8 @@ def apply(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
                 torch_transforms.refuse_followed(x, f"{facts.name}: this use of out=")
         return _apply_directly(op, args, kwargs)
     settings = _settings(facts, given, parameters)
+    if torch.compiler.is_dynamo_compiling():
+        torch_transforms.refuse_hidden_tangents(facts.name)
     _register(id(op))
     registered = getattr(torch.ops.opsmith, op._torch_name).default  # type: ignore[attr-defined]
     if facts.updates:

@@ -64,6 +64,20 @@ def is_idle() -> bool:
     return not (torch._C._len_torch_function_stack() or is_active())
 
 
+@constant
+def _was_compiled_in_dual_level() -> bool:
+    from torch._dynamo.symbolic_convert import InstructionTranslator
+
+    return bool(InstructionTranslator.current_tx().output.dual_level >= 0)
+
+
+def refuse_hidden_tangents(name: str) -> None:
+    """torch.compile doesn't see its inputs' tangents. Our operator would carry one at run time,
+    and the code after it would then change the result but not the tangent."""
+    if forward_ad._current_level >= 0 and _was_compiled_in_dual_level():
+        raise NotImplementedError(f"{name}: forward-mode differentiation can't enter a graph")
+
+
 def has_tangent(tensor: torch.Tensor) -> bool:
     return forward_ad.unpack_dual(tensor).tangent is not None
 

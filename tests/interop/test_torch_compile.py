@@ -80,6 +80,7 @@ def test_a_gradient_uses_the_value_that_a_parameters_tensor_had():
     torch.testing.assert_close(*(torch.autograd.grad(y.sum(), x) for y in (got, want)))
 
 
+@pytest.mark.slow
 def test_a_float_that_decides_a_size_compiles_again(lib):
     def function(x, share):
         return lib.head(x, share=share) * share

@@ -168,6 +168,7 @@ def test_a_saved_program_loads_beside_a_library_that_was_made_elsewhere(tmp_path
     use = """
     x = torch.ones(1, requires_grad=True)
     y = torch.export.load("model.pt2").module()(x)
+    assert torch.ops.opsmith.shipped_f(x).item() == 2  # as version 0.1.0 named it in programs
     print(y.item(), torch.autograd.grad(y, x)[0].item())
     """
     assert python(tmp_path, "import torch, own, shipped", use) == "9.0 12.0"

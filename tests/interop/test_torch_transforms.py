@@ -157,6 +157,15 @@ def test_a_tangent_is_not_dropped_by_a_compiled_function(function):
     torch.testing.assert_close(got, torch.func.jvp(function, (X,), (X,))[1])
 
 
+def test_a_tangent_never_enters_a_graph_that_does_not_know_of_it():
+    """Inductor would double the result in place, and leave the tangent as it was."""
+    torch.compiler.reset()
+    compiled = torch.compile(lambda x: 2 * xp.sin(x), fullgraph=True, backend="eager")
+    compiled(X)
+    with forward_ad.dual_level(), pytest.raises(RuntimeError, match="can't enter a graph"):
+        compiled(forward_ad.make_dual(X, X))
+
+
 def test_a_result_of_integers_needs_no_tangent():
     with forward_ad.dual_level():
         x = forward_ad.make_dual(CONSTANT, X)
