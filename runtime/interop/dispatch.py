@@ -22,11 +22,9 @@ _WRAPPERS = ("xarray", "dask.dataframe", "dask.array", "pandas", "polars")
 def call(op: Op, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Called by an op when an argument is not a tensor, a plain NumPy array, a number or a list."""
     has_torch = sys.modules.get("torch")
-    if (
-        has_torch
-        and (results := _torch_calls().apply_eagerly(op, args, kwargs)) is not NotImplemented
-    ):
-        return results
+    quick = _torch_calls().apply_eagerly(op, args, kwargs) if has_torch else NotImplemented
+    if quick is not NotImplemented:
+        return quick
     outs = as_tuple(kwargs.get("out"))
     if any(map(overrides.is_override, (*args, *kwargs.values(), *outs))):
         return deferral.apply(op, args, kwargs)

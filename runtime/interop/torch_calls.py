@@ -129,24 +129,23 @@ def apply(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
             if isinstance(x, torch.Tensor):
                 torch_transforms.refuse_followed(x, f"{facts.name}: this use of out=")
         return _apply_directly(op, args, kwargs)
-    settings = _settings(facts, given, parameters)
+    results = as_tuple(_dispatch(op, facts, tensors + _settings(facts, given, parameters)))
+    if out is not None:
+        if len(as_tuple(out)) != len(results):
+            cause = f"'out' needs an entry for each of the {len(results)} results"
+            raise ValueError(f"{facts.name}: {cause}")
+        results = tuple(_copy(facts, *pair) for pair in zip(as_tuple(out), results))
+    return results[0] if facts.results is None else facts.results(*results)
+
+
+def _dispatch(op: Op, facts: _Facts, arguments: list[Any]) -> Any:
     if torch.compiler.is_dynamo_compiling():
         torch_transforms.refuse_hidden_tangents(facts.name)
     _register(id(op))
     registered = getattr(torch.ops.opsmith, op._torch_name).default  # type: ignore[attr-defined]
     if facts.updates:
-        results = as_tuple(
-            torch_updates.call_operator(registered, facts.updates, tensors + settings)
-        )
-    else:
-        results = as_tuple(registered(*tensors, *settings))
-    if out is not None:
-        if len(as_tuple(out)) != len(results):
-            raise ValueError(
-                f"{facts.name}: 'out' needs an entry for each of {len(results)} results"
-            )
-        results = tuple(_copy(facts, *pair) for pair in zip(as_tuple(out), results))
-    return results[0] if facts.results is None else facts.results(*results)
+        return torch_updates.call_operator(registered, facts.updates, arguments)
+    return registered(*arguments)
 
 
 def read_task(op: Op, given: Mapping[str, Any]) -> tuple[Task, Tensors]:

@@ -61,7 +61,7 @@ def apply(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
     if layer is None or layer.key() != _functorch.TransformType.Vmap or has_modes():
         return NotImplemented
     level, values = layer.level(), [*args, *kwargs.values()]
-    key: list[Hashable] = [*kwargs]
+    key: list[Any] = [*kwargs]
     axes: dict[int, int | None] = {}
     for k, x in enumerate(values):
         if isinstance(x, torch.Tensor):
