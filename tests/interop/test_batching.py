@@ -37,6 +37,8 @@ CASES = [
     ("sum", [(3, 4, 5)], {"axis": (2, 0), "keepdims": True}),
     ("sum", [(3, 4)], {"axis": ()}),
     ("cumulative_sum", [(3,)], {}),
+]
+DECLARED_CASES = [
     ("scaled", [(3, 4), (4,), ()], {}),
     ("scaled", [(3, 4), (3,), (5, 1)], {"axis": 0}),
     ("scaled", [(3, 4), (5, 4, 3), (3,)], {"axis": 1}),
@@ -87,6 +89,9 @@ def check(op, shapes, options, is_reverse):
 
 
 @pytest.mark.parametrize("is_reverse", [False, True])
-@pytest.mark.parametrize(("name", "shapes", "options"), CASES)
+@pytest.mark.parametrize(
+    ("name", "shapes", "options"),
+    [*CASES, *(pytest.param(*case, marks=pytest.mark.slow) for case in DECLARED_CASES)],
+)
 def test_one_call_gives_what_a_loop_does(library, name, shapes, options, is_reverse):
     check(getattr(library, name, None) or getattr(opsmith, name), shapes, options, is_reverse)

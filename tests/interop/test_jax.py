@@ -52,6 +52,13 @@ ops:
 """
 
 
+@pytest.fixture(scope="module", autouse=True)
+def quick_compiles():
+    jax.config.update("jax_disable_most_optimizations", True)
+    yield
+    jax.config.update("jax_disable_most_optimizations", False)
+
+
 @pytest.fixture(scope="module")
 def ops():
     return opsmith.build(text=LIBRARY)
@@ -229,6 +236,7 @@ def test_export_with_a_symbolic_length(ops):
 # ---- Parameters and errors ----
 
 
+@pytest.mark.slow
 def test_a_parameter_may_be_traced(ops):
     x, eps = normal(3, 4), jnp.array([1.0, 2.0])
     check(jax.jit(lambda eps: ops.scaled(np.asarray(x), eps=eps))(2), scaled_in_jax(x, eps=2))
@@ -266,6 +274,23 @@ def test_a_failed_check_is_an_error_with_our_message(ops):
     assert ops.pick(x, 3) == 9
 
 
+def test_the_handler_refuses_a_program_that_does_not_fit_the_op():
+    x = jnp.ones(3)
+    (key,) = re.findall(r'op = "(exp[^"]*)"', jax.jit(opsmith.exp).lower(x).as_text())
+
+    def run(recipe, key=key):
+        call = jax.ffi.ffi_call("opsmith", jax.ShapeDtypeStruct(x.shape, x.dtype))
+        return call(x, op=key, recipe=np.int64([0, -1, -1, *recipe])).block_until_ready()
+
+    check(run([0, -1, 0, -1]), jnp.exp(x))
+    too_few, no_such_buffer, beyond_the_end = [0, -1], [1, -1, 0, -1], [0, 1, 3, 8, 0, -1]
+    for recipe in (too_few, no_such_buffer, beyond_the_end):
+        with pytest.raises(FAILURES, match="exp: the program was made for another version"):
+            run(recipe)
+    with pytest.raises(FAILURES, match="needs the op gone"):
+        run([0, -1, 0, -1], "gone")
+
+
 def test_bad_shapes_and_dtypes_fail_when_traced(ops):
     with pytest.raises(ValueError, match="scaled: size n is 4"):
         jax.eval_shape(ops.scaled, jnp.ones(4), jnp.ones(3))
@@ -300,15 +325,15 @@ def total(f):
 TRANSFORMS = {
     "grad": lambda f: jax.grad(total(f), (0, 1)),
     "jvp": lambda f: lambda *inputs: jax.jvp(f, inputs, inputs),
-    "jacfwd": lambda f: jax.jacfwd(f, (0, 1)),
-    "jacrev": lambda f: jax.jacrev(f, (0, 1)),
     "hessian": lambda f: jax.hessian(total(f), (0, 1)),
     "vmap of grad": lambda f: jax.vmap(jax.grad(total(f), (0, 1)), (0, None)),
-    "grad of vmap": lambda f: jax.grad(total(jax.vmap(f, (1, None), 1)), (0, 1)),
     "grad of scan": lambda f: jax.grad(total(in_scan(f)), (0, 1)),
-    "grad of checkpoint": lambda f: jax.grad(total(jax.checkpoint(f)), (0, 1)),
 }
-RARE_TRANSFORMS = {
+MORE_TRANSFORMS = {
+    "jacfwd": lambda f: jax.jacfwd(f, (0, 1)),
+    "jacrev": lambda f: jax.jacrev(f, (0, 1)),
+    "grad of vmap": lambda f: jax.grad(total(jax.vmap(f, (1, None), 1)), (0, 1)),
+    "grad of checkpoint": lambda f: jax.grad(total(jax.checkpoint(f)), (0, 1)),
     "reverse twice": lambda f: jax.jacrev(jax.grad(total(f), (0, 1)), (0, 1)),
     "forward twice": lambda f: jax.jacfwd(jax.jacfwd(f, 1), (0, 1)),
     "reverse of forward": lambda f: jax.jacrev(jax.jacfwd(f, (0, 1)), (0, 1)),
@@ -318,19 +343,21 @@ RARE_TRANSFORMS = {
 
 
 @pytest.mark.parametrize(
-    "name", [*TRANSFORMS, *(pytest.param(name, marks=pytest.mark.slow) for name in RARE_TRANSFORMS)]
+    "name", [*TRANSFORMS, *(pytest.param(name, marks=pytest.mark.slow) for name in MORE_TRANSFORMS)]
 )
 def test_transforms_of_a_loop(wide, name):
-    transform, inputs = (TRANSFORMS | RARE_TRANSFORMS)[name], (normal(2, 3), jnp.float64(0.7))
+    transform, inputs = (TRANSFORMS | MORE_TRANSFORMS)[name], (normal(2, 3), jnp.float64(0.7))
     check(*(jax.jit(transform(f))(*inputs) for f in (smoothed, smoothed_in_jax)))
 
 
+@pytest.mark.slow
 def test_derivatives_outside_64_bit_mode_and_outside_jit():
     x, y = normal(3, 1), jnp.arange(1, 3)  # so T is float64
     for transform in (jax.jacrev, jax.jacfwd):
         check(transform(opsmith.atan2)(x, y), transform(jnp.atan2)(x, y))
 
 
+@pytest.mark.slow
 def test_gradients_along_an_axis_with_some_results_unused(ops):
     x, weight, shift = normal(4, 3), normal(4, seed=1), normal(3, seed=2)
     ours = jax.grad(lambda *inputs: ops.scaled(*inputs, axis=0).y[1].sum(), (0, 1, 2))
@@ -338,6 +365,7 @@ def test_gradients_along_an_axis_with_some_results_unused(ops):
     check(jax.jit(ours)(x, weight, shift), jax.jit(theirs)(x, weight, shift))
 
 
+@pytest.mark.slow
 def test_the_gradient_of_lookups_in_a_shared_table(ops):
     table, j = normal(5), jnp.array([[1, 4], [1, 0]])
     ours, theirs = (lambda t: ops.pick(t, j).sum()), (lambda t: (t[j] ** 2).sum())
@@ -361,6 +389,7 @@ def test_vmap_is_one_call(ops):
     assert calls_in(jax.vmap(jax.grad(lambda x: opsmith.sum(x))), x) == (1, False)
 
 
+@pytest.mark.slow
 def test_a_gradient_in_shard_map():
     mesh = jax.make_mesh((1,), ("rows",), axis_types=(jax.sharding.AxisType.Auto,))
     specs = {"in_specs": (jax.P("rows"), jax.P()), "out_specs": jax.P("rows")}
@@ -375,6 +404,7 @@ def test_a_gradient_in_shard_map():
 
 
 @pytest.mark.parametrize("wrap", [lambda f: f, jax.jit], ids=["eager", "jit"])
+@pytest.mark.slow
 def test_the_methods_that_differentiate(wide, wrap):
     x, c = normal(2, 3), normal(2, 3, seed=1)
     value, pull = jax.vjp(smoothed_in_jax, x, jnp.float64(0.7))
@@ -439,6 +469,7 @@ def test_the_other_native_ops_refuse_tracers():
         jax.jit(opsmith.linalg.inv)(x)
 
 
+@pytest.mark.slow
 def test_the_assertions_of_the_manual(tmp_path):
     page = (ROOT / "docs/jax.md").read_text(encoding="utf-8")
     program = "".join(re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL))

@@ -92,6 +92,23 @@ def test_its_ops_pair_labels(packages):
     assert run(packages, code) == "('b',) [9.0, 17.0, 29.0] 5.0"
 
 
+def test_its_ops_run_in_jax(packages):
+    pytest.importorskip("jax")
+    code = """if True:
+        import jax, released
+        x = jax.numpy.arange(3.0)
+        slopes = jax.jit(jax.vmap(jax.grad(lambda x, s: released.cube(x, shift=s))))(x, x)
+        print(slopes.tolist(), jax.grad(released.pick)(x, 1).tolist(), released.energy(x))
+        try:
+            jax.jvp(released.cube, (x,), (x,))
+        except NotImplementedError as error:
+            print("build it again" in str(error))
+    """
+    # Not through `children`, whose limit on addresses is too low for XLA.
+    output = subprocess.check_output([sys.executable, "-c", code], cwd=packages, text=True)
+    assert output == "[0.0, 3.0, 12.0] [0.0, 1.0, 0.0] 5.0\nTrue\n"
+
+
 def test_the_runtime_mends_its_layout_faults(packages):
     code = """
         z = np.ones(3, [("z", complex, 8), ("t", float)])["z"]
