@@ -12,7 +12,7 @@ from .ir.statements import Program
 from .ir.traversal import contracts
 from .schedule.across import across
 from .schedule.batches import in_batches
-from .schedule.contractions import as_plain_sums, tile
+from .schedule.contractions import as_plain_maps, as_plain_sums, tile
 from .schedule.diagnosis import diagnosis, needs_diagnosis
 from .schedule.in_step import InStep, in_step
 from .schedule.polling import add_polling
@@ -48,6 +48,7 @@ Observer = Callable[[str, str, Program], None]
 _MAX_FUSED_NODES = 5000
 _MAX_VECTORISED_NODES = 12_000
 _MAX_COPIED_BULK = 3000
+_MAX_IN_STEP_BULK = 5000  # in step, a map is one plain loop
 _MAX_DEPTH = 10
 _MAX_TILED_PRODUCTS = 32
 
@@ -78,6 +79,7 @@ class Rows:
     may_stream: bool
     may_go_across: bool
     may_share_matrices: bool  # whether many rows deserve a kernel that makes one product of them
+    is_derivative: bool
 
 
 @dataclass(frozen=True)
@@ -161,7 +163,7 @@ def _across(kernel: _Kernel, fused: Program, rows: Rows, scope: Scope) -> Progra
 
 
 def _in_step(kernel: _Kernel, ready: Program, rows: Rows, is_wanted: Expr = TRUE) -> InStep | None:
-    tiled = in_step(hoist_invariants(ready), rows.lengths)
+    tiled = in_step(hoist_invariants(ready), rows.lengths, is_derivative=rows.is_derivative)
     if not tiled:
         return None
     kernel.observe(kernel.name, "in_step", tiled.program)
@@ -169,12 +171,14 @@ def _in_step(kernel: _Kernel, ready: Program, rows: Rows, is_wanted: Expr = TRUE
     return replace(tiled, program=program, is_chosen=both(is_wanted, tiled.is_chosen))
 
 
-def _tiny_products_in_step(kernel: _Kernel, fused: Program, rows: Rows) -> InStep | None:
+def _tiny_products_in_step(
+    kernel: _Kernel, fused: Program, rows: Rows, loops: Sequence[Pass]
+) -> InStep | None:
     """Products too short to fill a vector are plain sums, with a row in each lane."""
     is_tiny = all_are_tiny(fused)
     if is_tiny is FALSE:
         return None
-    ready = reduce(lambda program, each: each(program), (as_plain_sums, *LOOPS), fused)
+    ready = reduce(lambda program, each: each(program), (as_plain_sums, *loops), fused)
     return _in_step(kernel, ready, rows, is_tiny)
 
 
@@ -182,7 +186,8 @@ def _fallback(kernel: _Kernel, traced: Program, scope: Scope) -> Program:
     """It seldom runs, so it gets no pass that copies code. Its checks stay scalar."""
     kernel.observe(kernel.name, "trace", traced)
     pruned = kernel.run(traced, prune)
-    fused = kernel.run(pruned, *FUSION if node_count(pruned.body) <= _MAX_FUSED_NODES else ())
+    may_fuse = node_count(pruned.body) <= _MAX_FUSED_NODES
+    fused = kernel.run(pruned, *[as_plain_maps] * bool(contracts(pruned.body)), *FUSION * may_fuse)
     return kernel.schedule(fused, Scope.UNCHECKED if scope is Scope.ALL else scope)
 
 
@@ -202,7 +207,8 @@ def lower(
     fused = along.run(pruned, *_fusion(pruned, rows))
     has_products = bool(contracts(fused.body))
     is_shallow = depth(fused.body) <= _MAX_DEPTH
-    is_small = is_shallow and bulk(fused.body) <= _MAX_COPIED_BULK
+    size = bulk(fused.body)
+    is_small = is_shallow and size <= _MAX_COPIED_BULK
     blocked = along.run(fused, *(block_rows, prune) if has_products else ())
     ready = along.run(blocked, *LOOPS if is_small else ())
     marked = along.run(ready, *ONE_ROW if is_small else ())
@@ -224,9 +230,11 @@ def lower(
     if rows and rows.may_share_matrices and has_products and not has_own_rows:
         batched = _batched(kernel("batched"), fused, rows, scope, LOOPS if is_small else ())
         lowered = replace(lowered, batched=batched)
-    if not rows or not is_small or traced.updates:
+    if not rows or not is_shallow or size > _MAX_IN_STEP_BULK or traced.updates:
         return lowered
     if has_products:
-        return replace(lowered, in_step=_tiny_products_in_step(kernel("in_step"), fused, rows))
-    lowered = replace(lowered, across=_across(kernel("across"), fused, rows, scope))
+        tiny = _tiny_products_in_step(kernel("in_step"), fused, rows, LOOPS if is_small else ())
+        return replace(lowered, in_step=tiny)
+    if is_small:
+        lowered = replace(lowered, across=_across(kernel("across"), fused, rows, scope))
     return replace(lowered, in_step=_in_step(kernel("in_step"), ready, rows))

@@ -18,7 +18,7 @@ from ..ir import algebra
 from ..ir.algebra import FALSE, ONE, ZERO, add, cast, compare, constant, load, multiply, subtract
 from ..ir.lengths import pieces
 from ..ir.nodes import MAX_LENGTH, POSITION, Array, Expr, symbol
-from ..ir.statements import Carried, If, Loop, Map, Statement, Store
+from ..ir.statements import Carried, If, Loop, Map, Statement, Store, named
 from ..ir.traversal import writes
 from ..transforms.versions import nested_variables
 from .computation import filled
@@ -52,7 +52,7 @@ def _segment_length(steps: Expr, appetites: Sequence[Expr], state: Sequence[Expr
     balanced = algebra.unary("sqrt", for_each_step(multiply(cast(steps, FLOAT64), _total(state))))
     length = algebra.maximum(balanced, for_each_step(constant(TAPE_ELEMENTS, FLOAT64)))
     whole = cast(algebra.minimum(length, constant(MAX_LENGTH, FLOAT64)), INT64)
-    return algebra.labelled(add(as_count(whole), ONE), "segment_length")
+    return add(as_count(whole), ONE)
 
 
 def checkpointed(
@@ -67,15 +67,16 @@ def checkpointed(
     each array that one needs from another, and `unread` are the others that it stores to."""
     count, may_leave = trip_count(loop), loop.leave is not FALSE
     sizes = [*state.values(), algebra.integer(len(loop.carried))]
-    length = _segment_length(
-        algebra.integer(_ASSUMED_STEPS) if may_leave else count, appetites, sizes
-    )
-    total = pieces(count, length)
+    expected = algebra.integer(_ASSUMED_STEPS) if may_leave else count
+    before: list[Statement] = []
+    length = named("segment_length", _segment_length(expected, appetites, sizes), before)
+    total = named("segments", pieces(count, length), before)
     segment = algebra.counter("segment", ZERO, total)
-    first = as_count(multiply(segment, length))
-    steps = algebra.minimum(as_count(subtract(count, first)), length)
+    start: list[Statement] = []
+    first = named("first", as_count(multiply(segment, length)), start)
+    steps = named("steps", algebra.minimum(as_count(subtract(count, first)), length), start)
     step = algebra.counter("step", ZERO, steps)
-    index, changing = add(add(loop.start, first), step), {*writes([loop]), segment, step}
+    index, changing = add(add(loop.start, first), step), {*writes([loop, *start]), segment, step}
 
     tape = Nest(changing, None if may_leave else algebra.minimum(count, length), step)
     body = iteration(Site.of(tape))
@@ -102,15 +103,17 @@ def checkpointed(
         flag = Carried(symbol("has_left", BOOL), FALSE, run.leave, has_left)
         run = replace(run, carried=(*run.carried, flag))
         outer.append(Carried(symbol("reached", INT64), ZERO, reached, last_steps))
-    segments = Loop(segment, ZERO, total, (saving, *tape.resets, run), tuple(outer), has_left)
+    segments = Loop(
+        segment, ZERO, total, (*start, saving, *tape.resets, run), tuple(outer), has_left
+    )
     segments, total_run = noting_its_end(segments)
 
     is_earlier = compare("less", add(segment, ONE), total_run)
     stop = algebra.select(is_earlier, steps, last_steps)
     outer, inner = nested_variables(replace(loop, carried=tuple(adjoints)))
     back = with_counter_as(Loop(step, ZERO, stop, body.backward, tuple(inner)), loop.counter, index)
-    returning = If(is_earlier, (*arrays.backward, *tape.resets, *rerun)), downwards(back)
+    returning = *start, If(is_earlier, (*arrays.backward, *tape.resets, *rerun)), downwards(back)
     return Pair(
-        (*tape.allocations, *saved.allocations, segments),
+        (*before, *tape.allocations, *saved.allocations, segments),
         (downwards(Loop(segment, ZERO, total_run, returning, tuple(outer))),),
     )

@@ -193,7 +193,9 @@ class _Tangents:
         for slot, tangent in zip(places, found.results, strict=True):
             expr, shape = results[slot]
             if shape:
-                block += assignment(Lazy.whole(self._array(expr.detail), shape), tangent.expr)
+                block += assignment(
+                    Lazy(load(self._array(expr.detail), *expr.args), shape), tangent.expr
+                )
             else:
                 block.append(Let(self(expr), tangent.expr))
         return tuple(block)

@@ -1,6 +1,7 @@
 """Gives the code of the sweep the forward values that it reads.
 
 - Before a store, what it overwrites is saved, and the reverse puts that back.
+- An array that only one iteration uses lies on the tape, in a new place each time.
 - A symbol that has gone out of scope is computed again if that is cheap, and otherwise saved.
 - An iteration that needs nothing of the others in memory saves only the loop's variables. It is run
   again just before its reverse, so attention never holds its table of scores.
@@ -11,21 +12,31 @@ All that might be needed is saved, and pruning later drops what the reverse turn
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 
 from ..ir.algebra import FALSE, ONE, load, subtract
-from ..ir.cost import is_slow
 from ..ir.footprints import slabs
-from ..ir.nodes import MAX_SIZE, POSITION, Array, Expr, symbol, walk
-from ..ir.renaming import renamed
-from ..ir.statements import Allocate, Block, Contract, If, Let, Loop, Map, Statement, Store
+from ..ir.nodes import MAX_SIZE, POSITION, Array, Expr, symbol
+from ..ir.renaming import relocate, renamed
+from ..ir.statements import (
+    Allocate,
+    Block,
+    CallC,
+    Check,
+    Contract,
+    If,
+    Loop,
+    Map,
+    Statement,
+    Store,
+)
 from ..ir.traversal import (
     descend,
     reads,
     regions,
-    results,
     with_blocks,
     writes,
     written_arrays,
@@ -34,8 +45,10 @@ from ..transforms.prune import pruned
 from .checkpoints import TAPE_ELEMENTS, checkpointed, snapshot
 from .computation import Computation, Item, Lazy
 from .loops import Pair, again, downwards, noting_its_end, without_constants
+from .marks import called_rule
 from .scopes import Scope, Step
-from .slots import SHORT, Nest, Site, trip_count
+from .slots import SHORT, Nest, Site, Slot, trip_count
+from .symbols import Symbols
 
 _FEW = 4  # a tape of this many values for each element of an input is no larger than is usual
 
@@ -49,64 +62,47 @@ def _loop_of(step: Step) -> Loop:
     return step.statement
 
 
+def _movable(scope: Scope) -> frozenset[Array]:
+    """Its arrays that can have a new place for each iteration."""
+    block = [step.statement for step in scope.steps]
+    counts = Counter(s.array for s in descend(block) if isinstance(s, Allocate))
+    given_to_c = reads(each for each in descend(block) if isinstance(each, CallC))
+    once = (s.array for s in block if isinstance(s, Allocate) and counts[s.array] == 1)
+    return frozenset(array for array in once if array in scope.locals and array not in given_to_c)
+
+
 @dataclass(frozen=True)
 class _Context:
     site: Site
     reused: frozenset[Array] = frozenset()  # arrays of one iteration, which the next overwrites
-    in_rows: frozenset[Array] = frozenset()  # arrays that the loops around it store to by maps
+    rows: frozenset[Array] = frozenset()  # those, and all that the loops around it fill by maps
+    movable: frozenset[Array] = frozenset()  # those of this block that can lie on a tape
 
     def to_restore(self, step: Step) -> set[Array]:
         return step.was_read | {s.array for s in _stores(step.statement) if s.array in self.reused}
 
 
-class _Symbols:
-    """Brings the symbols of a block back into scope, for its reverse."""
+@dataclass(frozen=True)
+class _Findings:
+    """What the first round tells the second."""
 
-    def __init__(self, blocks: Sequence[Block], given: Sequence[Expr], context: _Context) -> None:
-        self._context, self._written = context, list(map(written_arrays, blocks))
-        self._places = dict.fromkeys(given, -1)
-        self._places |= {n: k for k, block in enumerate(blocks) for s in block for n in results(s)}
-        self._values = {s.symbol: s.value for block in blocks for s in block if isinstance(s, Let)}
-        self.saves: list[Statement] = []  # for the end of the forward block
+    unused: Set[Array] = frozenset()  # arrays of one iteration, that the reverse doesn't read
+    appetites: Mapping[Step, list[Expr]] = field(default_factory=dict)  # of loops with checkpoints
 
-    def _can_recompute(self, name: Expr, place: int) -> bool:
-        value, own = self._values.get(name), self._places[name]
-        if value is None or any(is_slow(e) or e.op == "detached" for e in walk([value])):
-            return False
-        # For the sake of one element, it would keep the whole history of a row.
-        costly = self._context.reused | self._context.in_rows
-        between = self._written[min(own, place) : max(own + 1, place)]
-        return all(value.free.isdisjoint(arrays) for arrays in (costly, *between))
-
-    def restored(self, needed: Set[Item], place: int) -> Iterator[Statement]:
-        """With memory as it was before the step in this place."""
-        names = [item for item in needed if isinstance(item, Expr) and item in self._places]
-        for name in sorted(names, key=lambda each: (self._places[each], each.serial)):
-            if name not in self._places:
-                continue
-            can_recompute = self._can_recompute(name, place)
-            del self._places[name]
-            if can_recompute:
-                yield from self.restored(self._values[name].free, place)
-                yield Let(name, self._values[name])
-            else:
-                slot = self._context.site.slot(f"{name.label or 'value'}_tape", name.dtype)
-                self.saves += *slot.before_saving, Store(slot.array, slot.at(), name)
-                yield from (*slot.before_loading, Let(name, load(slot.array, slot.at())))
-
-    def before(self, block: Sequence[Statement], place: int) -> Block:
-        """The statements, after what they need."""
-        return *self.restored(reads(block) - writes(block), place), *block
+    def __bool__(self) -> bool:
+        return bool(self.unused or self.appetites)
 
 
 class _Tape:
-    def __init__(self, lengths: Mapping[Array, Expr], appetites: Mapping[Step, list[Expr]]) -> None:
-        self._lengths, self._appetites = lengths, appetites
-        self.nests: dict[Step, Nest] = {}
-        self.logs: dict[Array, Store] = {}  # the tapes of stores
-        self.variables: dict[Step, set[Array]] = {}  # and those of each loop's own symbols
+    def __init__(
+        self, lengths: Mapping[Array, Expr], findings: _Findings, run_once: Step | None
+    ) -> None:
+        self._lengths, self._findings, self.run_once = lengths, findings, run_once
+        self._nests: dict[Step, Nest] = {}
+        self._logs: dict[Array, Store] = {}  # the tapes of stores
+        self._variables: dict[Step, set[Array]] = {}  # and those of each loop's own symbols
+        self._homes: dict[Array, Slot] = {}  # where an array of one iteration has moved to
         self.resized: set[Array] = set()
-        self.run_once: Step | None = None
 
     # ---- Blocks ----
 
@@ -120,29 +116,58 @@ class _Tape:
 
     def _apart(
         self, scope: Scope, context: _Context, given: Sequence[Expr], ends: Sequence[Expr]
-    ) -> tuple[Pair, _Symbols]:
+    ) -> tuple[Pair, Symbols]:
         """`ends` are computed after the reverse."""
+        if context.site.nest:
+            own, movable = frozenset(scope.locals), _movable(scope)
+            context = _Context(
+                context.site, context.reused | own - movable, context.rows | own, movable
+            )
         pairs = [self._step(step, context) for step in scope.steps]
-        symbols = _Symbols([pair.forward for pair in pairs], given, context)
-        backward = list(symbols.before(scope.adjoints[-1], len(pairs)))
+        homes = {array: self._homes[array] for array in scope.locals if array in self._homes}
+
+        def moved(block: Sequence[Statement]) -> Block:
+            def at_home(array: Array, index: Expr) -> tuple[Array, Expr]:
+                return (
+                    (homes[array].array, homes[array].at(index))
+                    if array in homes
+                    else (array, index)
+                )
+
+            return relocate(tuple(block), at_home) if homes else tuple(block)
+
+        forward = [moved(pair.forward) for pair in pairs]
+        symbols = Symbols(
+            context.site, given, forward, context.rows | {h.array for h in homes.values()}
+        )
+        backward = list(symbols.before(moved(scope.adjoints[-1]), len(pairs)))
         for place in reversed(range(len(pairs))):
-            backward += symbols.before(pairs[place].backward, place + 1)
-            backward += symbols.before(scope.adjoints[place], place)
+            backward += symbols.before(moved(pairs[place].backward), place + 1)
+            backward += symbols.before(moved(scope.adjoints[place]), place)
         backward += symbols.restored(frozenset[Item]().union(*(end.free for end in ends)), 0)
-        forward = (*(s for pair in pairs for s in pair.forward), *symbols.saves)
-        return Pair(forward, tuple(backward)), symbols
+        return Pair((*chain(*forward), *symbols.saves), tuple(backward)), symbols
+
+    def _allocation(self, allocation: Allocate, context: _Context) -> Block:
+        array, nest = allocation.array, context.site.nest
+        if array in context.movable:
+            if array in self._findings.unused:
+                return (allocation,)
+            self._homes[array] = context.site.slot(array.name, array.dtype, allocation.length)
+            return self._homes[array].before_saving
+        if nest and not nest.changing.isdisjoint(allocation.length.free):
+            self.resized.add(array)
+        return (allocation,)
 
     def _step(self, step: Step, context: _Context) -> Pair:
-        statement, nest = step.statement, context.site.nest
-        match statement:
-            case Loop() if nest is None:
+        match statement := step.statement:
+            case Loop() if context.site.nest is None:
                 return self._outermost(step, context)
             case Loop():
                 return self._inner_loop(step, context)
             case If():
                 return self._branch(statement, step, context)
-            case Allocate(array, length) if nest and not nest.changing.isdisjoint(length.free):
-                self.resized.add(array)
+            case Allocate():
+                return Pair(self._allocation(statement, context), ())
         saving: list[Statement] = []
         undoing: list[Statement] = []
         for store in (s for s in _stores(statement) if s.array in context.to_restore(step)):
@@ -158,7 +183,7 @@ class _Tape:
             length = statement.length if isinstance(statement, Map) else statement.columns.stop
         slot = site.slot(f"{store.array.name}_before", store.array.dtype, length or ONE)
         index = slot.at(POSITION) if length else slot.at()
-        self.logs[slot.array] = store
+        self._logs[slot.array] = store
 
         def each(one: Store) -> Statement:
             return Map(length, stores=(one,)) if length else one
@@ -196,31 +221,24 @@ class _Tape:
         loop, (scope,) = _loop_of(step), step.scopes
         given, ends = [c.symbol for c in loop.carried], [c.next for c in step.carried]
         if context.to_restore(step):
-            rows = (
-                s
-                for each in descend(loop.body)
-                if isinstance(each, Map | Contract)
-                for s in each.stores
-            )
-            in_rows = context.in_rows | {store.array for store in rows}
-            inside = _Context(site, context.reused | {*scope.private}, in_rows)
-            pair, symbols = self._apart(scope, inside, given, ends)
+            maps = (each for each in descend(loop.body) if isinstance(each, Map | Contract))
+            rows = context.rows | {store.array for each in maps for store in each.stores}
+            pair, symbols = self._apart(scope, replace(context, site=site, rows=rows), given, ends)
         else:
-            replay, symbols = self.in_one_scope(scope), _Symbols((), given, _Context(site))
+            replay, symbols = self.in_one_scope(scope), Symbols(site, given)
             rerun = again(replay.forward, self._unread(step), checks=step is self.run_once)
             needed = reads((*rerun, *replay.backward)).union(*(end.free for end in ends))
             backward = (*symbols.restored(needed, 0), *rerun, *replay.backward)
             pair = Pair((*self._as_it_is(step), *symbols.saves), backward)
-        self.variables[step] = written_arrays(symbols.saves)
+        self._variables[step] = written_arrays(symbols.saves)
         return pair
 
     def _takes_any_order(self, step: Step, context: _Context) -> bool:
-        restored = context.to_restore(step)
+        restored, scopes = context.to_restore(step), step.scopes[0].nested()
         if step.is_recurrent or _loop_of(step).leave is not FALSE:
             return False
-        return restored | step.was_active <= step.own_parts and not (
-            restored and step.scopes[0].private
-        )
+        is_reusing = restored and any(set(scope.locals) - _movable(scope) for scope in scopes)
+        return restored | step.was_active <= step.own_parts and not is_reusing
 
     def _both_ways(self, step: Step, context: _Context, site: Site) -> Pair:
         assert site.nest
@@ -238,13 +256,15 @@ class _Tape:
     def _outermost(self, step: Step, context: _Context) -> Pair:
         loop = _loop_of(step)
         state = self._state(step, context)
-        if step in self._appetites and state is not None:
+        if step in self._findings.appetites and state is not None:
             fixed, carried = without_constants(step.carried)
             iteration, unread = partial(self._iteration, step, context), self._unread(step)
-            pair = checkpointed(loop, carried, iteration, self._appetites[step], state, unread)
+            pair = checkpointed(
+                loop, carried, iteration, self._findings.appetites[step], state, unread
+            )
             return Pair(pair.forward, (*fixed, *pair.backward))
         count = trip_count(loop) if loop.leave is FALSE or loop.stop.span[1] <= SHORT else None
-        nest = self.nests[step] = Nest(writes([loop]), count, subtract(loop.counter, loop.start))
+        nest = self._nests[step] = Nest(writes([loop]), count, subtract(loop.counter, loop.start))
         (run,), backward = self._both_ways(step, context, Site.of(nest))
         if step is self.run_once:
             return Pair((), backward)
@@ -291,17 +311,22 @@ class _Tape:
             (*saved.backward, *rerun, *pair.backward),
         )
 
-    def long_tapes(self, used: Set[Item]) -> dict[Step, list[Expr]]:
+    def findings(self, used: Set[Item]) -> _Findings:
+        """`used` is what the reverse reads."""
+        unused = {array for array, home in self._homes.items() if home.array not in used}
+        return _Findings(unused, self._long_tapes(used))
+
+    def _long_tapes(self, used: Set[Item]) -> dict[Step, list[Expr]]:
         """For each loop that deserves checkpoints, what an iteration adds to each of its tapes."""
-        found = {}
-        for step, nest in self.nests.items():
+        found, homes = {}, {home.array for home in self._homes.values()}
+        for step, nest in self._nests.items():
             loop, tapes = _loop_of(step), [array for array in nest.appetites if array in used]
             appetites, count = [nest.appetites[array] for array in tapes], trip_count(loop)
             # The log of a store that moves along an array is no longer than that array.
             has_state = any(
-                loop.counter not in self.logs[array].index.free
-                if array in self.logs
-                else array in self.variables[step]
+                loop.counter not in self._logs[array].index.free
+                if array in self._logs
+                else array in self._variables[step] | homes
                 for array in tapes
             )
             most = sum(each.span[1] for each in appetites)
@@ -329,6 +354,16 @@ def _keeping(block: Block, arrays: Set[Array]) -> Block:
     )
 
 
+def _with_calls_kept(block: Block) -> Block:
+    """A further derivative would read the inputs of each `grad`, so pruning must not drop those."""
+    return tuple(
+        Check(rule, "value", "")
+        if (rule := called_rule(each))
+        else with_blocks(each, _with_calls_kept)
+        for each in block
+    )
+
+
 def _is_only_for_its_reverse(step: Step, scope: Scope, outputs: Set[Item]) -> bool:
     """Of the last statement. Such a loop is run just once, an iteration before each reverse."""
     loop = step.statement
@@ -342,20 +377,15 @@ def _is_only_for_its_reverse(step: Step, scope: Scope, outputs: Set[Item]) -> bo
 def taped(
     scope: Scope, lengths: Mapping[Array, Expr], gradients: tuple[Lazy, ...], kept: Sequence[Lazy]
 ) -> Computation:
-    """Which tapes are in use shows only after pruning, so checkpoints take a second round."""
-
-    def assembled(tape: _Tape) -> Computation:
-        if scope.steps and _is_only_for_its_reverse(scope.steps[-1], scope, outputs):
-            tape.run_once = scope.steps[-1]
-        forward, backward = tape.in_one_scope(scope)
-        return Computation(_keeping((*forward, *backward), tape.resized | repeated), gradients)
-
+    """What the reverse reads shows only after pruning, so a loop takes a second round."""
     outputs = frozenset[Item]().union(*(each.expr.free for each in (*gradients, *kept)))
+    is_run_once = scope.steps and _is_only_for_its_reverse(scope.steps[-1], scope, outputs)
+    tape = _Tape(lengths, _Findings(), scope.steps[-1] if is_run_once else None)
+    forward, backward = tape.in_one_scope(scope)
+    if findings := tape.findings(reads(pruned(_with_calls_kept(backward), outputs))):
+        tape = _Tape(lengths, findings, tape.run_once)
+        forward, backward = tape.in_one_scope(scope)
     statements = (step.statement for inner in scope.nested() for step in inner.steps)
     counts = Counter(s.array for s in statements if isinstance(s, Allocate))
-    repeated = {array for array, count in counts.items() if count > 1}
-    made = assembled(tape := _Tape(lengths, {}))
-    if not tape.nests:
-        return made
-    appetites = tape.long_tapes(reads(pruned(made.body, outputs)))
-    return assembled(_Tape(lengths, appetites)) if appetites else made
+    resized = tape.resized | {array for array, count in counts.items() if count > 1}
+    return Computation(_keeping((*forward, *backward), resized), gradients)

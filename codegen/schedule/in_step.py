@@ -36,6 +36,7 @@ from .vectoriser import Vectoriser, expanded
 
 _SHORT_ROW = 24  # a longer one fills enough vectors by itself
 _MAX_TILE_NBYTES = 2**23  # with the scratch rows
+_TAPE_FACTOR = 4  # a derivative holds this much more, and should run in step where its op does
 _MAX_INTERLEAVED_OPERATIONS = 400
 # A transposition costs about as much as this many scalar operations for each element.
 _OPERATIONS_PER_ELEMENT = 4
@@ -103,10 +104,12 @@ def _taken_arms(block: Block) -> Iterator[Statement]:
 
 
 def _given(program: Program) -> tuple[set[Expr], Rewriter]:
-    """The call's sizes and parameters, and what puts them in the place of their second names."""
-    known = {*program.sizes, *program.parameters}
-    aliases = (s for s in program.body if isinstance(s, Let) and s.value in known)
-    return known, Rewriter({alias.symbol: alias.value for alias in aliases})
+    """The call's sizes and parameters, and what puts them in the place of names made of them."""
+    known, values = {*program.sizes, *program.parameters}, dict[Expr, Expr]()
+    for let in (each for each in descend(program.body) if isinstance(each, Let)):
+        if let.value.free <= known | values.keys():
+            values[let.symbol] = algebra.substitute(let.value, values)
+    return known, Rewriter(values)
 
 
 def _scratch_lengths(program: Program) -> dict[Array, Expr] | None:
@@ -131,13 +134,13 @@ def _never_growing(block: Block, most: Mapping[Array, Expr]) -> Block:
 
 
 def _is_chosen(
-    program: Program, held: Sequence[tuple[Array, Expr]], width: Expr, count: Expr
+    program: Program, held: Sequence[tuple[Array, Expr]], width: Expr, count: Expr, room: int
 ) -> Expr | None:
     """`held` has the length of each array that a row needs."""
     known, as_given = _given(program)
     if not all(length.free <= known for _, length in held):
         return None
-    nbytes, limit = ZERO, integer(_MAX_TILE_NBYTES)
+    nbytes, limit = ZERO, integer(room)
     for array, length in held:
         length = algebra.minimum(algebra.maximum(length, ZERO), limit)
         nbytes = algebra.add(nbytes, algebra.multiply(length, integer(array.dtype.bits // 8)))
@@ -173,7 +176,7 @@ def _unguarded(length: Expr) -> Expr:
     return length.args[1] if length.op == "select" and length.args[2] is ZERO else length
 
 
-def in_step(program: Program, lengths: Sequence[Expr]) -> InStep | None:
+def in_step(program: Program, lengths: Sequence[Expr], *, is_derivative: bool) -> InStep | None:
     """None where it would not be faster than a row at a time, or cannot be done."""
     program, is_usual = _usual_version(program)
     used = reads(program.body) | writes(program.body)
@@ -202,7 +205,8 @@ def in_step(program: Program, lengths: Sequence[Expr]) -> InStep | None:
         return None
     count = symbol("count", INT64, (0, MAX_SIZE))
     held = [*zip(program.operands, lengths, strict=True), *scratch.items()]
-    is_chosen = _is_chosen(program, held, shape.width, count)
+    room = _MAX_TILE_NBYTES * (_TAPE_FACTOR if is_derivative else 1)
+    is_chosen = _is_chosen(program, held, shape.width, count, room)
     if is_chosen is None or is_chosen is algebra.FALSE:
         return None
     operands = tuple(tiles[array] for array in program.operands)
