@@ -79,9 +79,10 @@ def rows_of(op: Op, traced: Traced) -> Rows | None:
         may_stream=max(ranks) == 1
         and not any(ranks[len(signature.inputs) :])
         and not (signature.updates or traced.fallback),
-        may_go_across=side_by_side and not (signature.updates or traced.fallback),
+        may_go_across=side_by_side and not traced.fallback,
         may_share_matrices=not op.derivative or op.derivative.wrt is None,
         is_derivative=op.is_gradient,
+        is_lean=traced.is_lean or bool(signature.updates),
     )
 
 

@@ -48,7 +48,8 @@ def trace(derived: DerivedOp, library: Library, t: DType) -> Traced:
     }
     has_tables = bool(derivative.shared) and not contracts(program.body)
     program, fallback = with_plain_arithmetic(program, lengths, has_tables=has_tables)
-    return replace(traced, program=program, fallback=fallback)
+    is_lean = library.is_standard and derivative.wrt is None
+    return replace(traced, program=program, fallback=fallback, is_lean=is_lean)
 
 
 def _check_grad_names(op: Op, grad: Formula, library: Library) -> None:

@@ -80,6 +80,7 @@ class Rows:
     may_go_across: bool
     may_share_matrices: bool  # whether many rows deserve a kernel that makes one product of them
     is_derivative: bool
+    is_lean: bool  # whether it goes without the kernels for rows side by side and in step
 
 
 @dataclass(frozen=True)
@@ -230,7 +231,7 @@ def lower(
     if rows and rows.may_share_matrices and has_products and not has_own_rows:
         batched = _batched(kernel("batched"), fused, rows, scope, LOOPS if is_small else ())
         lowered = replace(lowered, batched=batched)
-    if not rows or not is_shallow or size > _MAX_IN_STEP_BULK or traced.updates:
+    if not rows or not is_shallow or size > _MAX_IN_STEP_BULK or rows.is_lean:
         return lowered
     if has_products:
         tiny = _tiny_products_in_step(kernel("in_step"), fused, rows, LOOPS if is_small else ())

@@ -58,14 +58,26 @@ def _is_sequential(statement: Statement) -> bool:
     )
 
 
-def _maps_to_keep_short(block: Block, is_nested: bool = False) -> Iterator[Map]:
-    """Those that would be better vectorised along their row, were it long."""
+def _inner_maps(block: Block, is_nested: bool = False) -> Iterator[Map]:
     for statement in block:
         if not isinstance(statement, Map):
             is_loop = isinstance(statement, Loop)
-            yield from _maps_to_keep_short(children(statement), is_nested or is_loop)
+            yield from _inner_maps(children(statement), is_nested or is_loop)
         elif is_nested or statement.reductions:
             yield statement
+
+
+def _only_moves(each: Map) -> bool:
+    is_plain = all(s.value.is_constant or s.value.op == "load" for s in each.stores)
+    return is_plain and not each.body and not each.reductions
+
+
+def _maps_to_keep_short(block: Block) -> list[Map]:
+    """Those that would be better vectorised along their row, were it long.
+
+    Beside maps that compute, one that fills or saves a whole matrix has no say."""
+    maps = list(_inner_maps(block))
+    return [each for each in maps if not _only_moves(each)] or maps
 
 
 def _gains(program: Program, lengths: Sequence[Expr]) -> bool:
@@ -145,7 +157,7 @@ def _is_chosen(
         length = algebra.minimum(algebra.maximum(length, ZERO), limit)
         nbytes = algebra.add(nbytes, algebra.multiply(length, integer(array.dtype.bits // 8)))
     tests = [compare("less_equal", algebra.multiply(nbytes, width), limit)]
-    maps = list(_maps_to_keep_short(program.body))
+    maps = _maps_to_keep_short(program.body)
     for length in (as_given(_unguarded(each.length)) for each in maps):
         bounds = [length] if length.free <= known else program.sizes
         tests += (compare("less_equal", bound, integer(_SHORT_ROW)) for bound in bounds)

@@ -10,14 +10,14 @@
 #include <sys/mman.h>
 
 #define HUGE_PAGE ((size_t)2 << 20)
-#define CACHE_SLOTS 8
+#define CACHE_SLOTS 32
 #define CACHE_NBYTES ((size_t)256 << 20)
 
 #ifdef __SANITIZE_ADDRESS__ /* which watches only malloc's blocks, at their exact size */
 #define LEAST_CACHED SIZE_MAX
 #define LEAST_MAPPED SIZE_MAX
 #else
-#define LEAST_CACHED ((size_t)128 << 10)
+#define LEAST_CACHED ((size_t)64 << 10)
 #define LEAST_MAPPED (2 * HUGE_PAGE)
 #endif
 

@@ -3,7 +3,7 @@
 #ifndef OPSMITH_WATCH_H
 #define OPSMITH_WATCH_H
 
-#include "host.h"
+#include "allocator.h"
 #include "opsmith/poll.h"
 
 /* Work shorter than this keeps the host's lock, which may take far longer to get back. */
@@ -65,6 +65,8 @@ static inline void opsmith_call_init(opsmith_call *call, opsmith_watch *watch, v
     call->watch = watch;
     call->run_tasks = NULL;
     call->fetch = NULL;
+    call->allocate = opsmith_allocate;
+    call->deallocate = opsmith_deallocate;
 }
 
 #endif

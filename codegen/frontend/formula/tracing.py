@@ -29,6 +29,7 @@ class Traced:
     shapes: tuple[Shape, ...]  # of the operands
     sizing: Block = ()  # what must run, given the sizes alone, before the results' shapes hold
     fallback: Program | None = None  # to run in its place if it fails
+    is_lean: bool = False  # whether it is too seldom used to deserve a kernel for each layout
 
 
 def _parameter(declared: Parameter) -> Value:

@@ -344,11 +344,11 @@ static opsmith_status cumulative_prod__vjp_float32_loop(opsmith_call *call) {
     const int64_t count = call->count;
     const int64_t y_length = call->sizes[0];
     const int64_t n = call->sizes[1];
-    const int64_t t = opsmith_minimum_int64(n, 8388608);
+    const int64_t t = opsmith_minimum_int64(n, 33554432);
     const int64_t t2 = t * 4;
     const int64_t t3 = OPSMITH_LANES32 * 2;
-    const int64_t t4 = (opsmith_minimum_int64(y_length, 8388608) * 4 + t2 + t2 + t * 8) * t3;
-    if (!((t4 <= 8388608) & (t3 <= count * 4))) return cumulative_prod__vjp_float32_checked(call);
+    const int64_t t4 = (opsmith_minimum_int64(y_length, 33554432) * 4 + t2 + t2 + t * 8) * t3;
+    if (!((t4 <= 33554432) & (t3 <= count * 4))) return cumulative_prod__vjp_float32_checked(call);
     return opsmith_run_in_tiles(call, cumulative_prod__vjp_float32_in_step, cumulative_prod__vjp_float32_checked, t3, 2, 3,
         (const int64_t[]){y_length, n, n}, (const uint8_t[]){4, 4, 4});
 }
@@ -673,9 +673,9 @@ static opsmith_status cumulative_prod__vjp_float64_loop(opsmith_call *call) {
     const int64_t count = call->count;
     const int64_t y_length = call->sizes[0];
     const int64_t n = call->sizes[1];
-    const int64_t t = opsmith_minimum_int64(n, 8388608) * 8;
+    const int64_t t = opsmith_minimum_int64(n, 33554432) * 8;
     const int64_t t2 = OPSMITH_LANES64 * 2;
-    const bool t3 = (opsmith_minimum_int64(y_length, 8388608) * 8 + t + t + t) * t2 <= 8388608;
+    const bool t3 = (opsmith_minimum_int64(y_length, 33554432) * 8 + t + t + t) * t2 <= 33554432;
     if (!(t3 & (t2 <= count * 4))) return cumulative_prod__vjp_float64_checked(call);
     return opsmith_run_in_tiles(call, cumulative_prod__vjp_float64_in_step, cumulative_prod__vjp_float64_checked, t2, 2, 3,
         (const int64_t[]){y_length, n, n}, (const uint8_t[]){8, 8, 8});

@@ -559,8 +559,8 @@ static opsmith_status layer_norm__vjp_float32_in_step(opsmith_call *call) {
 
 static opsmith_status layer_norm__vjp_float32_loop(opsmith_call *call) {
     const int64_t n = call->sizes[0];
-    const int64_t t = opsmith_minimum_int64(n, 8388608) * 4;
-    if (!(((t + t + t + t + t + t) * OPSMITH_LANES32 <= 8388608) & (n <= 24))) return layer_norm__vjp_float32_along(call);
+    const int64_t t = opsmith_minimum_int64(n, 33554432) * 4;
+    if (!(((t + t + t + t + t + t) * OPSMITH_LANES32 <= 33554432) & (n <= 24))) return layer_norm__vjp_float32_along(call);
     return opsmith_run_in_tiles(call, layer_norm__vjp_float32_in_step, layer_norm__vjp_float32_along, OPSMITH_LANES32, 4, 7,
         (const int64_t[]){n, n, n, 0, n, n, n}, (const uint8_t[]){4, 4, 4, 4, 4, 4, 4});
 }
@@ -1023,8 +1023,8 @@ static opsmith_status layer_norm__vjp_float64_in_step(opsmith_call *call) {
 
 static opsmith_status layer_norm__vjp_float64_loop(opsmith_call *call) {
     const int64_t n = call->sizes[0];
-    const int64_t t = opsmith_minimum_int64(n, 8388608) * 8;
-    if (!(((t + t + t + t + t + t) * OPSMITH_LANES64 <= 8388608) & (n <= 24))) return layer_norm__vjp_float64_along(call);
+    const int64_t t = opsmith_minimum_int64(n, 33554432) * 8;
+    if (!(((t + t + t + t + t + t) * OPSMITH_LANES64 <= 33554432) & (n <= 24))) return layer_norm__vjp_float64_along(call);
     return opsmith_run_in_tiles(call, layer_norm__vjp_float64_in_step, layer_norm__vjp_float64_along, OPSMITH_LANES64, 4, 7,
         (const int64_t[]){n, n, n, 0, n, n, n}, (const uint8_t[]){8, 8, 8, 8, 8, 8, 8});
 }

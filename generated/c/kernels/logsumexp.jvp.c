@@ -2,7 +2,6 @@
 #include "opsmith/fold.h"
 #include "opsmith/kernel.h"
 #include "opsmith/math/exp.h"
-#include "opsmith/tiles.h"
 #include "opsmith/vector.h"
 
 typedef struct { const float *x; int64_t batch; int64_t t; int64_t row; int64_t x_step; } logsumexp__jvp_float32_fold1_inputs;
@@ -189,7 +188,7 @@ static void logsumexp__jvp_float32_fold3_merge(logsumexp__jvp_float32_fold3_tota
 
 OPSMITH_DEFINE_FOLD(logsumexp__jvp_float32_fold3, 17, {1, offsetof(logsumexp__jvp_float32_fold3_inputs, dx)}, {-1, 0})
 
-static opsmith_status logsumexp__jvp_float32_along(opsmith_call *call) {
+static opsmith_status logsumexp__jvp_float32_loop(opsmith_call *call) {
     const float *x = call->data[0];
     const float *dx = call->data[1];
     float *dresult = call->data[2];
@@ -268,60 +267,6 @@ static opsmith_status logsumexp__jvp_float32_along(opsmith_call *call) {
         if (opsmith_spend(call, (end - begin) * 209315)) return OPSMITH_INTERRUPTED;
     }
     return OPSMITH_OK;
-}
-
-static opsmith_status logsumexp__jvp_float32_in_step(opsmith_call *call) {
-    const float *x = call->data[0];
-    const float *dx = call->data[1];
-    float *dresult = call->data[2];
-    const int64_t n = call->sizes[0];
-    OPSMITH_SCRATCH(weights_memory);
-    float *weights = NULL;
-    weights = opsmith_reserve(weights_memory, n * OPSMITH_LANES32, sizeof *weights);
-    if (weights == NULL) return opsmith_out_of_memory(&call->failure);
-    f32xN max = splat_f32xN(-__builtin_inff());
-    for (int64_t i = 0; i < n; i++) {
-        const f32xN t = load_f32xN(x + i * OPSMITH_LANES32);
-        max = select_f32xN(not_equal_f32xN(t, t), t, max_f32xN(t, max));
-    }
-    const f32xN t = select_f32xN(splat_m32xN(0 < n), max, splat_f32xN(0.0f));
-    f64xN sum = splat_f64xN(0.0);
-    f64xN sum2 = splat_f64xN(0.0);
-    for (int64_t i = 0; i < n; i++) {
-        const int64_t t2 = i * OPSMITH_LANES32;
-        const f32xN weights2 = exp_f32xN(load_f32xN(x + t2) - t);
-        const f64xN t3 = f64xN_from_low_f32xN(weights2);
-        const f64xN t4 = f64xN_from_high_f32xN(weights2);
-        store_f32xN(weights + t2, weights2);
-        sum = t3 + sum;
-        sum2 = t4 + sum2;
-    }
-    const f32xN t2 = 1.0f / f32xN_from_f64xN(sum, sum2);
-    f64xN sum3 = splat_f64xN(0.0);
-    f64xN sum4 = splat_f64xN(0.0);
-    for (int64_t i = 0; i < n; i++) {
-        const int64_t t3 = i * OPSMITH_LANES32;
-        const f32xN t4 = load_f32xN(dx + t3);
-        const f32xN weights2 = load_f32xN(weights + t3);
-        const f32xN t5 = weights2 * t2;
-        const m32xN t6 = and_m32xN(not_equal_f32xN(t4, splat_f32xN(0.0f)), not_equal_f32xN(t5, splat_f32xN(0.0f)));
-        const f32xN t7 = t4 * t5;
-        const f64xN t8 = select_f64xN(m64xN_from_low_m32xN(t6), f64xN_from_low_f32xN(t7), splat_f64xN(0.0));
-        const f64xN t9 = select_f64xN(m64xN_from_high_m32xN(t6), f64xN_from_high_f32xN(t7), splat_f64xN(0.0));
-        sum3 = t8 + sum3;
-        sum4 = t9 + sum4;
-    }
-    const f32xN dvalue = f32xN_from_f64xN(sum3, sum4);
-    store_f32xN(dresult, dvalue);
-    return OPSMITH_OK;
-}
-
-static opsmith_status logsumexp__jvp_float32_loop(opsmith_call *call) {
-    const int64_t n = call->sizes[0];
-    const int64_t t = opsmith_minimum_int64(n, 8388608) * 4;
-    if (!(((t + t + 4 + t) * OPSMITH_LANES32 <= 8388608) & (n <= 24))) return logsumexp__jvp_float32_along(call);
-    return opsmith_run_in_tiles(call, logsumexp__jvp_float32_in_step, logsumexp__jvp_float32_along, OPSMITH_LANES32, 2, 3,
-        (const int64_t[]){n, n, 1}, (const uint8_t[]){4, 4, 4});
 }
 
 typedef struct { const double *x; int64_t batch; int64_t t; int64_t row; int64_t x_step; } logsumexp__jvp_float64_fold1_inputs;
@@ -485,7 +430,7 @@ static void logsumexp__jvp_float64_fold3_merge(logsumexp__jvp_float64_fold3_tota
 
 OPSMITH_DEFINE_FOLD(logsumexp__jvp_float64_fold3, 16, {1, offsetof(logsumexp__jvp_float64_fold3_inputs, dx)}, {-1, 0})
 
-static opsmith_status logsumexp__jvp_float64_along(opsmith_call *call) {
+static opsmith_status logsumexp__jvp_float64_loop(opsmith_call *call) {
     const double *x = call->data[0];
     const double *dx = call->data[1];
     double *dresult = call->data[2];
@@ -561,50 +506,6 @@ static opsmith_status logsumexp__jvp_float64_along(opsmith_call *call) {
         if (opsmith_spend(call, (end - begin) * 201150)) return OPSMITH_INTERRUPTED;
     }
     return OPSMITH_OK;
-}
-
-static opsmith_status logsumexp__jvp_float64_in_step(opsmith_call *call) {
-    const double *x = call->data[0];
-    const double *dx = call->data[1];
-    double *dresult = call->data[2];
-    const int64_t n = call->sizes[0];
-    OPSMITH_SCRATCH(weights_memory);
-    double *weights = NULL;
-    weights = opsmith_reserve(weights_memory, n * OPSMITH_LANES64, sizeof *weights);
-    if (weights == NULL) return opsmith_out_of_memory(&call->failure);
-    f64xN max = splat_f64xN(-__builtin_inf());
-    for (int64_t i = 0; i < n; i++) {
-        const f64xN t = load_f64xN(x + i * OPSMITH_LANES64);
-        max = select_f64xN(not_equal_f64xN(t, t), t, max_f64xN(t, max));
-    }
-    const f64xN t = select_f64xN(splat_m64xN(0 < n), max, splat_f64xN(0.0));
-    f64xN sum = splat_f64xN(0.0);
-    for (int64_t i = 0; i < n; i++) {
-        const int64_t t2 = i * OPSMITH_LANES64;
-        const f64xN weights2 = exp_f64xN(load_f64xN(x + t2) - t);
-        store_f64xN(weights + t2, weights2);
-        sum = weights2 + sum;
-    }
-    const f64xN t2 = 1.0 / sum;
-    f64xN sum2 = splat_f64xN(0.0);
-    for (int64_t i = 0; i < n; i++) {
-        const int64_t t3 = i * OPSMITH_LANES64;
-        const f64xN t4 = load_f64xN(dx + t3);
-        const f64xN weights2 = load_f64xN(weights + t3);
-        const f64xN t5 = weights2 * t2;
-        const m64xN t6 = and_m64xN(not_equal_f64xN(t4, splat_f64xN(0.0)), not_equal_f64xN(t5, splat_f64xN(0.0)));
-        sum2 = select_f64xN(t6, t4 * t5, splat_f64xN(0.0)) + sum2;
-    }
-    store_f64xN(dresult, sum2);
-    return OPSMITH_OK;
-}
-
-static opsmith_status logsumexp__jvp_float64_loop(opsmith_call *call) {
-    const int64_t n = call->sizes[0];
-    const int64_t t = opsmith_minimum_int64(n, 8388608) * 8;
-    if (!(((t + t + 8 + t) * OPSMITH_LANES64 <= 8388608) & (n <= 24))) return logsumexp__jvp_float64_along(call);
-    return opsmith_run_in_tiles(call, logsumexp__jvp_float64_in_step, logsumexp__jvp_float64_along, OPSMITH_LANES64, 2, 3,
-        (const int64_t[]){n, n, 1}, (const uint8_t[]){8, 8, 8});
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(opsmith_jvp_opsmith_logsumexp_loops)[] = {

@@ -307,10 +307,10 @@ static opsmith_status prod__vjp_float32_in_step(opsmith_call *call) {
 static opsmith_status prod__vjp_float32_loop(opsmith_call *call) {
     const int64_t count = call->count;
     const int64_t n = call->sizes[0];
-    const int64_t t = opsmith_minimum_int64(n, 8388608);
+    const int64_t t = opsmith_minimum_int64(n, 33554432);
     const int64_t t2 = t * 4;
     const int64_t t3 = OPSMITH_LANES32 * 2;
-    if (!(((t2 + 4 + t2 + t * 8) * t3 <= 8388608) & (t3 <= count * 4))) return prod__vjp_float32_checked(call);
+    if (!(((t2 + 4 + t2 + t * 8) * t3 <= 33554432) & (t3 <= count * 4))) return prod__vjp_float32_checked(call);
     return opsmith_run_in_tiles(call, prod__vjp_float32_in_step, prod__vjp_float32_checked, t3, 2, 3,
         (const int64_t[]){1, n, n}, (const uint8_t[]){4, 4, 4});
 }
@@ -586,9 +586,9 @@ static opsmith_status prod__vjp_float64_in_step(opsmith_call *call) {
 static opsmith_status prod__vjp_float64_loop(opsmith_call *call) {
     const int64_t count = call->count;
     const int64_t n = call->sizes[0];
-    const int64_t t = opsmith_minimum_int64(n, 8388608) * 8;
+    const int64_t t = opsmith_minimum_int64(n, 33554432) * 8;
     const int64_t t2 = OPSMITH_LANES64 * 2;
-    if (!(((t + 8 + t + t) * t2 <= 8388608) & (t2 <= count * 4))) return prod__vjp_float64_checked(call);
+    if (!(((t + 8 + t + t) * t2 <= 33554432) & (t2 <= count * 4))) return prod__vjp_float64_checked(call);
     return opsmith_run_in_tiles(call, prod__vjp_float64_in_step, prod__vjp_float64_checked, t2, 2, 3,
         (const int64_t[]){1, n, n}, (const uint8_t[]){8, 8, 8});
 }

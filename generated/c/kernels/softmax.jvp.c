@@ -2,7 +2,6 @@
 #include "opsmith/fold.h"
 #include "opsmith/kernel.h"
 #include "opsmith/math/exp.h"
-#include "opsmith/tiles.h"
 #include "opsmith/vector.h"
 
 typedef struct { const float *x; int64_t batch; int64_t t; int64_t row; int64_t x_step; } softmax__jvp_float32_fold1_inputs;
@@ -199,7 +198,7 @@ static void softmax__jvp_float32_fold3_merge(softmax__jvp_float32_fold3_totals *
 
 OPSMITH_DEFINE_FOLD(softmax__jvp_float32_fold3, 17, {-1, 0})
 
-static opsmith_status softmax__jvp_float32_along(opsmith_call *call) {
+static opsmith_status softmax__jvp_float32_loop(opsmith_call *call) {
     const float *x = call->data[0];
     const float *dx = call->data[1];
     float *dresult = call->data[2];
@@ -319,74 +318,6 @@ static opsmith_status softmax__jvp_float32_along(opsmith_call *call) {
         if (opsmith_spend(call, (end - begin) * 209881)) return OPSMITH_INTERRUPTED;
     }
     return OPSMITH_OK;
-}
-
-static opsmith_status softmax__jvp_float32_in_step(opsmith_call *call) {
-    const float *x = call->data[0];
-    const float *dx = call->data[1];
-    float *dresult = call->data[2];
-    const int64_t n = call->sizes[0];
-    OPSMITH_SCRATCH(row_memory);
-    OPSMITH_SCRATCH(weights_memory);
-    float *row = NULL;
-    float *weights = NULL;
-    const int64_t t = n * OPSMITH_LANES32;
-    row = opsmith_reserve(row_memory, t, sizeof *row);
-    if (row == NULL) return opsmith_out_of_memory(&call->failure);
-    weights = opsmith_reserve(weights_memory, t, sizeof *weights);
-    if (weights == NULL) return opsmith_out_of_memory(&call->failure);
-    f32xN max = splat_f32xN(-__builtin_inff());
-    for (int64_t i = 0; i < n; i++) {
-        const f32xN t2 = load_f32xN(x + i * OPSMITH_LANES32);
-        max = select_f32xN(not_equal_f32xN(t2, t2), t2, max_f32xN(t2, max));
-    }
-    const f32xN t2 = select_f32xN(splat_m32xN(0 < n), max, splat_f32xN(0.0f));
-    f64xN sum = splat_f64xN(0.0);
-    f64xN sum2 = splat_f64xN(0.0);
-    for (int64_t i = 0; i < n; i++) {
-        const int64_t t3 = i * OPSMITH_LANES32;
-        const f32xN weights2 = exp_f32xN(load_f32xN(x + t3) - t2);
-        const f64xN t4 = f64xN_from_low_f32xN(weights2);
-        const f64xN t5 = f64xN_from_high_f32xN(weights2);
-        store_f32xN(weights + t3, weights2);
-        sum = t4 + sum;
-        sum2 = t5 + sum2;
-    }
-    const f32xN t3 = 1.0f / f32xN_from_f64xN(sum, sum2);
-    f64xN sum3 = splat_f64xN(0.0);
-    f64xN sum4 = splat_f64xN(0.0);
-    for (int64_t i = 0; i < n; i++) {
-        const int64_t t4 = i * OPSMITH_LANES32;
-        const f32xN weights2 = load_f32xN(weights + t4);
-        const f32xN t5 = weights2 * t3;
-        const f32xN t6 = load_f32xN(dx + t4);
-        const m32xN t7 = and_m32xN(not_equal_f32xN(t6, splat_f32xN(0.0f)), not_equal_f32xN(t5, splat_f32xN(0.0f)));
-        const f32xN t8 = t6 * t5;
-        const f64xN t9 = select_f64xN(m64xN_from_low_m32xN(t7), f64xN_from_low_f32xN(t8), splat_f64xN(0.0));
-        const f64xN t10 = select_f64xN(m64xN_from_high_m32xN(t7), f64xN_from_high_f32xN(t8), splat_f64xN(0.0));
-        store_f32xN(row + t4, t5);
-        sum3 = t9 + sum3;
-        sum4 = t10 + sum4;
-    }
-    const f32xN t4 = f32xN_from_f64xN(sum3 * -1.0, sum4 * -1.0);
-    for (int64_t i = 0; i < n; i++) {
-        const int64_t t5 = i * OPSMITH_LANES32;
-        const f32xN t6 = load_f32xN(dx + t5);
-        const f32xN shares = load_f32xN(row + t5);
-        const m32xN t7 = not_equal_f32xN(shares, splat_f32xN(0.0f));
-        const f32xN t8 = select_f32xN(and_m32xN(not_equal_f32xN(t6, splat_f32xN(0.0f)), t7), t6 * shares, splat_f32xN(0.0f));
-        const f32xN t9 = select_f32xN(and_m32xN(not_equal_f32xN(t4, splat_f32xN(0.0f)), t7), t4 * shares, splat_f32xN(0.0f));
-        store_f32xN(dresult + t5, 0.0f + t8 + t9);
-    }
-    return OPSMITH_OK;
-}
-
-static opsmith_status softmax__jvp_float32_loop(opsmith_call *call) {
-    const int64_t n = call->sizes[0];
-    const int64_t t = opsmith_minimum_int64(n, 8388608) * 4;
-    if (!(((t + t + t + t + t) * OPSMITH_LANES32 <= 8388608) & (n <= 24))) return softmax__jvp_float32_along(call);
-    return opsmith_run_in_tiles(call, softmax__jvp_float32_in_step, softmax__jvp_float32_along, OPSMITH_LANES32, 2, 3,
-        (const int64_t[]){n, n, n}, (const uint8_t[]){4, 4, 4});
 }
 
 typedef struct { const double *x; int64_t batch; int64_t t; int64_t row; int64_t x_step; } softmax__jvp_float64_fold1_inputs;
@@ -562,7 +493,7 @@ static void softmax__jvp_float64_fold3_merge(softmax__jvp_float64_fold3_totals *
 
 OPSMITH_DEFINE_FOLD(softmax__jvp_float64_fold3, 16, {-1, 0})
 
-static opsmith_status softmax__jvp_float64_along(opsmith_call *call) {
+static opsmith_status softmax__jvp_float64_loop(opsmith_call *call) {
     const double *x = call->data[0];
     const double *dx = call->data[1];
     double *dresult = call->data[2];
@@ -676,66 +607,6 @@ static opsmith_status softmax__jvp_float64_along(opsmith_call *call) {
         if (opsmith_spend(call, (end - begin) * 201734)) return OPSMITH_INTERRUPTED;
     }
     return OPSMITH_OK;
-}
-
-static opsmith_status softmax__jvp_float64_in_step(opsmith_call *call) {
-    const double *x = call->data[0];
-    const double *dx = call->data[1];
-    double *dresult = call->data[2];
-    const int64_t n = call->sizes[0];
-    OPSMITH_SCRATCH(row_memory);
-    OPSMITH_SCRATCH(weights_memory);
-    double *row = NULL;
-    double *weights = NULL;
-    const int64_t t = n * OPSMITH_LANES64;
-    row = opsmith_reserve(row_memory, t, sizeof *row);
-    if (row == NULL) return opsmith_out_of_memory(&call->failure);
-    weights = opsmith_reserve(weights_memory, t, sizeof *weights);
-    if (weights == NULL) return opsmith_out_of_memory(&call->failure);
-    f64xN max = splat_f64xN(-__builtin_inf());
-    for (int64_t i = 0; i < n; i++) {
-        const f64xN t2 = load_f64xN(x + i * OPSMITH_LANES64);
-        max = select_f64xN(not_equal_f64xN(t2, t2), t2, max_f64xN(t2, max));
-    }
-    const f64xN t2 = select_f64xN(splat_m64xN(0 < n), max, splat_f64xN(0.0));
-    f64xN sum = splat_f64xN(0.0);
-    for (int64_t i = 0; i < n; i++) {
-        const int64_t t3 = i * OPSMITH_LANES64;
-        const f64xN weights2 = exp_f64xN(load_f64xN(x + t3) - t2);
-        store_f64xN(weights + t3, weights2);
-        sum = weights2 + sum;
-    }
-    const f64xN t3 = 1.0 / sum;
-    f64xN sum2 = splat_f64xN(0.0);
-    for (int64_t i = 0; i < n; i++) {
-        const int64_t t4 = i * OPSMITH_LANES64;
-        const f64xN weights2 = load_f64xN(weights + t4);
-        const f64xN t5 = weights2 * t3;
-        const f64xN t6 = load_f64xN(dx + t4);
-        const m64xN t7 = and_m64xN(not_equal_f64xN(t6, splat_f64xN(0.0)), not_equal_f64xN(t5, splat_f64xN(0.0)));
-        const f64xN t8 = select_f64xN(t7, t6 * t5, splat_f64xN(0.0));
-        store_f64xN(row + t4, t5);
-        sum2 = t8 + sum2;
-    }
-    const f64xN t4 = sum2 * -1.0;
-    for (int64_t i = 0; i < n; i++) {
-        const int64_t t5 = i * OPSMITH_LANES64;
-        const f64xN t6 = load_f64xN(dx + t5);
-        const f64xN shares = load_f64xN(row + t5);
-        const m64xN t7 = not_equal_f64xN(shares, splat_f64xN(0.0));
-        const f64xN t8 = select_f64xN(and_m64xN(not_equal_f64xN(t6, splat_f64xN(0.0)), t7), t6 * shares, splat_f64xN(0.0));
-        const f64xN t9 = select_f64xN(and_m64xN(not_equal_f64xN(t4, splat_f64xN(0.0)), t7), t4 * shares, splat_f64xN(0.0));
-        store_f64xN(dresult + t5, 0.0 + t8 + t9);
-    }
-    return OPSMITH_OK;
-}
-
-static opsmith_status softmax__jvp_float64_loop(opsmith_call *call) {
-    const int64_t n = call->sizes[0];
-    const int64_t t = opsmith_minimum_int64(n, 8388608) * 8;
-    if (!(((t + t + t + t + t) * OPSMITH_LANES64 <= 8388608) & (n <= 24))) return softmax__jvp_float64_along(call);
-    return opsmith_run_in_tiles(call, softmax__jvp_float64_in_step, softmax__jvp_float64_along, OPSMITH_LANES64, 2, 3,
-        (const int64_t[]){n, n, n}, (const uint8_t[]){8, 8, 8});
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(opsmith_jvp_opsmith_softmax_loops)[] = {

@@ -17,7 +17,7 @@ OPSMITH_DECLARE_LOOPS(opsmith_jvp_opsmith_cumulative_sum_loops);
 
 const opsmith_op opsmith_jvp_opsmith_cumulative_sum_op = {
     .name = "cumulative_sum.jvp",
-    .flags = OPSMITH_HAS_AXIS | OPSMITH_ROWS_IN_STEP,
+    .flags = OPSMITH_HAS_AXIS,
     .input_count = 2,
     .result_count = 1,
     .parameter_count = 1,

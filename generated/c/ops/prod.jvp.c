@@ -6,7 +6,7 @@ OPSMITH_DECLARE_LOOPS(opsmith_jvp_opsmith_prod_loops);
 
 const opsmith_op opsmith_jvp_opsmith_prod_op = {
     .name = "prod.jvp",
-    .flags = OPSMITH_HAS_AXIS | OPSMITH_HAS_KEEPDIMS | OPSMITH_ROWS_IN_STEP,
+    .flags = OPSMITH_HAS_AXIS | OPSMITH_HAS_KEEPDIMS,
     .input_count = 2,
     .result_count = 1,
     .size_count = 1,

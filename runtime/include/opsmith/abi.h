@@ -116,6 +116,10 @@ struct opsmith_call {
     const void *(*fetch)(const opsmith_call *call, int32_t input, int64_t begin, int64_t end,
                          opsmith_window *window);
     int64_t thread_count; /* that `run_tasks` may use; at least 1 if that is set */
+    /* For large scratch. These keep freed blocks, whose pages malloc would fault in again for each
+     * call. Any thread may call them. */
+    void *(*allocate)(size_t nbytes);
+    void (*deallocate)(void *block, size_t nbytes);
 };
 
 typedef opsmith_status (*opsmith_loop)(opsmith_call *call);

@@ -54,22 +54,35 @@ OPSMITH_INLINE void *opsmith_next(opsmith_rows *rows) {
 typedef struct opsmith_scratch {
     void *block;
     size_t nbytes;
+    const opsmith_call *call;
+    bool is_lent; /* by the runtime; otherwise it is from malloc */
 } opsmith_scratch;
 
+#define OPSMITH_LEAST_LENT_NBYTES ((size_t)64 << 10)
+
 static inline void opsmith_release_scratch(opsmith_scratch (*scratch)[1]) {
-    __builtin_free((*scratch)->block);
+    if ((*scratch)->is_lent) (*scratch)->call->deallocate((*scratch)->block, (*scratch)->nbytes);
+    else __builtin_free((*scratch)->block);
 }
 
 #define OPSMITH_SCRATCH(name)                                                                      \
-    __attribute__((cleanup(opsmith_release_scratch))) opsmith_scratch name[1] = {{NULL, 0}}
+    __attribute__((cleanup(opsmith_release_scratch))) opsmith_scratch name[1] = {{.call = call}}
+
+/* The attribute tells the compiler that no other array lies in the block. */
+static __attribute__((noinline, malloc, unused)) void *
+opsmith_replace_block(opsmith_scratch old, size_t nbytes, bool is_lent) {
+    opsmith_release_scratch(&(opsmith_scratch[1]){old});
+    return is_lent ? old.call->allocate(nbytes) : __builtin_malloc(nbytes);
+}
 
 /* Returns memory aligned to a cache line, or NULL. What it held survives unless it must grow. */
 static inline void *opsmith_reserve(opsmith_scratch *scratch, int64_t length, size_t itemsize) {
     const size_t nbytes = (size_t)length * itemsize + 64;
     if (OPSMITH_RARELY(nbytes > scratch->nbytes)) {
-        __builtin_free(scratch->block);
-        scratch->block = __builtin_malloc(nbytes);
+        const bool is_lent = nbytes >= OPSMITH_LEAST_LENT_NBYTES && scratch->call->allocate;
+        scratch->block = opsmith_replace_block(*scratch, nbytes, is_lent);
         scratch->nbytes = scratch->block ? nbytes : 0;
+        scratch->is_lent = is_lent && scratch->block;
     }
     return scratch->block ? (char *)scratch->block + (-(uintptr_t)scratch->block & 63) : NULL;
 }

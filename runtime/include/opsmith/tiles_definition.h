@@ -1,4 +1,5 @@
 /* Defines what tiles.h declares. One file of a library includes this, to be compiled only once. */
+#include "opsmith/kernel.h"
 #include "opsmith/tiles.h"
 #include "opsmith/transpose.h"
 
@@ -31,12 +32,9 @@ __attribute__((weak)) opsmith_status opsmith_run_in_tiles(
     size_t nbytes = 0;
     for (int k = 0; k < operand_count; k++) nbytes += tile_nbytes(width, lengths[k], itemsizes[k]);
     _Alignas(LINE_NBYTES) char stack[STACK_NBYTES];
-    char *allocated = NULL, *unused = stack;
-    if (nbytes > STACK_NBYTES) {
-        allocated = __builtin_malloc(nbytes + LINE_NBYTES);
-        if (allocated == NULL) return along(call);
-        unused = allocated + -(uintptr_t)allocated % LINE_NBYTES;
-    }
+    OPSMITH_SCRATCH(heap);
+    char *unused = nbytes > STACK_NBYTES ? opsmith_reserve(heap, (int64_t)nbytes, 1) : stack;
+    if (unused == NULL) return along(call);
 
     opsmith_tile tiles[operand_count];
     void *data[operand_count];
@@ -74,6 +72,5 @@ __attribute__((weak)) opsmith_status opsmith_run_in_tiles(
             status = redo_along(call, along, operand_count, first, count);
         }
     }
-    __builtin_free(allocated);
     return status;
 }

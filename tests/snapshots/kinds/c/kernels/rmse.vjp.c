@@ -193,8 +193,8 @@ static opsmith_status rmse__vjp_float32_in_step(opsmith_call *call) {
 
 static opsmith_status rmse__vjp_float32_loop(opsmith_call *call) {
     const int64_t n = call->sizes[0];
-    const int64_t t = opsmith_minimum_int64(n, 8388608) * 4;
-    if (!(((t + 4 + t + t + t) * OPSMITH_LANES32 <= 8388608) & (n <= 24))) return rmse__vjp_float32_along(call);
+    const int64_t t = opsmith_minimum_int64(n, 33554432) * 4;
+    if (!(((t + 4 + t + t + t) * OPSMITH_LANES32 <= 33554432) & (n <= 24))) return rmse__vjp_float32_along(call);
     return opsmith_run_in_tiles(call, rmse__vjp_float32_in_step, rmse__vjp_float32_along, OPSMITH_LANES32, 3, 5,
         (const int64_t[]){1, n, n, n, n}, (const uint8_t[]){4, 4, 4, 4, 4});
 }
