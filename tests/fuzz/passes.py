@@ -63,11 +63,20 @@ def check_passes(formula: Formula, announce: Callable[[str], None], counts: Coun
         comparison = Comparison(forward, rng, counts)
         comparison.check(lambda step, text=text: announce(f"{step}: {text}"))
         if gradient and comparison.passing and rng.random() < 0.5:
-            reverse = _with_cotangents(gradient, _rows(forward, comparison.passing), rng)
-            Comparison(reverse, rng, counts).check(
-                lambda step, text=text: announce(f"the gradient, {step}: {text}")
-            )
+            for kernels in _apart_from_fallback(gradient):
+                reverse = _with_cotangents(kernels, _rows(forward, comparison.passing), rng)
+                Comparison(reverse, rng, counts).check(
+                    lambda step, text=text: announce(f"the gradient, {step}: {text}")
+                )
             counts["gradients interpreted"] += 1
+
+
+def _apart_from_fallback(gradient: History) -> Iterator[History]:
+    """A fallback starts from a traced program of its own."""
+    for is_fallback in (False, True):
+        steps = tuple(s for s in gradient.steps if (s.kernel == "fallback") == is_fallback)
+        if steps:
+            yield replace(gradient, steps=steps)
 
 
 def _runner(formula: Formula, lowered: History, case: Case) -> Runner:

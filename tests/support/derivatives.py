@@ -1,22 +1,27 @@
 """Runs an op's derivatives in the interpreter, as they come from the passes of `autodiff`."""
 
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+import pytest
 
+from opsmith.codegen.autodiff import checkpoints, tape
 from opsmith.codegen.compile import compile_op
 from opsmith.codegen.compile_derivative import trace
 from opsmith.codegen.derivative import Derivative
 from opsmith.codegen.dtypes import FLOAT64
 from opsmith.codegen.frontend.derivatives.declaration import declare
 from opsmith.codegen.frontend.formula.tracing import Tracer
+from opsmith.codegen.frontend.loader import load_text
 from opsmith.codegen.inspection import History, Step
 from opsmith.codegen.ir.interpreter import Target
 from opsmith.codegen.ir.printer import print_block
 from opsmith.codegen.ir.verifier import Stage, verify
 from opsmith.codegen.model import Library, Op
 
+from .declarations import library, op
 from .programs import Runner
 
 
@@ -27,6 +32,7 @@ class Interpreted:
     op: Op
     library: Library
     parameters: tuple = ()
+    _traces: dict = field(default_factory=dict)
 
     @cached_property
     def _compiled(self):
@@ -37,6 +43,11 @@ class Interpreted:
         return Tracer(self.op, self.library, FLOAT64).trace()
 
     def traced(self, derivative):
+        if derivative not in self._traces:
+            self._traces[derivative] = self._trace(derivative)
+        return self._traces[derivative]
+
+    def _trace(self, derivative):
         traced = trace(declare(self._compiled, derivative), self.library, FLOAT64)
         for program in filter(None, (traced.program, traced.fallback)):
             verify(program, Stage.UNSCHEDULED, "differentiate")
@@ -63,6 +74,23 @@ class Interpreted:
         tangents = [t for direction in directions for t in direction if t is not None]
         traced = self.traced(Derivative(wrt, places, **options))
         return self._run(traced, [*(cotangents or ()), *inputs, *tangents])
+
+
+def interpreted(signature, formula, *parameters):
+    declared = load_text(library(f=op(signature, formula)))
+    return Interpreted(declared.ops["f"], declared, parameters)
+
+
+@contextmanager
+def short_tapes(*, is_wanted=True):
+    """Gives checkpoints to loops of a few iterations."""
+    with pytest.MonkeyPatch.context() as patch:
+        if is_wanted:
+            patch.setattr(checkpoints, "TAPE_ELEMENTS", 1)
+            patch.setattr(checkpoints, "_ASSUMED_STEPS", 1)
+            patch.setattr(tape, "TAPE_ELEMENTS", 1)
+            patch.setattr(tape, "_FEW", 0)
+        yield
 
 
 def moved(inputs, direction, step):
