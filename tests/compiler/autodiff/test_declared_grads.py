@@ -59,7 +59,12 @@ def test_a_grad_reads_the_results(formula):
 
 
 def test_a_grad_with_a_loop_runs_only_where_its_op_does():
-    formula = "for i in range(n):\n    if x[i] > 0:\n        p, q = _looped(x[i], x[0])\n        y[i] = p * q"
+    formula = """
+        for i in range(n):
+            if x[i] > 0:
+                p, q = _looped(x[i], x[0])
+                y[i] = p * q
+    """
     assert_derivatives(calling("(x[n]) -> y[n]", formula), [X])
 
 

@@ -83,7 +83,12 @@ def test_checkpoints_at_any_count_of_steps(name, steps):
 
 
 def test_checkpoints_in_lanes_that_leave_at_different_times():
-    formula = "s, k = 0.0, 0\nwhile k < stop:\n    s, k = s * 0.9999 + sin(x * s) / 99999 + x, k + 1\nreturn s"
+    formula = """
+        s, k = 0.0, 0
+        while k < stop:
+            s, k = s * 0.9999 + sin(x * s) / 99999 + x, k + 1
+        return s
+    """
     f = build_op("(x, stop)", formula, types={"stop": "int64"})
     x, stop = np.linspace(0.001, 0.002, 11), np.arange(11) * 9000
     wanted = (f(x + 1e-9, stop) - f(x - 1e-9, stop)) / 2e-9
