@@ -98,7 +98,7 @@ def _write_loops(unit: Unit, name: str, lowered: Lowered) -> tuple[str, str]:
         loop = write_batch_choice(unit, choice, loop, together, batched)
     if second:
         role = "diagnosis" if second is diagnosis else "fallback"
-        other = write_loop(unit, f"{name}_{role}", second)
+        other = write_loop(unit, f"{name}_{role}", second, is_rare=second is not diagnosis)
         loop = write_backed(unit, f"{name}_{'checked' if in_step else 'loop'}", loop, other, role)
     if in_step:
         tiled = write_loop(unit, f"{name}_in_step", in_step.program, is_tiled=True)

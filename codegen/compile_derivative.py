@@ -48,7 +48,7 @@ def trace(derived: DerivedOp, library: Library, t: DType) -> Traced:
     }
     has_tables = bool(derivative.shared) and not contracts(program.body)
     program, fallback = with_plain_arithmetic(program, lengths, has_tables=has_tables)
-    is_lean = library.is_standard and derivative.wrt is None
+    is_lean = bool(derivative.shared) or (library.is_standard and derivative.wrt is None)
     return replace(traced, program=program, fallback=fallback, is_lean=is_lean)
 
 

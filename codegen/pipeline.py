@@ -17,6 +17,7 @@ from .schedule.diagnosis import diagnosis, needs_diagnosis
 from .schedule.in_step import InStep, in_step
 from .schedule.polling import add_polling
 from .schedule.row_blocks import block_rows, is_blocked
+from .schedule.sequential import as_scalar_loops
 from .schedule.shared_matrices import Batched, over_rows
 from .schedule.small_products import all_are_tiny
 from .schedule.staging import stage_rounding
@@ -49,6 +50,7 @@ _MAX_FUSED_NODES = 5000
 _MAX_VECTORISED_NODES = 12_000
 _MAX_COPIED_BULK = 3000
 _MAX_IN_STEP_BULK = 5000  # in step, a map is one plain loop
+_MAX_FALLBACK_BULK = 2000  # vector code for more would double the time of a build
 _MAX_DEPTH = 10
 _MAX_TILED_PRODUCTS = 32
 
@@ -189,6 +191,7 @@ def _fallback(kernel: _Kernel, traced: Program, scope: Scope) -> Program:
     pruned = kernel.run(traced, prune)
     may_fuse = node_count(pruned.body) <= _MAX_FUSED_NODES
     fused = kernel.run(pruned, *[as_plain_maps] * bool(contracts(pruned.body)), *FUSION * may_fuse)
+    fused = kernel.run(fused, *[as_scalar_loops] * (bulk(fused.body) > _MAX_FALLBACK_BULK))
     return kernel.schedule(fused, Scope.UNCHECKED if scope is Scope.ALL else scope)
 
 

@@ -225,12 +225,13 @@ def _transposed(rule: Expr, tangents: Sequence[Lazy], places: Sequence[int]) -> 
     block: list[Statement] = []
     cotangents = []
     for expr, shape in rule_of(rule).results(rule):
+        one = algebra.constant(1, expr.dtype)  # a `grad` may skip a cotangent of zero
         if shape:
-            allocation, zeros = new_array("cotangent", expr.dtype, shape)
-            block += allocation, filled(allocation.array, element_count(shape), zero(expr.dtype))
-            cotangents.append(zeros)
+            allocation, ones = new_array("cotangent", expr.dtype, shape)
+            block += allocation, filled(allocation.array, element_count(shape), one)
+            cotangents.append(ones)
         else:
-            block.append(Let(name := symbol("cotangent", expr.dtype), zero(expr.dtype)))
+            block.append(Let(name := symbol("cotangent", expr.dtype), one))
             cotangents.append(Lazy(name))
     gradient = declared_gradient(rule, cotangents)
     seeds = [cast(t.expr, d.expr.dtype) for t, d in zip(tangents, gradient.results, strict=True)]

@@ -123,11 +123,15 @@ class _Function:
         )
 
 
-def write_loop(unit: Unit, name: str, program: Program, *, is_tiled: bool = False) -> str:
+def write_loop(
+    unit: Unit, name: str, program: Program, *, is_tiled: bool = False, is_rare: bool = False
+) -> str:
     """Returns the name of the function, which is an earlier one's if that has the same text."""
     does_one_row = program.count is None and not is_tiled
     template = "kernel_rows.c.j2" if does_one_row else "kernel_elements.c.j2"
-    return unit.add(name, _Function(unit, name, program).render(template))
+    # gcc then optimises it for size, in a fraction of the time.
+    attributes = "__attribute__((cold)) " * is_rare
+    return unit.add(name, _Function(unit, name, program).render(template, attributes=attributes))
 
 
 def write_backed(unit: Unit, name: str, loop: str, second: str, role: str) -> str:

@@ -30,7 +30,7 @@ from ..ir.traversal import (
 )
 from .accesses import Lanes, with_room_for_lanes
 from .divergence import Varying
-from .sequential import as_loop
+from .sequential import without_maps
 from .shape import NotVectorisable, Shape
 from .vectoriser import Vectoriser, expanded
 
@@ -98,10 +98,6 @@ def _gains(program: Program, lengths: Sequence[Expr]) -> bool:
         return len(operations) > _OPERATIONS_PER_ELEMENT * sum(length.detail for length in lengths)
     reductions = (r for each in statements if isinstance(each, Map) for r in each.reductions)
     return is_costly or any(reduction.value.dtype.is_inexact for reduction in reductions)
-
-
-def _without_maps(block: Block) -> Block:
-    return tuple(with_blocks(as_loop(s) if isinstance(s, Map) else s, _without_maps) for s in block)
 
 
 def _taken_arms(block: Block) -> Iterator[Statement]:
@@ -173,7 +169,7 @@ def _knowing_short_sizes(program: Program) -> tuple[Block, dict[Expr, int]]:
     lengths = (_unguarded(each.length) for each in _maps_to_keep_short(program.body))
     short = {n: symbol(n.label, INT64, (0, _SHORT_ROW)) for n in lengths if n in program.sizes}
     sizes = {**program.sizes, **{name: program.sizes[size] for size, name in short.items()}}
-    return _without_maps(tuple(_taken_arms(rewrite(program.body, Rewriter(short))))), sizes
+    return without_maps(tuple(_taken_arms(rewrite(program.body, Rewriter(short))))), sizes
 
 
 def _usual_version(program: Program) -> tuple[Program, Expr]:

@@ -11,8 +11,8 @@ from dataclasses import replace
 from ..ir.accumulators import Accumulator
 from ..ir.algebra import ZERO, Rewriter, counter
 from ..ir.nodes import POSITION, Expr, symbol
-from ..ir.statements import Block, Carried, Let, Loop, Map, Reduction, Store
-from ..ir.traversal import rewrite_map
+from ..ir.statements import Block, Carried, Let, Loop, Map, Program, Reduction, Store
+from ..ir.traversal import rewrite_map, with_blocks
 
 
 def iteration(each: Map, values: Sequence[Expr] = ()) -> tuple[Block, list[Expr]]:
@@ -51,3 +51,11 @@ def as_loop(each: Map, start: Expr = ZERO, stop: Expr | None = None) -> Loop:
     pairs = zip(each.reductions, values, strict=True)
     carried = tuple(c for reduction, value in pairs for c in carry(reduction, [value], index))
     return Loop(index, start, stop, body, carried)
+
+
+def without_maps(block: Block) -> Block:
+    return tuple(with_blocks(as_loop(s) if isinstance(s, Map) else s, without_maps) for s in block)
+
+
+def as_scalar_loops(program: Program) -> Program:
+    return replace(program, body=without_maps(program.body))

@@ -117,7 +117,7 @@ static opsmith_status cumulative_prod__vjp_float32_along(opsmith_call *call) {
     return OPSMITH_OK;
 }
 
-static inline opsmith_status cumulative_prod__vjp_float32_fallback_row(
+static inline __attribute__((cold)) opsmith_status cumulative_prod__vjp_float32_fallback_row(
     const float *restrict d_y,
     const float *restrict x,
     float *restrict d_x,
@@ -477,7 +477,7 @@ static opsmith_status cumulative_prod__vjp_float64_along(opsmith_call *call) {
     return OPSMITH_OK;
 }
 
-static inline opsmith_status cumulative_prod__vjp_float64_fallback_row(
+static inline __attribute__((cold)) opsmith_status cumulative_prod__vjp_float64_fallback_row(
     const double *restrict d_y,
     const double *restrict x,
     double *restrict d_x,

@@ -112,7 +112,7 @@ static opsmith_status prod__jvp_float32_along(opsmith_call *call) {
     return OPSMITH_OK;
 }
 
-static inline opsmith_status prod__jvp_float32_fallback_row(
+static inline __attribute__((cold)) opsmith_status prod__jvp_float32_fallback_row(
     const float *restrict x,
     const float *restrict dx,
     float *restrict dresult,
@@ -321,7 +321,7 @@ static opsmith_status prod__jvp_float64_along(opsmith_call *call) {
     return OPSMITH_OK;
 }
 
-static inline opsmith_status prod__jvp_float64_fallback_row(
+static inline __attribute__((cold)) opsmith_status prod__jvp_float64_fallback_row(
     const double *restrict x,
     const double *restrict dx,
     double *restrict dresult,

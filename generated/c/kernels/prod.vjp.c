@@ -113,7 +113,7 @@ static opsmith_status prod__vjp_float32_along(opsmith_call *call) {
     return OPSMITH_OK;
 }
 
-static inline opsmith_status prod__vjp_float32_fallback_row(
+static inline __attribute__((cold)) opsmith_status prod__vjp_float32_fallback_row(
     const float *restrict d_result,
     const float *restrict x,
     float *restrict d_x,
@@ -423,7 +423,7 @@ static opsmith_status prod__vjp_float64_along(opsmith_call *call) {
     return OPSMITH_OK;
 }
 
-static inline opsmith_status prod__vjp_float64_fallback_row(
+static inline __attribute__((cold)) opsmith_status prod__vjp_float64_fallback_row(
     const double *restrict d_result,
     const double *restrict x,
     double *restrict d_x,

@@ -68,6 +68,12 @@ def test_a_grad_with_a_loop_runs_only_where_its_op_does():
     assert_derivatives(calling("(x[n]) -> y[n]", formula), [X])
 
 
+def test_a_grad_that_skips_a_cotangent_of_zero():
+    grad = "if d_result != 0:\n    d_x[:] = 2 * x * d_result"
+    declared = load_text(library(f=op("(x[n])", "sum(x * x)", grad=grad)))
+    assert_derivatives(Interpreted(declared.ops["f"], declared), [X])
+
+
 def test_a_variable_of_a_grad_may_have_the_name_of_a_result():
     declared = load_text(library(f=op("(x) -> y", "y = x", grad="y = 3\nd_x = y * d_y")))
     assert Interpreted(declared.ops["f"], declared).derivative([ONE], cotangents=[ONE]) == [3]
