@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
 from opsmith.codegen.frontend.loader.literals import read_number
+from opsmith.codegen.frontend.syntax import nodes_of
 from opsmith.codegen.model import Formula, Library, Op
 
 _WHOLE_ARITHMETIC: dict[type[ast.operator], Callable[[int, int], int]] = {
@@ -74,6 +75,19 @@ class Clues:
             if isinstance(node, ast.Compare):
                 self._take(node)
         self.thresholds = sorted(set().union(*self.bounds.values()))
+        self.grads = [each.grad for each in ops if each.grad]
+        self.equalities_in_grads = [
+            node
+            for grad in self.grads
+            for node in nodes_of(grad.statements)
+            if isinstance(node, ast.Compare)
+            and any(isinstance(test, ast.Eq | ast.NotEq) for test in node.ops)
+        ]
+
+    @property
+    def numbers_that_grads_single_out(self) -> list[float]:
+        """Zero is always one, since `abs`, `sign` and a bare `if x` single it out too."""
+        return sorted({0.0}.union(*map(_numbers, self.equalities_in_grads)), key=abs)
 
     def _take(self, comparison: ast.Compare) -> None:
         numbers = set(_numbers(comparison))

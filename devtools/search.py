@@ -8,7 +8,8 @@ import math
 import random
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import islice, pairwise, takewhile
+from dataclasses import replace
+from itertools import islice, pairwise, product, takewhile
 from typing import Any
 
 import numpy as np
@@ -98,6 +99,21 @@ class Search:
             for _ in range(_PLAIN_TRIES)
         )
         return islice(self._kept(proposals, telling_results), _BATCHES_AT_THRESHOLDS)
+
+    def at_exact_points(self, sample: Batch) -> Iterator[Batch]:
+        """The sample with one element on a value that a `grad` may treat apart, as in `x == 0`."""
+        floats = {n: x for n, x in sample.inputs.items() if sample.dtype_of(n).kind == "floating"}
+        values = self.clues.numbers_that_grads_single_out if self.clues.grads else []
+        if self.clues.equalities_in_grads:
+            values += (float(x.flat[0]) for x in floats.values())
+            values += map(float, sample.parameters.values())
+        for value, name in product(dict.fromkeys(values), floats):
+            changed = floats[name].copy()
+            changed.flat[0] = value
+            # The kernel and the formula would disagree on the side on which a rounded value lies.
+            is_exact = float(rounded(changed, sample.dtype_of(name)).flat[0]) == value
+            if is_exact and float(floats[name].flat[0]) != value:
+                yield replace(sample, inputs={**sample.inputs, name: changed})
 
     def why_in_vain(self) -> str:
         """Why no input gave a result to check, from what an ordinary one does."""

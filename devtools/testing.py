@@ -9,9 +9,9 @@ from typing import Any
 from opsmith.codegen.deep_stack import with_room_to_recurse
 from opsmith.codegen.dtypes import DType
 from opsmith.codegen.model import PROMOTING, Library, NativeOp, Op
+from opsmith.devtools.check_derivatives import check_derivatives
 from opsmith.devtools.check_examples import check_examples, has_telling_example
 from opsmith.devtools.check_function import check_function
-from opsmith.devtools.check_gradient import check_gradient
 from opsmith.devtools.check_values import check_values
 from opsmith.devtools.choices import Choices
 from opsmith.devtools.findings import Finding, not_checked
@@ -19,7 +19,7 @@ from opsmith.devtools.kernels import build_each_target
 from opsmith.devtools.search import Search
 from opsmith.devtools.sources import Source
 
-_SECONDS_PER_OP = 60  # half for its values, and half for its gradient
+_SECONDS_PER_PART = 30  # for an op's values, for its first derivatives, and for its second
 
 
 def _callable_dtypes(op: Op, library: Library, kernel: Any) -> tuple[DType, ...]:
@@ -46,19 +46,19 @@ def check_op(
         chosen, in_use = choices.dtypes(op.dtypes), _callable_dtypes(op, library, best)
 
         def search(t: DType, share: float) -> Search:
-            deadline = time.monotonic() + share * _SECONDS_PER_OP
+            deadline = time.monotonic() + share * _SECONDS_PER_PART
             return Search(op, t, library, best, deadline, choices.sizes(op))
 
         for t in chosen:
             if t not in in_use:
                 finding = Finding("no call runs in it, since no input is of type T", applies=False)
             elif function := source.functions.get(op.name):
-                finding = check_function(function, search(t, 0.5 / len(chosen)), kernels)
+                finding = check_function(function, search(t, 1 / len(chosen)), kernels)
             else:
-                finding = check_values(op, t, library, kernels, search(t, 0.5 / len(chosen)))
+                finding = check_values(op, t, library, kernels, search(t, 1 / len(chosen)))
             yield t.name, finding
-        searches = {t: search(t, 0.5) for t in chosen if t in in_use}
-        yield "gradient", check_gradient(op, searches, library)
+        searches = {t: search(t, 1) for t in chosen if t in in_use}
+        yield from check_derivatives(op, searches, library, _SECONDS_PER_PART).items()
     if op.examples:
         yield "examples", check_examples(op, best)
     if isinstance(op, NativeOp) and not has_telling_example(op):

@@ -71,7 +71,8 @@ def test_right_ops_pass_and_an_ill_conditioned_one_is_told(tmp_path, capsys):
     assert "1 of 1 hold" in report["norm"]
     assert "ill-conditioned" not in report["norm"]
     assert re.search(r"ill-conditioned: .* `1 - cos\(x\)` \(.*mine.yaml:12:15\)", report["versine"])
-    assert "agrees with differences" in report["cube"]
+    for line in ("gradient", "forward", "second"):
+        assert re.search(f"{line} +ok +agrees with differences", report["cube"])
 
 
 def test_a_wrong_example_or_gradient_fails(tmp_path, capsys):
