@@ -33,9 +33,9 @@ def daily_returns() -> np.ndarray:
 
 def fit(returns: np.ndarray) -> np.ndarray:
     best = minimize(
-        lambda theta: float(surprise(theta, returns)),
+        lambda theta: surprise.value_and_grad(theta, returns, wrt="theta"),
         x0=[0.5, 0.1, 0.8],
-        jac=lambda theta: surprise.vjp(1.0, theta, returns)[0],
+        jac=True,
         bounds=[(1e-6, None), (0, 1), (0, 1)],
         tol=1e-12,
     )
