@@ -29,6 +29,10 @@ class UnavailableError(Exception):
     """This machine lacks something that a case needs. The case is skipped, and has not failed."""
 
 
+class DisagreementError(Exception):
+    pass
+
+
 @dataclass(frozen=True)
 class Race:
     """The same work by several contenders. A speed is a peer's time divided by ours."""
@@ -70,6 +74,7 @@ class Section:
     means: Sequence[Mean] = ()
     by_default: bool = True  # else it runs only when named
     on_avx2: bool = False  # its races run in a process where every library is held to AVX2
+    with_jax: bool = False  # they run in a process of their own, the only one with JAX's threads
 
     @property
     def has_races(self) -> bool:

@@ -116,6 +116,25 @@ ops:
           s = tanh(x[i] + 0.5 * s)
           y[i] = s
 
+  embedding_bag:
+    doc: The sum of some rows of a table.
+    signature: (table[v, d], ids[k]) -> y[d]
+    types: {ids: int64}
+    formula: |
+      for j in range(k):
+          y += table[ids[j]]
+
+  reservoir:
+    doc: The mean power of a layer of recurrent neurons, which all hear one signal.
+    signature: (signal[n], feedback[k])
+    formula: |
+      state = zeros(k)
+      total = 0.0
+      for i in range(n):
+          state = tanh(feedback * state + signal[i])
+          total += sum(state * state)
+      return total / n
+
   # These inline the standard library's ops, for a build with another compiler.
   inlined_pow: {signature: "(x, y)", formula: "pow(x, y)"}
   inlined_softmax: {signature: "(x[n])", formula: softmax(x)}

@@ -15,7 +15,8 @@ import numpy as np
 
 import opsmith
 
-from .inputs import ROOT, gibibyte, named_op, uniform
+from .differences import check_gradients
+from .inputs import MILLION, ROOT, gibibyte, lone_op, named_op, uniform
 from .model import Call, UnavailableError
 from .product_inputs import heads, product_ops
 
@@ -114,6 +115,17 @@ def attention_mebibytes(tokens: int, backward: bool) -> float:
     size = arrays[0].nbytes / MEBIBYTE
     # The results count in full, even where they reuse pages that the build has freed.
     return 3 * size + max(_peak_growth(partial(call, *arrays)), (3 if backward else 1) * size)
+
+
+def tape_megabytes() -> float:
+    opsmith.set_num_threads(1)
+    op = lone_op("reservoir", "float64")
+    inputs = [*uniform(MILLION, "float64", (0, 1)), *uniform(100, "float64", (0, 0.9))]
+    op.vjp(1.0, inputs[0][:16], inputs[1])  # builds the gradient, and pages its code in
+    gradients: list[np.ndarray] = []
+    mebibytes = _peak_growth(lambda: gradients.extend(op.vjp(1.0, *inputs)))
+    check_gradients(op, 1.0, inputs, gradients, step=1e-5)
+    return mebibytes * MEBIBYTE / 1e6
 
 
 def build_cost(op_count: int) -> Cost:

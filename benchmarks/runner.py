@@ -3,6 +3,7 @@
 The processes of probes import this module, so it imports the peers only when it has a race."""
 
 from functools import cached_property, partial
+from importlib.util import find_spec
 from typing import Any
 
 from . import release
@@ -21,6 +22,8 @@ class Runner:
             return case.read()
         if section.on_avx2:
             return self._avx2.call(_run_on_avx2, section.key, case.name)
+        if section.with_jax:
+            return self._jax.call(_run, section.key, case.name)
         from . import timing
 
         child = None if case.release_target is None else self._release
@@ -35,6 +38,12 @@ class Runner:
         from . import avx2
 
         return self._start(avx2.environment())
+
+    @cached_property
+    def _jax(self) -> Child:
+        if not find_spec("jax"):
+            raise UnavailableError("JAX is not installed")
+        return self._start({"JAX_PLATFORMS": "cpu", "JAX_ENABLE_X64": "1"})
 
     @cached_property
     def _release(self) -> Child | None:
@@ -61,8 +70,14 @@ def _find_race(key: str, name: str) -> Race:
     return race
 
 
+def _run(key: str, name: str) -> Times:
+    from . import timing
+
+    return timing.run(_find_race(key, name))
+
+
 def _run_on_avx2(key: str, name: str) -> Times:
-    from . import avx2, timing
+    from . import avx2
 
     avx2.check()
-    return timing.run(_find_race(key, name))
+    return _run(key, name)

@@ -17,7 +17,7 @@ import torch
 import opsmith
 
 from .child import Child
-from .model import COPY, ONE_THREAD, OURS, RELEASED, Call, Calls, Race
+from .model import COPY, ONE_THREAD, OURS, RELEASED, Call, Calls, DisagreementError, Race
 from .results import Times
 
 THREADED = (opsmith, torch, numba, numexpr)
@@ -36,10 +36,6 @@ COMPARED_ELEMENTS = 10_000  # of each array that the release gives, since they c
 Sampler = Callable[[float], float]  # from an estimate of a call's seconds to a measurement
 
 _held: dict[str, Call] = {}  # in the release's process, its call of the present race
-
-
-class DisagreementError(Exception):
-    pass
 
 
 def run(race: Race, release: Child | None = None, find: Callable[[], Race] | None = None) -> Times:

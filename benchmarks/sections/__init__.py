@@ -2,6 +2,7 @@
 
 from . import (
     compilers,
+    derivatives,
     elementwise,
     everyday,
     formulas,
@@ -24,6 +25,7 @@ SECTIONS = [
     *products.SECTIONS,
     *compilers.SECTIONS,
     *frameworks.SECTIONS,
+    *derivatives.SECTIONS,
     *tensors.SECTIONS,
     *grid.SECTIONS,
     *resources.SECTIONS,

@@ -3,7 +3,8 @@
 import os
 import re
 import subprocess
-from contextlib import closing
+import sys
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -15,12 +16,14 @@ from numpy.testing import assert_allclose
 from benchmarks import inputs, overview, release, report, sequential_peers
 from benchmarks.__main__ import choose, run_section
 from benchmarks.child import Child, ChildError
+from benchmarks.differences import check_gradients
 from benchmarks.model import (
     COPY,
     NUMBA,
     NUMPY,
     OURS,
     RELEASED,
+    DisagreementError,
     Gauge,
     Mean,
     Race,
@@ -292,3 +295,28 @@ def test_figures_of_another_machine_get_a_page_of_their_own(tmp_path):
     assert "another CPU" in page
     assert "(other.json)" in page
     assert [path.name for path in tmp_path.iterdir()] == ["other.md"]
+
+
+@pytest.mark.parametrize("factor", [1, 1.01, np.nan])
+def test_a_gradient_with_no_peer_is_checked_against_differences(factor):
+    gradients = B * B, factor * 2 * A * B
+    with nullcontext() if factor == 1 else pytest.raises(DisagreementError, match="input 1"):
+        check_gradients(lambda x, y: x * y * y, 1.0, [A, B], gradients)
+
+
+@pytest.mark.slow
+def test_only_the_process_of_its_races_imports_jax(timing):
+    pytest.importorskip("jax")
+    code = """if True:
+        import sys
+        from benchmarks.runner import Runner
+        from benchmarks.sections import SECTIONS
+
+        (section,) = (section for section in SECTIONS if section.key == "fitting")
+        runner = Runner(with_release=False)
+        times = runner.measure(section, section.cases[3])
+        runner.close()
+        print(*sorted(name.split()[0] for name in times), "jax" in sys.modules)
+    """
+    output = subprocess.check_output([sys.executable, "-c", code], cwd=inputs.ROOT, text=True)
+    assert output.split() == ["JAX", OURS, "False"]
