@@ -16,10 +16,9 @@ def garch(theta, returns):
     omega, alpha, beta = theta
 
     def step(variance, r):
-        return omega + alpha * r * r + beta * variance, variance
+        return omega + alpha * r * r + beta * variance, jnp.log(variance) + r * r / variance
 
-    _, variances = jax.lax.scan(step, returns.var(), returns)
-    return 0.5 * jnp.sum(jnp.log(variances) + returns * returns / variances)
+    return 0.5 * jax.lax.scan(step, returns.var(), returns)[1].sum()
 
 
 def kalman(observed, F, H, Q, R=0.5):
@@ -41,6 +40,25 @@ def selective_scan(u, delta, A, B):
         return h, h.sum(axis=1)
 
     return jax.lax.scan(step, jnp.zeros(A.shape), (u, delta, B))[1]
+
+
+def selective_scan_of_terms(u, delta, A, B):
+    """Faster for one series, and slower for many."""
+
+    def step(h, terms):
+        decay, drive = terms
+        h = decay * h + drive
+        return h, h
+
+    terms = jnp.exp(delta[:, :, None] * A), (delta * u)[:, :, None] * B[:, None]
+    return jax.lax.scan(step, jnp.zeros(A.shape), terms)[1].sum(axis=-1)
+
+
+FORMS = {
+    "garch": {JAX: garch},
+    "kalman": {JAX: kalman},
+    "selective_scan": {JAX: selective_scan, f"{JAX}, terms first": selective_scan_of_terms},
+}
 
 
 def jitted(function: Callable[..., Any], arrays: Sequence[np.ndarray]) -> Call:

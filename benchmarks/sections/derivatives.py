@@ -84,11 +84,11 @@ def fitting_calls(name: str, *, is_batched: bool) -> Calls:
         inputs = [x[0] if has_rows else x for x, has_rows in zip(inputs, case.are_batched(inputs))]
     names = list(inspect.signature(case.function).parameters)
     wrt = tuple(map(names.index, FITTED[name]))
-    theirs = getattr(jax_peers, name)
-    return {
-        OURS: partial(case.op.value_and_grad, *inputs, wrt=FITTED[name]),
-        jax_peers.JAX: jax_peers.value_and_grad(theirs, inputs, case.are_batched(inputs), wrt),
+    peers = {
+        peer: jax_peers.value_and_grad(function, inputs, case.are_batched(inputs), wrt)
+        for peer, function in jax_peers.FORMS[name].items()
     }
+    return {OURS: partial(case.op.value_and_grad, *inputs, wrt=FITTED[name]), **peers}
 
 
 def _value_and_gradients(result: tuple[Any, Sequence[Any]]) -> tuple[Any, ...]:
@@ -179,7 +179,8 @@ SECTIONS = [
         "Value and gradient beside JAX",
         "`value_and_grad` of functions of `benchmarks/everyday.py`: the likelihoods by their "
         "parameters, and the scan by every input. JAX has `jit`, `lax.scan` and, for several "
-        "series, `vmap`. Both have all threads. float64.",
+        "series, `vmap`. With its terms first, the scan computes them for all steps before its "
+        "loop. Both have all threads. float64.",
         [_fitting_race(name, is_batched=many) for many in (True, False) for name in FITTED],
         with_jax=True,
     ),
