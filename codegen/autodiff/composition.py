@@ -10,6 +10,7 @@ from ..transforms.row_dependence import with_uniform_first
 from ..transforms.rows import with_rows_fused
 from .activity import find_active
 from .computation import Computation, Item, Lazy, assignment, new_array
+from .distribution import distributed
 from .forward import forward
 from .marks import called_rule, rule_of, unmarked
 from .reverse import reverse
@@ -77,7 +78,8 @@ def differentiate(
             body[-1:] = with_uniform_first(body[-1])
         values = _set_aside(values, body)
         outputs = _outputs(Computation((), (*values, *computation.results)))
-        computation = Computation(with_rows_fused(tuple(body), outputs), computation.results)
+        fused = with_rows_fused(distributed(tuple(body), outputs), outputs)
+        computation = Computation(fused, computation.results)
         computation = reverse(computation, cotangents, wrt, values)
     computation = Computation(computation.body, (*values, *computation.results))
     computation = computation.rewritten(Rewriter({}, lambda expr: refolded(unmarked(expr))))

@@ -69,6 +69,11 @@ _BLOCKS = (
     *("for i# in range(9):\nB\n    if i# >= I: break", "i# = 0\nwhile i# < I + 2:\n    i# += 1\nB"),
     *("if I < 1:\nB", "if I % 2:\nB\nelse:\nB", "if x[I] > 0:\nB"),
     "for i# in range(n):\n    if x[i#] > 0.5: continue\nB",
+    "for i# in range(n):\n    q# = a[i#]\n    a[i#] = S * sin(b[i#])\n    b[i#] = q# * cos(a[i#])",
+    "q# = 0.0\nfor i# in range(n):\n    q# += sin(x[i#] * s) * b[i#]\n"
+    "    y[i#] = exp(-s * s)\nt = q# / n",
+    "for i# in range(n):\n    q# = s\n    for h# in range(k):\n"
+    "        q# = sin(q# * y[i#] + x[h# % n])\n        y[i#] = cos(q#)\n    b[i#] = q#",
     "for i# in range(n):\n    u# = R * S\n    y[i#] = sum(sin(u# * u#[I])) / n",
 )
 
