@@ -8,7 +8,7 @@ With x for the inputs, each v for a direction, and c for the cotangents, there a
 A derivative of either, in either mode, is a sum of others. Nothing here looks inside an array."""
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 Places = tuple[int, ...]  # among an op's inputs or among its results, in rising order
@@ -25,6 +25,16 @@ class Form(NamedTuple):
     outputs: Places  # the results that an F_k gives, or the inputs whose gradients an R_k gives
     directions: tuple[Places, ...] = ()  # the inputs that have a tangent, in each
     cotangents: Places | None = None  # the results that have one; None for an F_k
+
+    @classmethod
+    def of_op(cls, entry: Mapping[str, Any], arrays: Collection[str]) -> "Form":
+        """F_0, from the op's entry in its table and the names of the inputs that are arrays."""
+        places = (k for k, x in enumerate(entry["inputs"]) if x["name"] in arrays)
+        return cls(tuple(places), tuple(range(len(entry["results"]))))
+
+    @property
+    def is_derivative(self) -> bool:
+        return self.is_reverse or bool(self.directions)
 
     @property
     def is_reverse(self) -> bool:

@@ -125,7 +125,7 @@ def run(
     numbers: Sequence[Any],
 ) -> list[Any]:
     """`numbers` holds those of the settings. Their values here may serve only to plan the call."""
-    how = _run_derivative if form.is_reverse or form.directions else _run_op
+    how = _run_derivative if form.is_derivative else _run_op
     return how(settings, form, operands, traced, numbers)
 
 

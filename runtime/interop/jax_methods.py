@@ -24,7 +24,7 @@ class _JaxCall:
             for name, x in request.given.items()
         }
         call, arrays = Call.split(request.op, (), {**request.keywords, **given})
-        self.title = request.title
+        self._request, self.title = request, request.title
         self.settings, self.arrays, self._traced = jax_calls.read(call, arrays)
         self.names, self.form = call.names, self.settings.form
         self.floats = [
@@ -43,18 +43,15 @@ class _JaxCall:
     def seed(self, role: str, x: Any, name: str, model: Any) -> Any:
         """A cotangent or a tangent, in the shape and dtype of its model."""
         x = jnp.asarray(x) if is_weak(x) else as_jax(self.title, x)
-        if x.dtype.kind == "c":
-            raise TypeError(f"{self.title}: the {role} is {x.dtype}, not real")
-        if x.ndim and x.shape != model.shape:
-            cause = f"the {role} has shape {x.shape}, but '{name}' has shape {model.shape}"
-            raise ValueError(f"{self.title}: {cause}")
+        self._request.check_seed(role, x, x.dtype.kind == "c", name, model.shape)
         return jnp.broadcast_to(x.astype(model.dtype), model.shape)
 
     def total(self, arrays: Sequence[Any]) -> Any:
         """The sum of the one float result."""
         return standard.sum(next(filter(is_float, self.run(self.form, arrays))))
 
-    def gradients(self, request: Request, cotangents: Sequence[Any]) -> dict[str, Any]:
+    def gradients(self, cotangents: Sequence[Any]) -> dict[str, Any]:
+        request = self._request
         seeds = [
             self.seed("cotangent", x, name, result) if x is not None and is_float(result) else None
             for x, name, result in zip(cotangents, request.facts.results, self.results)
@@ -72,14 +69,14 @@ def vjp(request: Request, cotangents: Sequence[Any]) -> tuple[Any, ...]:
     call = _JaxCall(request, request.needed)
     if len(cotangents) == 1 and cotangents[0] is None and is_float(call.results[0]):
         raise TypeError(f"{request.title}: the cotangent of a float result cannot be None")
-    return tuple(map(call.gradients(request, cotangents).get, request.given))
+    return tuple(map(call.gradients(cotangents).get, request.given))
 
 
 def value_and_grad(request: Request) -> tuple[Any, Any]:
     call = _JaxCall(request, request.needed)
     request.check_one_float_result(list(map(is_float, call.results)))
     lone = request.lone_name and request.lone_input(call.floats)
-    found = call.gradients(request, [1.0] * len(call.results))
+    found = call.gradients([1.0] * len(call.results))
     return call.total(call.arrays), found[lone] if lone else tuple(map(found.get, request.given))
 
 

@@ -37,9 +37,7 @@ class Settings:
     @property
     def form(self) -> Form:
         """That of the op itself."""
-        entry, names = self.call.entry, self.call.names
-        places = (k for k, x in enumerate(entry["inputs"]) if x["name"] in names)
-        return Form(tuple(places), tuple(range(len(entry["results"]))))
+        return Form.of_op(self.call.entry, self.call.names)
 
     @property
     def numbered(self) -> list[str]:

@@ -80,6 +80,16 @@ class Request:
             raise ValueError(f"{self.title}: {cause}")
         return {name: x for name, x in zip(self.given, tangents) if x is not None}
 
+    def check_seed(
+        self, role: str, seed: Any, is_complex: bool, name: str, shape: Sequence[Any]
+    ) -> None:
+        """Of another library's array, as the cotangent or the tangent of the operand `name`."""
+        if is_complex:
+            raise TypeError(f"{self.title}: the {role} is {seed.dtype}, not real")
+        if seed.ndim and tuple(seed.shape) != tuple(shape):
+            cause = f"has shape {tuple(seed.shape)}, but '{name}' has shape {tuple(shape)}"
+            raise ValueError(f"{self.title}: the {role} {cause}")
+
     def check_one_float_result(self, are_floats: Sequence[bool]) -> None:
         """For the methods that differentiate the sum of a result."""
         names = [name for name, is_float in zip(self.facts.results, are_floats) if is_float]

@@ -59,15 +59,10 @@ class FollowedCall:
         self._plan = torch_shapes.plan(self._task.call, specs)
 
     def _seed(self, what: str, value: Any, name: str, shape: Sequence[Any]) -> torch.Tensor:
-        title = self._request.title
         if isinstance(value, int | float):
             value = torch.full((), value, dtype=torch.float64, device="cpu")
-        x = torch_calls.as_tensor(title, value)
-        if x.is_complex():
-            raise TypeError(f"{title}: the {what} is {x.dtype}, not real")
-        if x.ndim and tuple(x.shape) != tuple(shape):
-            cause = f"the {what} has shape {tuple(x.shape)}, but '{name}' has shape {tuple(shape)}"
-            raise ValueError(f"{title}: {cause}")
+        x = torch_calls.as_tensor(self._request.title, value)
+        self._request.check_seed(what, x, x.is_complex(), name, shape)
         return (x if x.is_floating_point() else x.double()).expand(shape)
 
     def _weights(self, cotangents: Sequence[Any]) -> Group:

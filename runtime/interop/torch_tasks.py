@@ -34,7 +34,7 @@ class Task(NamedTuple):
 
     @property
     def is_derivative(self) -> bool:
-        return self.form.is_reverse or bool(self.form.directions)
+        return self.form.is_derivative
 
     def split(self, values: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
         """Of one value for each tensor: those of the operands, and that of `floats` or none."""
@@ -47,9 +47,7 @@ Run = Callable[[Task, Tensors], Tensors]
 
 def task_of(call: Call, float_names: tuple[str, ...] = ()) -> Task:
     """That of the op itself."""
-    entry = call.entry
-    places = (k for k, x in enumerate(entry["inputs"]) if x["name"] in call.names)
-    return Task(call, Form(tuple(places), tuple(range(len(entry["results"])))), float_names)
+    return Task(call, Form.of_op(call.entry, call.names), float_names)
 
 
 @cache
