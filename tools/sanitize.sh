@@ -15,7 +15,7 @@ if [ ${#tests[@]} = 0 ]; then
     tests=(
         tests/compiler/test_{gradients,language,products,safety*,user_ops}.py
         tests/fuzz
-        tests/interop/test_ufunc.py
+        tests/interop/test_{jax_handler,ufunc}.py
         tests/runtime/test_{calling,container,interchange,iterator,tensor,threads}.py
         tests/runtime/test_{derivative_methods,gradient_sums,shared_inputs}.py
         tests/stdlib/test_{advanced_indexing,elementwise_dtypes,field_cases,native_ops}.py

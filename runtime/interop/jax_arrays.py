@@ -49,5 +49,7 @@ def as_jax(name: str, x: Any, dtype: DType | None = None) -> Any:
     if values.dtype != narrow and narrow.kind in "iu" and (values.astype(narrow) != values).any():
         cause = f"an array has integers beyond {narrow}, which JAX holds only in 64-bit mode"
         raise OverflowError(f"{name}: {cause}")
+    # JAX would keep aligned memory as its own, and so see a later write to it.
+    private = np.asarray(asarray(given, dtype=DType(narrow), copy=True))
     with jax.ensure_compile_time_eval():  # or a native op would get a tracer from its own step
-        return jnp.asarray(values, narrow)
+        return jnp.asarray(private)

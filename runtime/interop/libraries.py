@@ -14,12 +14,15 @@ _CLASSES = {
     "pandas": ("Series", "DataFrame", "Index", "api.extensions.ExtensionArray"),
     "numpy.ma": ("MaskedArray",),
 }
+_OLDEST_JAX = (0, 10)
 _found: dict[str, tuple[type, ...]] = {}
 
 
 def types_of(library: str) -> tuple[type, ...]:
     if library in _found or not sys.modules.get(library):
         return _found.get(library, ())
+    if library == "jax" and getattr(sys.modules["jax"], "__version_info__", ()) < _OLDEST_JAX:
+        return ()  # its arrays are then read through DLPack, as those of any unknown library are
     found: list[Any] = []
     for path in _CLASSES[library]:
         found.append(sys.modules[library])

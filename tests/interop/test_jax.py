@@ -274,23 +274,6 @@ def test_a_failed_check_is_an_error_with_our_message(ops):
     assert ops.pick(x, 3) == 9
 
 
-def test_the_handler_refuses_a_program_that_does_not_fit_the_op():
-    x = jnp.ones(3)
-    (key,) = re.findall(r'op = "(exp[^"]*)"', jax.jit(opsmith.exp).lower(x).as_text())
-
-    def run(recipe, key=key):
-        call = jax.ffi.ffi_call("opsmith", jax.ShapeDtypeStruct(x.shape, x.dtype))
-        return call(x, op=key, recipe=np.int64([0, -1, -1, *recipe])).block_until_ready()
-
-    check(run([0, -1, 0, -1]), jnp.exp(x))
-    too_few, no_such_buffer, beyond_the_end = [0, -1], [1, -1, 0, -1], [0, 1, 3, 8, 0, -1]
-    for recipe in (too_few, no_such_buffer, beyond_the_end):
-        with pytest.raises(FAILURES, match="exp: the program was made for another version"):
-            run(recipe)
-    with pytest.raises(FAILURES, match="needs the op gone"):
-        run([0, -1, 0, -1], "gone")
-
-
 def test_bad_shapes_and_dtypes_fail_when_traced(ops):
     with pytest.raises(ValueError, match="scaled: size n is 4"):
         jax.eval_shape(ops.scaled, jnp.ones(4), jnp.ones(3))
@@ -309,6 +292,14 @@ def test_no_jax_array_is_changed(ops):
             attempt()
     assert opsmith.add(x, x, out=plain) is plain
     assert plain.tolist() == [2, 2, 2]
+
+
+def test_jax_keeps_no_memory_that_may_be_written_later():
+    ours, x = opsmith.ones(1024, dtype=opsmith.float32), jnp.ones(1024)
+    _, pull_back = jax.vjp(lambda x: opsmith.multiply(x, ours), x)
+    view = opsmith.broadcast_arrays(x, ours)[1]
+    ours[:] = 5
+    check((pull_back(x)[0], view), (x, x))
 
 
 # ---- Derivatives and vmap ----

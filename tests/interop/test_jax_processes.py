@@ -84,6 +84,17 @@ def test_jax_is_not_imported_unasked(tmp_path):
     assert run(tmp_path, code) == ["[]"]
 
 
+def test_the_arrays_of_an_older_jax_are_read_as_plain_memory(tmp_path):
+    code = """
+        import jax
+        jax.__version_info__ = (0, 9, 0)
+        x = jax.numpy.arange(2.0)
+        for result in (opsmith.square(x), opsmith.square.vjp(x, x)[0], opsmith.flip(x)):
+            print(type(result).__name__, sum(result.tolist()))
+    """
+    assert " ".join(run(tmp_path, code)) == "Tensor 1.0 ndarray 2.0 Tensor 1.0"
+
+
 DECLARED = """
         import jax, pickle
         from jax.experimental import serialize_executable
