@@ -40,6 +40,16 @@ def _has_torch_tensor(args: tuple[Any, ...]) -> bool:
     return False
 
 
+def is_followed_by_torch(x: object) -> bool:
+    """Whether it is a torch tensor that autograd, a tracer or a transform keeps us from reading."""
+    torch = sys.modules.get("torch")
+    if torch is None or not isinstance(x, getattr(torch, "Tensor", ())):
+        return False
+    from opsmith.runtime.interop import torch_transforms
+
+    return torch.compiler.is_dynamo_compiling() or torch_transforms.is_followed(x)
+
+
 def like_argument(name: str, argument: object, result: Tensor) -> Any:
     """Converts the result of a view that is written in C."""
     convert = converter(name, (argument,))

@@ -80,11 +80,6 @@ def _register(op_id: int) -> None:
 
 
 @constant
-def _torch_dtype(dtype: Any) -> torch.dtype:
-    return torch_memory.torch_dtype(dtype)
-
-
-@constant
 def _can_cast(source: torch.dtype, target: torch.dtype) -> bool:
     return bool(torch.can_cast(source, target))
 
@@ -165,7 +160,15 @@ def _read(facts: _Facts, given: Mapping[str, Any], outs: Sequence[Any]) -> tuple
     tensors = [None if _is_number(value) else as_tensor(facts.name, value) for value in inputs]
     parameters = [_as_setting(facts, name, given.get(name)) for name in facts.parameters]
     _check_devices(facts.name, [*tensors, *parameters], outs)
-    return tensors, parameters
+    return guarded_for_backward(inputs, tensors), parameters
+
+
+def guarded_for_backward(given: Sequence[Any], tensors: list[Any]) -> list[Any]:
+    """Copies those that autograd will keep and that are on another library's memory, since it
+    can't see a write to that."""
+    if not (torch.is_grad_enabled() and any(x is not None and x.requires_grad for x in tensors)):
+        return tensors
+    return [x if x is None or x is value else x.clone() for value, x in zip(given, tensors)]
 
 
 def _settings(facts: _Facts, given: Mapping[str, Any], parameters: Sequence[Any]) -> list[Any]:
@@ -256,7 +259,7 @@ def _pop_options(facts: _Facts, given: dict[str, Any]) -> tuple[Any, bool, Any]:
     dtype = given.pop("dtype", None) if "has_dtype" in facts.flags else None
     if given:
         raise TypeError(f"{facts.name}() got an unexpected keyword argument '{next(iter(given))}'")
-    return axis, keepdims, None if dtype is None else _torch_dtype(dtype)
+    return axis, keepdims, None if dtype is None else torch_memory.torch_dtype(dtype)
 
 
 def _check_devices(name: str, values: Sequence[Any], outs: Sequence[Any]) -> None:

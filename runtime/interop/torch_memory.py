@@ -7,6 +7,7 @@ import torch
 from torch._C import _dispatch_keys, _from_dlpack, _to_dlpack
 
 from opsmith.runtime._core import DType, Tensor, asarray, dtypes, from_dlpack
+from opsmith.runtime.interop.torch_transforms import constant
 
 _OURS = {getattr(torch, name): dtype for name, dtype in dtypes.items()}
 _REAL = {dtype for dtype in _OURS if not dtype.is_complex}
@@ -55,6 +56,7 @@ def our_dtype(dtype: torch.dtype) -> DType:
     return _OURS[dtype]
 
 
+@constant
 def torch_dtype(dtype: Any) -> torch.dtype:
     found: torch.dtype = (
         dtype if isinstance(dtype, torch.dtype) else getattr(torch, DType(dtype).name)
@@ -89,8 +91,21 @@ def lend(array: object) -> torch.Tensor:
     return torch.from_dlpack(x.__dlpack__(max_version=(1, 0)))
 
 
+def _holds_exactly(dtype: torch.dtype, value: int) -> bool:
+    if dtype == torch.bool:
+        return value in (0, 1)
+    if dtype.is_floating_point or dtype.is_complex:
+        return bool(abs(value) <= 1 / torch.finfo(dtype).eps)
+    return bool(torch.iinfo(dtype).min <= value <= min(torch.iinfo(dtype).max, 2**63 - 1))
+
+
 def full_like(tensor: torch.Tensor, value: Any, dtype: Any) -> Any:
     """By torch's own operators, which a tracer records."""
     dtype = torch_dtype(tensor.dtype if dtype is None else dtype)
     result = torch.empty_like(tensor, dtype=dtype, memory_format=torch.contiguous_format)
+    # torch.compile can't trace our cast, and these are values that torch casts alike.
+    if isinstance(value, int) and _holds_exactly(dtype, value):
+        return result.fill_(value)
+    if isinstance(value, float) and dtype in (torch.float32, torch.float64):
+        return result.copy_(torch.ones((), dtype=torch.float64, device="cpu") * value)
     return result.copy_(lend(asarray(value, dtype=our_dtype(dtype))))

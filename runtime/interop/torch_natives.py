@@ -14,7 +14,7 @@ from torch import Tensor
 from opsmith.runtime._core import Tensor as OurTensor
 from opsmith.runtime._core import result_type
 from opsmith.runtime.interop import torch_memory, torch_transforms
-from opsmith.runtime.interop.torch_calls import as_tensor
+from opsmith.runtime.interop.torch_calls import as_tensor, guarded_for_backward
 from opsmith.runtime.library import standard
 
 
@@ -24,7 +24,7 @@ def _promote(*dtypes: torch.dtype) -> torch.dtype:
 
 
 def _promoted(name: str, arrays: Sequence[Any]) -> list[Tensor]:
-    tensors = [as_tensor(name, x) for x in arrays]
+    tensors = guarded_for_backward(arrays, [as_tensor(name, x) for x in arrays])
     dtype = _promote(*[x.dtype for x in tensors])
     return [x.to(dtype) for x in tensors]
 
@@ -76,6 +76,12 @@ def broadcast_to(x: Tensor, /, shape: Any) -> Tensor:
 
 def broadcast_arrays(*arrays: Any) -> tuple[Tensor, ...]:
     return tuple(torch.broadcast_tensors(*[as_tensor("broadcast_arrays", x) for x in arrays]))
+
+
+def astype(x: Tensor, dtype: Any, copy: bool) -> Any:
+    if not copy and x.dtype == torch_memory.torch_dtype(dtype):
+        return x
+    return standard._astype(x, dtype=dtype)
 
 
 def expand_dims(x: Tensor, /, axis: Any = 0) -> Tensor:
@@ -157,6 +163,10 @@ def take_along_axis(x: Any, indices: Any, /, *, axis: int = -1) -> Tensor:
     return rows.expand(*outer, -1).gather(-1, places.expand(*outer, -1)).movedim(-1, axis)
 
 
+def zeros_like(x: Tensor, /, *, dtype: Any = None, device: str | None = None) -> Any:
+    return standard.full_like(x, 0, dtype=dtype, device=device)
+
+
 def tril(x: Tensor, /, *, k: int = 0) -> Tensor:
     return x.tril(k)
 
@@ -199,7 +209,7 @@ def trace(x: Tensor, /, *, offset: int = 0, dtype: Any = None) -> Any:
 
 
 def vecdot(x1: Any, x2: Any, /, *, axis: int = -1) -> Any:
-    return standard.vecdot(as_tensor("vecdot", x1), as_tensor("vecdot", x2), axis=axis)
+    return standard.vecdot(x1, x2, axis=axis)
 
 
 # A view of ours would have a version of its own, so autograd would miss a write through it.
@@ -209,9 +219,10 @@ _VIEWS = (
 )
 _COPIES = (
     *(flip, concat, stack, roll, tile, take, take_along_axis, tril, triu, sort, argsort),
-    *(matmul, tensordot, outer, trace, vecdot),
+    *(zeros_like, matmul, tensordot, outer, trace, vecdot),
 )
 _BY_NAME: dict[str, Callable[..., Any]] = {each.__name__: each for each in (*_VIEWS, *_COPIES)}
+_BY_NAME["empty_like"] = zeros_like
 _VIEW_NAMES = frozenset(each.__name__ for each in _VIEWS)
 _SELDOM_SUPPORTED = (torch.bool, torch.uint16, torch.uint32, torch.uint64)
 
@@ -234,7 +245,7 @@ def apply(name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
 
 def _has_own_rules(x: Any) -> bool:
     """Whether it may have a mask, units or missing values, which only our function looks for."""
-    if isinstance(x, Tensor) or type(x) is np.ndarray:
+    if isinstance(x, (Tensor, int, torch.SymInt)) or type(x) is np.ndarray:
         return False
     return hasattr(x, "__array_ufunc__") and not isinstance(x, OurTensor)
 
@@ -244,4 +255,4 @@ def _needs_torch(name: str, tensors: Sequence[Tensor]) -> bool:
         return any(map(torch_transforms.is_followed, tensors))
     # Ours can run between two graphs, on dtypes for which torch may have no such operator.
     is_unusual = any(x.is_complex() or x.dtype in _SELDOM_SUPPORTED for x in tensors)
-    return name in _VIEW_NAMES or not is_unusual
+    return name in _VIEW_NAMES or name.endswith("_like") or not is_unusual

@@ -15,8 +15,8 @@ from opsmith.runtime._core import (
     short_range,
     zeros,
 )
-from opsmith.runtime.interop.libraries import has, types_of
-from opsmith.runtime.interop.natives import by_own_library
+from opsmith.runtime.interop.libraries import has
+from opsmith.runtime.interop.natives import by_own_library, is_followed_by_torch
 from opsmith.runtime.interop.overrides import check_assigned
 from opsmith.runtime.library import standard
 from opsmith.stdlib.native.common import (
@@ -69,21 +69,10 @@ def ones(shape: ShapeLike, *, dtype: DTypeLike | None = None, device: str | None
     return result
 
 
-def _is_followed(x: ArrayLike) -> bool:
-    """Whether it is a torch tensor that autograd, a tracer or a transform keeps us from reading."""
-    if type(x) is Tensor or not isinstance(x, types_of("torch")):
-        return False
-    from opsmith.runtime.interop import torch_transforms
-
-    return torch_transforms.is_followed(x)
-
-
 @array_op
 def empty_like(
     x: ArrayLike, /, *, dtype: DTypeLike | None = None, device: str | None = None
 ) -> Tensor:
-    if _is_followed(x):
-        return zeros_like(x, dtype=dtype, device=device)
     x = asarray(x)
     return empty(x.shape, dtype=x.dtype if dtype is None else dtype, device=device)
 
@@ -92,8 +81,6 @@ def empty_like(
 def zeros_like(
     x: ArrayLike, /, *, dtype: DTypeLike | None = None, device: str | None = None
 ) -> Tensor:
-    if _is_followed(x):
-        return full_like(x, 0, dtype=dtype, device=device)
     x = asarray(x)
     return zeros(x.shape, dtype=x.dtype if dtype is None else dtype, device=device)
 
@@ -114,7 +101,7 @@ def full_like(
     dtype: DTypeLike | None = None,
     device: str | None = None,
 ) -> Tensor:
-    if _is_followed(x):
+    if type(x) is not Tensor and is_followed_by_torch(x):
         from opsmith.runtime.interop import torch_memory
 
         check_device(device)

@@ -1,5 +1,8 @@
 """Native ops on tensors that torch follows. On NumPy arrays they give the expected values."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -52,6 +55,52 @@ def test_the_ones_written_in_python_leave_a_compiled_graph_whole():
 
     compiled = torch.compile(function, fullgraph=True, backend="eager")
     np.testing.assert_allclose(compiled(torch.tensor(X)), function(X), atol=1e-14)
+
+
+def test_so_do_the_ones_written_in_c_and_the_factories():
+    def function(x):
+        rows = xp.reshape(xp.permute_dims(x, (1, 0, 2)), (x.shape[1], -1))
+        return [
+            xp.astype(xp.broadcast_to(rows * 300, (2, *rows.shape)), xp.int8),
+            xp.astype(rows, xp.float64, copy=False),
+            xp.zeros_like(x, dtype=xp.int8),
+            xp.ones_like(x),
+            xp.full_like(x, -7, dtype=xp.int16),
+            xp.full_like(x, 0.1, dtype=xp.float32),
+        ]
+
+    compiled = torch.compile(function, fullgraph=True, dynamic=True, backend="eager")
+    for x in (X, X[:2]):
+        for got, want in zip(compiled(torch.tensor(x)), function(x), strict=True):
+            np.testing.assert_array_equal(got.numpy(), want, strict=True)
+
+
+def test_a_compiled_function_may_still_reshape_other_arrays():
+    ours = xp.arange(4)
+    compiled = torch.compile(lambda x: (x + 1, xp.reshape(ours, (2, 2))), backend="eager")
+    reshaped = compiled(torch.ones(1))[1]
+    assert type(reshaped) is xp.Tensor and reshaped.tolist() == [[0, 1], [2, 3]]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("modules", ["opsmith, torch", "torch._dynamo, opsmith"])
+def test_the_compiler_may_be_imported_before_or_after(modules):
+    code = f"""
+import {modules}
+compiled = torch.compile(lambda x: opsmith.reshape(x, (2, 1)), fullgraph=True, backend="eager")
+print(compiled(torch.arange(2)).tolist())
+"""
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert ran.stdout.strip() == "[[0], [1]]"
+
+
+@pytest.mark.parametrize("function", [xp.multiply, xp.matmul, xp.linalg.vecdot])
+@pytest.mark.parametrize("other", [np.ones, xp.ones])
+def test_a_gradient_uses_the_values_that_another_librarys_array_had(function, other):
+    x, batch = torch.ones(3, dtype=torch.float64, requires_grad=True), other(3)
+    loss = function(x, batch).sum()
+    batch[:] = 5
+    assert torch.autograd.grad(loss, x)[0].tolist() == [1, 1, 1]
 
 
 def test_promotion_is_numpys_even_under_autocast():
