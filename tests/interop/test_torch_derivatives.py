@@ -62,7 +62,7 @@ def mapped(function):
 TRANSFORMS = {"jvp": tangent_of, "grad": gradient_of, "vmap": mapped}
 
 
-@pytest.mark.parametrize("names", itertools.product(TRANSFORMS, repeat=3), ids="-".join)
+@pytest.mark.parametrize("names", list(itertools.product(TRANSFORMS, repeat=3)), ids="-".join)
 def test_transforms_nest_in_any_order(lib, names):
     ours, theirs = lambda x: lib.bend(x, rate=0.5), lambda x: 0.5 * x**4
     for name in names:
