@@ -7,6 +7,7 @@ scope of one of its symbols. The adjoint of an array is another array.
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
+from functools import reduce
 
 from ..dtypes import FLOAT64, DType
 from ..ir import algebra
@@ -20,25 +21,28 @@ from .computation import Item, Lazy, filled, new_array, zero
 from .marks import rule_of
 from .rules import by_expression
 from .scaling import scale
-from .slopes import Differential, negated, slopes
+from .slopes import Differential, slopes
 
 Pending = dict[Expr, Differential]
 Seeds = Sequence[tuple[Expr, Differential]]
 
 
-def _split_factor(element: Expr) -> tuple[Expr, Expr]:
-    """A row's element as a part that varies along the row, times a float64 that doesn't."""
-    factor = constant(1, FLOAT64)
+def _split_factor(element: Expr) -> tuple[Expr, list[Expr]]:
+    """A row's element as a part that varies along the row, times float64s that don't.
+
+    They come innermost first. In another order, their product alone might overflow."""
+    factors: list[Expr] = []
     while POSITION in element.free:
         fixed = [arg for arg in element.args if POSITION not in arg.free]
         if element.op == "negate":
-            element, factor = element.args[0], negated(factor)
+            element = element.args[0]
+            factors.insert(0, constant(-1, FLOAT64))
         elif element.op in ("multiply", "scale") and fixed:
             element = element.args[element.args[0] is fixed[0]]
-            factor = scale(cast(fixed[0], FLOAT64), factor)
+            factors.insert(0, cast(fixed[0], FLOAT64))
         else:
             break
-    return element, factor
+    return element, factors
 
 
 def _interleave(first: Store, second: Store) -> bool:
@@ -153,9 +157,9 @@ class Adjoints:
         shared, self.pending, self._is_in_map = self.pending, outer, False
         self._scatter(length, {source: d for source, d in loads.items() if source not in spared})
         for expr, adjoint in shared.items():
-            element, factor = _split_factor(adjoint.value)
+            element, factors = _split_factor(adjoint.value)
             wide = cast(Differential(element, adjoint.live).masked, FLOAT64)
-            total = scale(self.reduce("sum", wide, length), factor)
+            total = reduce(scale, factors, self.reduce("sum", wide, length))
             self.add(expr, Differential(cast(total, expr.dtype)))
         return {source: adjoint for source, adjoint in loads.items() if source in spared}
 

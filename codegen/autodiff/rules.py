@@ -11,7 +11,7 @@ from ..ir.statements import Map, Reduction
 from .activity import active_c_body, find_active
 from .computation import Computation, Lazy, NotDerivable, zero
 from .marks import Rule, rule_of
-from .scaling import refolded, scale, scale_down
+from .scaling import is_zero, refolded, scale, scale_down
 from .slopes import Differential
 
 
@@ -37,13 +37,15 @@ def declared_gradient(rule: Expr, cotangents: Sequence[Lazy]) -> Computation:
     given = [each for each in cotangents if not each.expr.is_constant]
     linear = find_active(gradient, [each.expr for each in given])
 
+    def is_linear(expr: Expr) -> bool:
+        return is_zero(expr) or not linear.isdisjoint(expr.free)  # a cotangent may fold to zero
+
     def scaled(expr: Expr) -> Expr:
         if expr.dtype.kind != "floating":
             return expr
-        if expr.op == "multiply" and not linear.isdisjoint(expr.free):
+        if expr.op == "multiply" and any(map(is_linear, expr.args)):
             return scale(*expr.args)
-        is_share = expr.op == "divide" and not linear.isdisjoint(expr.args[0].free)
-        return scale_down(*expr.args) if is_share else expr
+        return scale_down(*expr.args) if expr.op == "divide" and is_linear(expr.args[0]) else expr
 
     made = gradient.rewritten(Rewriter({}, scaled))
     return _unless_all_zero(made, given) if active_c_body(gradient.body, linear) else made

@@ -219,6 +219,6 @@ def in_step(program: Program, lengths: Sequence[Expr], *, is_derivative: bool) -
         return None
     operands = tuple(tiles[array] for array in program.operands)
     tiled = replace(program, body=body, operands=operands, sizes=sizes)
-    return InStep(
-        tiled, shape.width, tuple(lengths), count, both(is_usual, is_chosen), is_recurrent
-    )
+    # Only a loop that the formula wrote has a place. The others visit the elements of an array.
+    has_steps = is_recurrent or any(isinstance(s, Loop) and s.where for s in descend(program.body))
+    return InStep(tiled, shape.width, tuple(lengths), count, both(is_usual, is_chosen), has_steps)

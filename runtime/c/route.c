@@ -359,6 +359,9 @@ static int64_t buffered_items(const opsmith_route *route) {
         const int64_t fitting = (int64_t)(STAGED_PRODUCT_NBYTES / nbytes);
         return opsmith_most(opsmith_least(fitting, STAGED_PRODUCT_ROWS), 1);
     }
+    if (route->plan->request->op->flags & OPSMITH_ROWS_IN_STEP && !route->across) {
+        sharing_a_line = opsmith_most(sharing_a_line, OPSMITH_TILE_ROWS); /* to fill the lanes */
+    }
     const int64_t adjacent =
         opsmith_least(sharing_a_line, (int64_t)(ADJACENT_ROWS_NBYTES / nbytes));
     const int64_t least = LEAST_BLOCK_ELEMENTS / (route->across ? 1 : largest_core(route));

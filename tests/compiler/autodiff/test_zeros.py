@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 from support.declarations import build_op, library, op
-from support.derivatives import interpreted
+from support.derivatives import Interpreted, interpreted
 
 import opsmith
+from opsmith.codegen.frontend.loader import load_text
 
 HAVERSINE = "2 * asin(sqrt(sin((c - a) / 2)**2 + cos(a) * cos(c) * sin((d - b) / 2)**2))"
 ONE = np.array(1.0)
@@ -24,6 +25,7 @@ def test_a_logistic_that_is_written_out():
         ("(a[n], b[n])", "sqrt(sum((a - b)**2))", [[1.0, 2.0], [1.0, 2.0]], [[0, 0], [0, 0]]),
         ("(a, b, c)", "logaddexp(logaddexp(a, b), c)", [-np.inf, -np.inf, 2.0], [0, 0, 1]),
         ("(x[n], c)", "logaddexp(logsumexp(x), c)", [[-np.inf, -np.inf], 2.0], [[0, 0], 1]),
+        ("(x)", "x**0 + x + x**1", [0.0], [2]),
         ("(x)", "s = x\nfor _ in range(99):\n    s = sqrt(s) * x\nreturn s", [0.0], [0]),
     ],
 )
@@ -32,6 +34,23 @@ def test_an_infinite_slope_that_meets_a_zero(signature, formula, inputs, slopes)
     for found, wanted in zip(f.derivative(inputs, cotangents=[ONE]), slopes, strict=True):
         np.testing.assert_array_equal(found, wanted)
     assert f.derivative(inputs, list(map(np.ones_like, inputs))) == [np.hstack(slopes).sum()]
+
+
+def test_a_result_of_a_grad_that_is_not_used():
+    pair = op(
+        "(x[m]) -> (a[m], b[m])",
+        "a[:], b[:] = x, sqrt(x)",
+        grad="d_x[:] = d_a + d_b * 0.5 / sqrt(x)",
+    )
+    declared = load_text(library(_pair=pair, f=op("(x[n])", "a, b = _pair(x)\nreturn a")))
+    f = Interpreted(declared.ops["f"], declared)
+    np.testing.assert_array_equal(f.derivative([np.arange(2.0)], cotangents=[np.ones(2)]), [[1, 1]])
+
+
+@pytest.mark.parametrize("size", [1e-200, 1e200])
+def test_a_row_over_a_value_whose_square_is_out_of_range(size):
+    f, inputs = interpreted("(x[n], s)", "x / s"), [np.full(2, size), np.array(size)]
+    np.testing.assert_allclose(f.derivative(inputs, cotangents=[np.ones(2)])[1], -2 / size)
 
 
 def test_a_zero_seed_at_a_pole():
