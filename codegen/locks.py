@@ -25,5 +25,6 @@ class ThreadLock:
 
 
 # The generator shares its expressions and the parsed standard library between builds, so one thread
-# runs it at a time. The C compiler runs outside this lock.
+# runs it at a time. The C compiler runs outside this lock. All our parsing of Python is under it
+# too: Python 3.11 may raise SystemError when two threads build syntax trees at once.
 generator_lock = ThreadLock()

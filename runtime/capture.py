@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from opsmith.codegen.locks import generator_lock
 from opsmith.runtime._core import DType, Op, Tensor, dtypes
 
 Described = list[Any]
@@ -39,11 +40,16 @@ class NoSource(Exception):
     """A function was made from text that Python has not kept."""
 
 
+def _parsed(text: str) -> ast.Module:
+    with generator_lock:
+        return ast.parse(text)
+
+
 def _lambda_source(code: CodeType, lines: list[str]) -> str:
     """Of several on its line, the innermost that holds all the instructions."""
     spans = [p for p in code.co_positions() if p[0] and p[3] and p[:3:2] != p[1::2]]
     text, found = "".join(lines), None
-    for node in ast.walk(ast.parse(text)):
+    for node in ast.walk(_parsed(text)):
         if isinstance(node, ast.Lambda) and node.lineno == code.co_firstlineno:
             start = node.body.lineno, node.body.col_offset
             end = node.body.end_lineno or 0, node.body.end_col_offset or 0
@@ -74,7 +80,7 @@ def source_of(function: FunctionType) -> tuple[str, int]:
 def _global_paths(source: str, code: CodeType) -> Iterator[list[str]]:
     """Each name of the body that is not a variable, with the attributes after it."""
     definition = next(
-        n for n in ast.walk(ast.parse(source)) if isinstance(n, ast.FunctionDef | ast.Lambda)
+        n for n in ast.walk(_parsed(source)) if isinstance(n, ast.FunctionDef | ast.Lambda)
     )
     body = definition.body if isinstance(definition.body, list) else [definition.body]
     nodes = [node for root in body for node in ast.walk(root)]

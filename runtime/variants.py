@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from opsmith.codegen.locks import ThreadLock
+from opsmith.codegen.locks import ThreadLock, generator_lock
 from opsmith.codegen.toolchain.entries import (
     ALL_DTYPES,
     SHARED_LIBRARIES_FILE,
@@ -35,7 +35,8 @@ def load_part(declaration: Declaration, part: Part) -> tuple[Op | None, dict[str
     """The one op of a part, if it has any, and what the generator wrote beside it."""
     target = _core.cpu_target().replace("neon", "baseline")
     with found_or_built(declaration, target, part) as entry:
-        facts = ast.literal_eval((entry.package / "facts").read_text("utf-8"))
+        with generator_lock:
+            facts = ast.literal_eval((entry.package / "facts").read_text("utf-8"))
         if not facts["table"]:
             return None, facts
         with loading(unpack_libraries((entry.package / SHARED_LIBRARIES_FILE).read_bytes())):

@@ -14,6 +14,7 @@ from dataclasses import replace
 from ..dtypes import FLOAT64
 from ..ir import algebra
 from ..ir.algebra import FALSE, ZERO, Rewriter, add
+from ..ir.lengths import distance, pieces
 from ..ir.nodes import POSITION, Array, Expr, symbol
 from ..ir.statements import Block, Carried, Check, Let, Loop, Map, Reduction, Statement, Store
 from ..ir.traversal import (
@@ -25,8 +26,11 @@ from ..ir.traversal import (
     written_arrays,
 )
 from ..transforms.independent import why_in_order
+from ..transforms.versions import nested_variables
 from .computation import Item, new_array
 from .slopes import negated
+
+_STRIP = algebra.integer(128)
 
 
 def _term(carried: Carried) -> Expr | None:
@@ -62,9 +66,9 @@ def _can_distribute(loop: Loop) -> bool:
 
 
 class _Distribution:
-    def __init__(self, loop: Loop) -> None:
-        self._length = algebra.maximum(algebra.subtract(loop.stop, loop.start), ZERO)
-        self._values = {loop.counter: add(loop.start, POSITION)}  # of the symbols, as rows
+    def __init__(self, counter: Expr, start: Expr, length: Expr) -> None:
+        self._length = length
+        self._values = {counter: add(start, POSITION)}  # of the symbols, as rows
 
     def _rows(self, expr: Expr) -> Expr:
         return algebra.substitute(expr, self._values)
@@ -115,6 +119,24 @@ class _Distribution:
             yield Let(each.final, add(each.initial, total))
 
 
+def _as_maps(loop: Loop) -> Block:
+    def maps(start: Expr, length: Expr, carried: Sequence[Carried]) -> Block:
+        made = _Distribution(loop.counter, start, length)
+        needed = {item for each in carried for item in each.next.free}
+        return *made.block(loop.body, needed), *made.totals(carried)
+
+    length = distance(loop.start, loop.stop)
+    if not any(isinstance(each, Loop) and each.carried for each in descend(loop.body)):
+        return maps(loop.start, length, loop.carried)
+    # Each variable of an inner loop becomes a row, and the tape holds many of those.
+    strips = pieces(length, _STRIP)
+    strip, (outer, inner) = algebra.counter("strip", ZERO, strips), nested_variables(loop)
+    first = algebra.multiply(strip, _STRIP)
+    body = maps(add(loop.start, first), distance(first, length, _STRIP), inner)
+    disjoint = tuple(dict.fromkeys(s.array for s in descend(loop.body) if isinstance(s, Store)))
+    return (Loop(strip, ZERO, strips, body, tuple(outer), where=loop.where, disjoint=disjoint),)
+
+
 def distributed(block: Block, outputs: Set[Item]) -> Block:
     """Takes the innermost loop that it can; one with a total only if it lies in no other loop."""
     used = reads(block) | outputs
@@ -130,10 +152,7 @@ def distributed(block: Block, outputs: Set[Item]) -> Block:
         loop = replace(statement, carried=carried)
         if (carried and is_nested) or not _can_distribute(loop):
             return (loop,)
-        made = _Distribution(loop)
-        return *made.block(loop.body, {i for c in carried for i in c.next.free}), *made.totals(
-            carried
-        )
+        return _as_maps(loop)
 
     def each_of(inner: Block, is_nested: bool) -> Block:
         return tuple(made for statement in inner for made in changed(statement, is_nested))

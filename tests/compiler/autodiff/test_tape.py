@@ -40,6 +40,25 @@ def test_an_iteration_that_stands_alone_is_run_again():
     assert_derivatives(f, [X])
 
 
+def test_a_loop_for_each_element_is_reversed_in_strips_of_vectors():
+    formula = """
+        total = 0.0
+        for j in range(n):
+            s = 0.0
+            for k in range(m):
+                s = s * x[j] + c[k]
+            y[j] = s
+            total += s * s
+        z = total
+    """
+    f, x = interpreted("(x[n], c[m]) -> (y[n], z)", formula), np.linspace(-1, 1, 131)
+    assert allocations(f)[0] == set()
+    d_x, d_c = f.derivative([x, X], cotangents=[np.ones(131), np.array(0.5)])
+    seed = 1 + np.polyval(X, x)
+    np.testing.assert_allclose(d_x, seed * np.polyval(np.polyder(X), x))
+    np.testing.assert_allclose(d_c, seed @ np.vander(x, 5))
+
+
 def test_a_triangle_of_loops_has_one_tape():
     formula = """
         y[:] = x
