@@ -14,6 +14,7 @@ tests=("$@")
 if [ ${#tests[@]} = 0 ]; then
     tests=(
         tests/compiler/test_{gradients,language,products,safety*,user_ops}.py
+        tests/compiler/autodiff/test_{tape,zeros}.py
         tests/fuzz
         tests/interop/test_{jax_handler,ufunc}.py
         tests/runtime/test_{calling,container,interchange,iterator,tensor,threads}.py
@@ -40,4 +41,5 @@ export OPSMITH_TARGETS
 # tests/runtime/test_threads.py look for leaks instead. A report must not be lost in pytest's capture.
 LD_PRELOAD="$(gcc -print-file-name=libasan.so) libstdc++.so.6" CC="env -u LD_PRELOAD gcc" \
     ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 PYTHONMALLOC=malloc \
-    PYTHONPATH="$PWD/build/sanitize" "$python" -m pytest -q --capture=sys "${tests[@]}"
+    PYTHONPATH="$PWD/build/sanitize" "$python" -m pytest -q --capture=sys \
+    --numprocesses=auto --dist=loadfile "${tests[@]}"
