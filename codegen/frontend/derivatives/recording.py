@@ -23,6 +23,8 @@ from ..formula.shapes import Shape
 from ..formula.values import Type, Value, convert
 from ..syntax import assigned_names, nodes_of
 
+_MAX_LAZY_ROW_NODES = 20
+
 Kind = tuple[Type, int]  # a value's type and rank
 
 
@@ -119,12 +121,17 @@ def _needs_no_statement(grad: _Grad, assumed: frozenset[Op]) -> bool:
 
 
 class _LazyBuilder(Builder):
-    """Keeps rows out of memory, where they would hide which of their elements were selected."""
+    """Keeps costly rows lazy until they are differentiated: `sharing.py` then stores them."""
 
     is_recording = True
 
     def materialise(self, row: Value, is_costly: Callable[[Expr], bool] = bool) -> Value:
         return row
+
+    def most_lazy_nodes(self, value: Value) -> int:
+        """The reverse of each use of a row goes through all of its formula. A table is too large
+        to be stored for that."""
+        return _MAX_LAZY_ROW_NODES if len(value.shape) == 1 else super().most_lazy_nodes(value)
 
     def best_of(self, best: Value, candidates: Sequence[Value]) -> Value:
         if len(candidates) < 3 or not is_float(best.dtype):

@@ -356,9 +356,13 @@ class Builder:
         stored = self._once(row.shape, row.expr, lambda: self.copy(row).expr)
         return Value(stored, row.type, row.shape).standing_for(row)
 
+    def most_lazy_nodes(self, value: Value) -> int:
+        return _MAX_LAZY_NODES
+
     def limit_size(self, value: Value, name: str) -> Value:
         """Stores a row with a long formula, since each index or slice of it would repeat that."""
-        is_long = value.shape and sum(1 for _ in walk([value.expr], varies)) > _MAX_LAZY_NODES
+        most_nodes = self.most_lazy_nodes(value)
+        is_long = value.shape and sum(1 for _ in walk([value.expr], varies)) > most_nodes
         return self.copy(value, name).standing_for(value) if is_long else value
 
     def best_of(self, best: Value, candidates: Sequence[Value]) -> Value:
