@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import special
 from support.derivatives import assert_derivatives, interpreted
 
 ONE = np.array(1.0)
@@ -31,6 +32,14 @@ def test_sinc_near_zero(x):
     slope, curvature = -rates * np.sin(rates * x), -(rates**2) * np.cos(rates * x)
     found = [*f.derivative(point, [ONE]), *f.derivative(point, [ONE], cotangents=[ONE])]
     np.testing.assert_allclose(found, [weights @ slope / 2, weights @ curvature / 2], rtol=1e-11)
+
+
+@pytest.mark.parametrize("p", [0.0, 1e-306, 1e-250, 1e-101, 1e-99, 0.3, 1 - 1e-16, 1.0])
+def test_the_slope_of_a_quantile_is_one_over_the_density(p):
+    f, point = interpreted("(p)", "ndtri(p)"), [np.array(p)]
+    found = [*f.derivative(point, [ONE]), *f.derivative(point, cotangents=[ONE])]
+    slope = np.sqrt(2 * np.pi) * np.exp(special.ndtri(p) ** 2 / 2)
+    np.testing.assert_allclose(found, [slope, slope], rtol=1e-12)
 
 
 @pytest.mark.parametrize(
