@@ -5,7 +5,7 @@ from typing import Any
 
 from opsmith.runtime import _core
 from opsmith.runtime._core import Op
-from opsmith.runtime.gradient.facts import Layout, facts_of, is_float, is_number
+from opsmith.runtime.gradient.facts import Layout, facts_of, is_float, is_number, refuse_updates
 from opsmith.runtime.gradient.frames import Frame
 from opsmith.runtime.gradient.sharing import Uses
 
@@ -15,8 +15,7 @@ class BoundCall:
 
     def __init__(self, op: Op, inputs: Sequence[Any], parameters: Mapping[str, Any]) -> None:
         self.op, self.facts = op, (facts := facts_of(op))
-        if facts.entry["updates"]:
-            raise NotImplementedError(f"{op.__name__} changes its inputs, so it has no gradient")
+        refuse_updates(op)
         given = {k: _stand_in(x) for k, x in enumerate(inputs) if not self._is_left_out(k, x)}
         leading = next(k for k in range(len(inputs) + 1) if k not in given)
         by_name = {facts.inputs[k]: x for k, x in given.items() if k > leading}

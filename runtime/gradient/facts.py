@@ -35,9 +35,18 @@ def computed(dtype: DType) -> DType:
     return _core.dtypes["float32"] if is_float(dtype) and dtype.itemsize < 4 else dtype
 
 
+def complex_refusal(name: str) -> NotImplementedError:
+    return NotImplementedError(f"{name} has no gradient for complex numbers")
+
+
 def refuse_complex(op: Op, dtypes: Iterable[DType]) -> None:
     if any(dtype.kind == "complex" for dtype in dtypes):
-        raise NotImplementedError(f"{op.__name__} has no gradient for complex numbers")
+        raise complex_refusal(op.__name__)
+
+
+def refuse_updates(op: Op) -> None:
+    if facts_of(op).entry["updates"]:
+        raise NotImplementedError(f"{op.__name__} changes its inputs, so it has no gradient")
 
 
 class Facts(NamedTuple):

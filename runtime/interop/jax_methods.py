@@ -7,6 +7,7 @@ import jax
 import jax.numpy as jnp
 
 from opsmith.runtime.gradient.calculus import Form, jvp_terms, summed, vjp_terms
+from opsmith.runtime.gradient.facts import complex_refusal
 from opsmith.runtime.interop import jax_calls, jax_primitive
 from opsmith.runtime.interop.calls import Call, is_weak
 from opsmith.runtime.interop.jax_arrays import as_jax, is_float, jax_dtype
@@ -35,7 +36,7 @@ class _JaxCall:
         planned = plan(self.settings.call, self.arrays).results
         self.results = [Spec(x.shape, jax_dtype(x.dtype)) for x in planned]
         if any(x.dtype.kind == "c" for x in (*self.arrays, *self.results)):
-            raise NotImplementedError(f"{call.name} has no gradient for complex numbers")
+            raise complex_refusal(call.name)
 
     def run(self, form: Form, operands: Sequence[Any]) -> list[Any]:
         return jax_primitive.bind(self.settings, form, operands, self._traced)

@@ -15,6 +15,7 @@ from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir
 
 from opsmith.runtime.gradient.calculus import Form, jvp_terms, summed, vjp_terms
+from opsmith.runtime.gradient.facts import complex_refusal
 from opsmith.runtime.interop import jax_ffi
 from opsmith.runtime.interop.batching import Moves, example_shape, run_mapped
 from opsmith.runtime.interop.calls import Call
@@ -118,7 +119,7 @@ def _jvp(
                 " it through lax.stop_gradient"
             )
     if is_inexact and any(x.dtype.kind == "c" for x in (*map(jax.typeof, operands), *types)):
-        raise NotImplementedError(f"{name} has no gradient for complex numbers")
+        raise complex_refusal(name)
     terms = jvp_terms(form, operands, moving, list(map(is_float, types)))
     sums = summed(terms, len(outputs), partial(bind, settings, traced=traced))
     return outputs, [ad.Zero(x.to_tangent_aval()) if d is None else d for x, d in zip(types, sums)]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from opsmith.runtime._core import Op
-from opsmith.runtime.gradient.facts import facts_of
+from opsmith.runtime.gradient.facts import facts_of, refuse_updates
 
 
 class Request:
@@ -17,8 +17,7 @@ class Request:
             vars(op)["_prepare"](*inputs, **keywords)  # for their dtype, and not for float64
         self.op, self.facts, self.title = op, facts_of(op), f"{op.__name__}.{method}"
         self.method, names = method, self.facts.inputs
-        if self.facts.entry["updates"]:
-            raise NotImplementedError(f"{op.__name__} changes its inputs, so it has no gradient")
+        refuse_updates(op)
         if "out" in keywords:
             raise TypeError(f"{self.title} takes no 'out'")
         if len(inputs) > len(names) or not keywords.keys().isdisjoint(names[: len(inputs)]):

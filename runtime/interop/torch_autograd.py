@@ -12,6 +12,7 @@ from torch._functorch.utils import enable_single_level_autograd_function
 from torch.autograd.forward_ad import _set_fwd_grad_enabled
 
 from opsmith.runtime.gradient.calculus import Form, Term, jvp_terms, summed, vjp_terms
+from opsmith.runtime.gradient.facts import complex_refusal
 from opsmith.runtime.interop import torch_updates
 from opsmith.runtime.interop.torch_tasks import Run, Task, Tensors
 from opsmith.runtime.interop.torch_transforms import outside_compiler
@@ -19,7 +20,7 @@ from opsmith.runtime.interop.torch_transforms import outside_compiler
 
 def refuse_complex(name: str, tensors: Iterable[Any]) -> None:
     if any(x is not None and x.is_complex() for x in tensors):
-        raise NotImplementedError(f"{name}: there is no derivative for complex numbers")
+        raise complex_refusal(name)
 
 
 def refuse_parameter(name: str, parameters: Sequence[str]) -> TypeError:
