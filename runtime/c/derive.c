@@ -313,7 +313,7 @@ static opsmith_status pass_seeds(job *self, const opsmith_argument *seeds, int32
         const int32_t index = __builtin_ctzll(mask), k = first + index;
         const opsmith_argument *seed = &seeds[index];
         int64_t shape[OPSMITH_MAX_DIMS];
-        opsmith_array known;
+        opsmith_array known = {0};
         opsmith_status status = describe(self, k, shape, &known);
         if (status) return status;
         const opsmith_argument_kind kind =
