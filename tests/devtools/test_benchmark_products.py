@@ -9,6 +9,8 @@ from scipy.special import softmax
 from benchmarks import product_inputs
 from benchmarks.product_inputs import product_ops
 
+pytestmark = pytest.mark.slow
+
 TOKENS = 11
 DISTANCES = np.subtract.outer(range(TOKENS), range(TOKENS))
 SLOPES = np.linspace(0.1, 0.8, product_inputs.HEADS, dtype=np.float32)

@@ -13,6 +13,8 @@ from support.paths import ROOT
 import opsmith
 from opsmith.codegen.cli import main
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = ROOT / "examples"
 STANDARD = Path(opsmith.__file__).with_name("ops.yaml")
 STRICT = ["-Wall", "-Wextra", "-Werror"]
