@@ -11,6 +11,8 @@ from opsmith.devtools import slopes
 from opsmith.devtools.check_derivatives import check_derivatives
 from opsmith.devtools.search import Search
 
+pytestmark = pytest.mark.slow
+
 
 def in_c(signature, body, dtype="float64", **more):
     return {"signature": signature, "dtypes": dtype, "c": body, **more}

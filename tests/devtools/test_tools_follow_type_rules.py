@@ -12,6 +12,8 @@ from opsmith.devtools.kernels import run_contiguous
 from opsmith.devtools.numpy_formula import numpy_function
 from opsmith.devtools.samples import ORDINARY, Sampler
 
+pytestmark = pytest.mark.slow
+
 MORE_OPS = {
     "multiply_first": op(
         "(x[n])",

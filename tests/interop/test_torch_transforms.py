@@ -9,7 +9,10 @@ import opsmith as xp
 
 torch = pytest.importorskip("torch")
 forward_ad = torch.autograd.forward_ad
-pytestmark = pytest.mark.filterwarnings("ignore::torch.jit.TracerWarning", "ignore:.*torch.jit")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore::torch.jit.TracerWarning", "ignore:.*torch.jit"),
+]
 X = torch.tensor([0.5, 1.0, 2.0])
 CONSTANT = torch.tensor([3.0, 1.0, 2.0])
 

@@ -168,6 +168,7 @@ def test_a_formula_means_what_it_means_to_numpy(formula):
 SMOOTH = [text for text in FORMULAS + STATEMENTS if not re.search(r"\by\b|round|complex", text)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("formula", SMOOTH)
 def test_its_gradient_is_numpy_s_difference_quotient(formula):
     f, loaded, inputs = declared(formula)

@@ -15,6 +15,8 @@ from support.children import run
 
 import opsmith
 
+pytestmark = pytest.mark.slow
+
 CC = os.environ.get("CC", "cc")
 
 
