@@ -81,7 +81,7 @@ def rows_of(op: Op, traced: Traced) -> Rows | None:
         and not (signature.updates or traced.fallback),
         may_go_across=side_by_side and not traced.fallback,
         may_share_matrices=not op.derivative or op.derivative.wrt is None,
-        is_derivative=op.is_gradient,
+        is_derivative=op.is_derivative,
         is_lean=traced.is_lean or bool(signature.updates),
     )
 

@@ -201,12 +201,12 @@ class Op:
         return tuple(self.bodies)
 
     @property
-    def is_gradient(self) -> bool:
+    def is_derivative(self) -> bool:
         return self.derivative is not None
 
     @property
     def is_private(self) -> bool:
-        return self.name.startswith("_") or self.is_gradient
+        return self.name.startswith("_") or self.is_derivative
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,13 +21,14 @@ from ..ir.traversal import (
     descend,
     reads,
     rewrite_statement,
+    stores_in,
     with_blocks,
     writes,
     written_arrays,
 )
 from ..transforms.independent import why_in_order
 from ..transforms.versions import nested_variables
-from .computation import Item, new_array
+from .computation import Item, filled, new_array
 from .slopes import negated
 
 _STRIP = algebra.integer(128)
@@ -76,7 +77,7 @@ class _Distribution:
     def _stored(self, name: Expr, value: Expr) -> Block:
         allocation, row = new_array(name.label or "value", name.dtype, [self._length])
         self._values[name] = row.expr
-        return allocation, Map(self._length, stores=(Store(allocation.array, POSITION, value),))
+        return allocation, filled(allocation.array, self._length, value)
 
     def _saved_from(self, changed: Set[Array], needed: Set[Item]) -> Iterator[Statement]:
         for name, value in list(self._values.items()):
@@ -133,7 +134,7 @@ def _as_maps(loop: Loop) -> Block:
     strip, (outer, inner) = algebra.counter("strip", ZERO, strips), nested_variables(loop)
     first = algebra.multiply(strip, _STRIP)
     body = maps(add(loop.start, first), distance(first, length, _STRIP), inner)
-    disjoint = tuple(dict.fromkeys(s.array for s in descend(loop.body) if isinstance(s, Store)))
+    disjoint = tuple(dict.fromkeys(store.array for store in stores_in(loop.body)))
     return (Loop(strip, ZERO, strips, body, tuple(outer), where=loop.where, disjoint=disjoint),)
 
 

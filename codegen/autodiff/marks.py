@@ -35,8 +35,7 @@ def rule_of(expr: Expr) -> Rule:
 
 
 def called_rule(statement: Statement) -> Expr | None:
-    is_call = isinstance(statement, Let) and statement.value.op == "rule"
-    return statement.value if isinstance(statement, Let) and is_call else None
+    return statement.value if isinstance(statement, Let) and statement.value.op == "rule" else None
 
 
 def unmarked(expr: Expr) -> Expr:

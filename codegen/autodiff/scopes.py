@@ -12,7 +12,7 @@ from ..ir.footprints import slabs
 from ..ir.lengths import clamped
 from ..ir.nodes import MAX_LENGTH, Array, Expr
 from ..ir.statements import Allocate, Block, CallC, Carried, If, Loop, Merged, Statement, Store
-from ..ir.traversal import descend, mentions, reads, regions, with_blocks, written_arrays
+from ..ir.traversal import descend, mentions, reads, regions, stores_in, with_blocks, written_arrays
 from .computation import Item, holder
 from .marks import called_rule, rule_of
 
@@ -130,7 +130,7 @@ class _History:
         return Scope(list(map(self._step, block)), _owned(block, self._everywhere, is_whole))
 
     def _step(self, statement: Statement) -> Step:
-        stored = {s.array for s in descend([statement]) if isinstance(s, Store)}
+        stored = {store.array for store in stores_in([statement])}
         read, active = reads([statement]), set(self._given_adjoints(statement))
         if isinstance(statement, Loop):
             step = self._loop(statement, read, active)

@@ -37,6 +37,7 @@ from ..ir.traversal import (
     descend,
     reads,
     regions,
+    stores_in,
     with_blocks,
     writes,
     written_arrays,
@@ -51,10 +52,6 @@ from .slots import SHORT, Nest, Site, Slot, trip_count
 from .symbols import Symbols
 
 _FEW = 4  # a tape of this many values for each element of an input is no larger than is usual
-
-
-def _stores(statement: Statement) -> list[Store]:
-    return [each for each in descend([statement]) if isinstance(each, Store)]
 
 
 def _loop_of(step: Step) -> Loop:
@@ -79,7 +76,9 @@ class _Context:
     movable: frozenset[Array] = frozenset()  # those of this block that can lie on a tape
 
     def to_restore(self, step: Step) -> set[Array]:
-        return step.was_read | {s.array for s in _stores(step.statement) if s.array in self.reused}
+        return step.was_read | {
+            s.array for s in stores_in([step.statement]) if s.array in self.reused
+        }
 
 
 @dataclass(frozen=True)
@@ -170,7 +169,8 @@ class _Tape:
                 return Pair(self._allocation(statement, context), ())
         saving: list[Statement] = []
         undoing: list[Statement] = []
-        for store in (s for s in _stores(statement) if s.array in context.to_restore(step)):
+        restored = context.to_restore(step)
+        for store in (s for s in stores_in([statement]) if s.array in restored):
             pair = self._log(statement, store, context.site)
             saving += pair.forward
             undoing += pair.backward
@@ -274,7 +274,7 @@ class _Tape:
     def _state(self, step: Step, context: _Context) -> dict[Array, Expr] | None:
         """The arrays to save so that the loop can start again. None if it changes their lengths."""
         needed, changing = context.to_restore(step), writes([step.statement])
-        arrays = dict.fromkeys(s.array for s in _stores(step.statement) if s.array in needed)
+        arrays = dict.fromkeys(s.array for s in stores_in([step.statement]) if s.array in needed)
         state = {array: self._lengths[array] for array in arrays}
         return state if all(changing.isdisjoint(n.free) for n in state.values()) else None
 
@@ -287,7 +287,7 @@ class _Tape:
             moving = store.index.free & {POSITION, *(nest.changing if nest else ())}
             return bool(moving) and moving <= counters
 
-        stores = [store for store in _stores(loop) if store.array in needed]
+        stores = [store for store in stores_in([loop]) if store.array in needed]
         is_rewritten = bool(loop.carried) or any(loop.counter not in s.index.free for s in stores)
         is_long = trip_count(loop).span[1] > SHORT
         return is_long and is_rewritten and all(s.array.capacity or fills(s) for s in stores)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ..ir.nodes import Array, Expr, walk
-from ..ir.statements import Fold, Store
-from ..ir.traversal import descend, expressions, writes
+from ..ir.statements import Fold
+from ..ir.traversal import expressions, stores_in, writes
 from ..templating import render
 from .operations import c_type
 from .statements import StatementWriter
@@ -23,7 +23,7 @@ def _captured(fold: Fold) -> list[Expr | Array]:
     own = {item for item in writes([fold]) if isinstance(item, Expr)}
     used = list(walk([*expressions(fold.body), *(total.partial for total in fold.totals)]))
     arrays = [expr.detail for expr in used if isinstance(expr.detail, Array)]
-    arrays += (s.array for s in descend(fold.body) if isinstance(s, Store))
+    arrays += (store.array for store in stores_in(fold.body))
     return [*dict.fromkeys(arrays), *(e for e in used if e.op == "symbol" and e not in own)]
 
 

@@ -145,6 +145,10 @@ def writes(block: Iterable[Statement]) -> set[Expr | Array]:
     return found
 
 
+def stores_in(block: Iterable[Statement]) -> list[Store]:
+    return [each for each in descend(block) if isinstance(each, Store)]
+
+
 def written_arrays(block: Iterable[Statement]) -> set[Array]:
     return {item for item in writes(block) if isinstance(item, Array)}
 

@@ -34,7 +34,7 @@ from ..ir.statements import (
     Statement,
     Store,
 )
-from ..ir.traversal import descend, mentions, reads, results, rewrite_contract, writes
+from ..ir.traversal import mentions, reads, results, rewrite_contract, stores_in, writes
 from ..transforms.row_dependence import RowDependence, can_go_ahead
 
 Segment = list[Statement]  # for one row after another
@@ -91,7 +91,7 @@ class Fission:
         kept = self._kept(run, (each.next for each in carried))
         keeping = (self._keep(name, name) for statement in run for name in results(statement))
         body = (*map(Let, kept, kept.values()), *run, *keeping)
-        stored = dict.fromkeys(each.array for each in descend(body) if isinstance(each, Store))
+        stored = dict.fromkeys(store.array for store in stores_in(body))
         disjoint = tuple(array for array in stored if array not in self._dependence.accumulated)
         return Loop(*self._rows, body, tuple(carried), disjoint=disjoint)
 

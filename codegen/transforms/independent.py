@@ -18,7 +18,7 @@ from ..ir.cost import is_expensive
 from ..ir.nodes import MAX_LENGTH, POSITION, Array, Expr, walk
 from ..ir.ranges import offset_between, slope
 from ..ir.statements import Block, Check, If, Let, Loop, Map, Program, Statement, Store
-from ..ir.traversal import descend, expressions, rewrite, writes
+from ..ir.traversal import descend, expressions, rewrite, stores_in, writes
 from .versions import with_usual_blocks
 
 _MAX_SLOPE = 2**10  # so that indices cannot wrap around and meet
@@ -28,7 +28,7 @@ _STRIDED, _GATHER, _FUNCTION = 2, 6, 24  # in plain operations
 
 def _accesses(block: Block) -> list[tuple[Array, Expr]]:
     found = [(expr.detail, expr.args[0]) for expr in walk(expressions(block)) if expr.op == "load"]
-    return found + [(s.array, s.index) for s in descend(block) if isinstance(s, Store)]
+    return found + [(s.array, s.index) for s in stores_in(block)]
 
 
 def _never_collide(loop: Loop) -> bool:

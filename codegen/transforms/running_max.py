@@ -52,7 +52,7 @@ from ..ir.statements import (
     Store,
     named,
 )
-from ..ir.traversal import descend, reads, writes
+from ..ir.traversal import reads, stores_in, writes
 from .sweeps import Sweep, restricted
 
 _BLOCK = integer(512)
@@ -130,7 +130,7 @@ def find_softmax(sweep: Sweep, length: Expr) -> Softmax | None:
     if len(products) != 1 or not isinstance(product := products[0], Contract):
         return None
     others = [each for each in statements if each is not product]
-    stores = (each for each in descend(others) if isinstance(each, Store))
+    stores = stores_in(others)
     is_private = all(store.array in sweep.rows and store.guard is TRUE for store in stores)
     if not is_private or any(isinstance(each, Loop) for each in others):
         return None
@@ -209,7 +209,7 @@ def _room_for_weights(found: Softmax) -> Array:
     """They overwrite the scores if they can, so that twice as many rows fit in the cache."""
     dtype = found.exponential.dtype
     still_read = algebra.substitute(found.weight, {found.exponential: constant(1, dtype)}).arrays
-    filled = (each.array for each in descend(found.scoring) if isinstance(each, Store))
+    filled = (store.array for store in stores_in(found.scoring))
     spare = (array for array in filled if array.dtype is dtype and array not in still_read)
     return next(spare, None) or Array("weights", dtype, "scratch")
 

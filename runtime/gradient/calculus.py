@@ -72,12 +72,12 @@ def jvp_terms(
     if not targets:
         return
     if d_cotangents:
-        yield _term(d_cotangents, inputs, directions, targets)
+        yield term_of(d_cotangents, inputs, directions, targets)
     if d_inputs:
-        yield _term(own, inputs, [*directions, d_inputs], targets)
+        yield term_of(own, inputs, [*directions, d_inputs], targets)
     for i, d_direction in enumerate(d_directions):
         if d_direction:
-            yield _term(own, inputs, [*_without(directions, i), d_direction], targets)
+            yield term_of(own, inputs, [*_without(directions, i), d_direction], targets)
 
 
 def vjp_terms(
@@ -96,12 +96,12 @@ def vjp_terms(
     # The cotangent of a gradient has an input's shape, and so is one more direction.
     weights, more = (own, [incoming]) if form.is_reverse else (incoming, [])
     if by_own:
-        yield _term(None, inputs, [*directions, *more], by_own)
+        yield term_of(None, inputs, [*directions, *more], by_own)
     if by_inputs:
-        yield _term(weights, inputs, [*directions, *more], by_inputs)
+        yield term_of(weights, inputs, [*directions, *more], by_inputs)
     for i, by_direction in enumerate(by_directions):
         if by_direction:
-            yield _term(weights, inputs, [*_without(directions, i), *more], by_direction)
+            yield term_of(weights, inputs, [*_without(directions, i), *more], by_direction)
 
 
 def summed(
@@ -126,7 +126,7 @@ def _without(directions: list[Group], index: int) -> list[Group]:
     return directions[:index] + directions[index + 1 :]
 
 
-def _term(
+def term_of(
     cotangents: Group | None, inputs: Group, directions: list[Group], targets: dict[int, int]
 ) -> Term:
     form = Form(

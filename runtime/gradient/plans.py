@@ -16,8 +16,6 @@ from opsmith.runtime.gradient.sharing import Sharing, choose_sharing, sharing_of
 from opsmith.runtime.gradient.shortcuts import remember
 from opsmith.runtime.gradient.steps import Broadcast, Step
 
-__all__ = ["Feed", "Layout", "Outlet", "Plan", "plan_backward", "plan_forward"]
-
 Directions = Sequence[Sequence[Any]]
 
 _MOST_CORE_DIMS = 8  # OPSMITH_MAX_CORE_DIMS
@@ -45,9 +43,7 @@ class Plan(NamedTuple):
     kernel: int
     takes_rows: bool
     feeds: tuple[Feed | None, ...]  # None for one that is omitted
-    targets: tuple[
-        Layout | None, ...
-    ]  # to which each result is summed; None for one that is dropped
+    targets: tuple[Layout | None, ...]  # to which each result is summed, or None to drop it
     outlets: tuple[Outlet | None, ...]  # for each input, or in forward mode for each result
     value: int | None = None  # the result that is the sum of the op's own float result
 

@@ -15,7 +15,8 @@ import numpy as np
 from opsmith.runtime import _core
 from opsmith.runtime._core import DType, Op
 from opsmith.runtime.gradient.calculus import Form
-from opsmith.runtime.gradient.plans import Layout, Plan, plan_backward, plan_forward
+from opsmith.runtime.gradient.facts import Layout
+from opsmith.runtime.gradient.plans import Plan, plan_backward, plan_forward
 from opsmith.runtime.gradient.steps import Step
 from opsmith.runtime.interop import jax_steps
 from opsmith.runtime.interop.calls import Call, as_tuple, is_weak

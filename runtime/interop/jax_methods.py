@@ -68,8 +68,7 @@ class _JaxCall:
 
 def vjp(request: Request, cotangents: Sequence[Any]) -> tuple[Any, ...]:
     call = _JaxCall(request, request.needed)
-    if len(cotangents) == 1 and cotangents[0] is None and is_float(call.results[0]):
-        raise TypeError(f"{request.title}: the cotangent of a float result cannot be None")
+    request.check_lone_cotangent(cotangents, list(map(is_float, call.results)))
     return tuple(map(call.gradients(cotangents).get, request.given))
 
 
@@ -85,9 +84,7 @@ def jvp(request: Request, tangents: dict[str, Any]) -> Any:
     call = _JaxCall(request, tangents)
     for name, x in tangents.items():
         if name not in call.floats and getattr(x, "dtype", None) != jax.dtypes.float0:
-            raise TypeError(
-                f"{request.title}: '{name}' is not a float, so its tangent must be None"
-            )
+            raise request.tangent_refusal(name)
     seeds = [
         call.seed("tangent", tangents[name], name, x)
         if name in tangents and name in call.floats

@@ -15,7 +15,7 @@ from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir
 
 from opsmith.runtime.gradient.calculus import Form, jvp_terms, summed, vjp_terms
-from opsmith.runtime.gradient.facts import complex_refusal
+from opsmith.runtime.gradient.facts import complex_refusal, is_number
 from opsmith.runtime.interop import jax_ffi
 from opsmith.runtime.interop.batching import Moves, example_shape, run_mapped
 from opsmith.runtime.interop.calls import Call
@@ -146,7 +146,7 @@ def _transpose(
 def _mapped(
     values: Sequence[Any], all_axes: Sequence[int | None], *, settings: Settings, form: Form
 ) -> tuple[list[Any], list[int]]:
-    values = [jnp.asarray(x) if isinstance(x, int | float | complex) else x for x in values]
+    values = [jnp.asarray(x) if is_number(x) else x for x in values]
     (operands, traced), (axes, of_traced) = _split(settings, values), _split(settings, all_axes)
     if any(axis is not None for axis in of_traced):
         return _one_by_one(values, all_axes, settings, form), [0] * len(form.outputs)

@@ -89,6 +89,13 @@ class Request:
             cause = f"has shape {tuple(seed.shape)}, but '{name}' has shape {tuple(shape)}"
             raise ValueError(f"{self.title}: the {role} {cause}")
 
+    def check_lone_cotangent(self, cotangents: Sequence[Any], are_floats: Sequence[bool]) -> None:
+        if len(cotangents) == 1 and cotangents[0] is None and are_floats[0]:
+            raise TypeError(f"{self.title}: the cotangent of a float result cannot be None")
+
+    def tangent_refusal(self, name: str) -> TypeError:
+        return TypeError(f"{self.title}: '{name}' is not a float, so its tangent must be None")
+
     def check_one_float_result(self, are_floats: Sequence[bool]) -> None:
         """For the methods that differentiate the sum of a result."""
         names = [name for name, is_float in zip(self.facts.results, are_floats) if is_float]

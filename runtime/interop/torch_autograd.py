@@ -110,9 +110,8 @@ def record(run: Run, task: Task, tensors: Tensors, redispatch: Callable[[], Tens
     if task.call.entry["updates"]:
         torch_updates.refuse_derivatives(task.call.name, tensors)
         outputs = below()
-        torch_updates.mark(
-            task.call, tensors
-        )  # the kernel sees only what a transform's tensors wrap
+        # The kernel sees only what a transform's tensors wrap.
+        torch_updates.mark(task.call, tensors)
         return outputs
     with enable_single_level_autograd_function():
         recorded: Tensors = _apply(run, task, below, *tensors)

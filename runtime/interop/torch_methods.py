@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from opsmith.runtime.gradient.calculus import Form, Group
+from opsmith.runtime.gradient.calculus import Group, term_of
 from opsmith.runtime.gradient.facts import is_float
 from opsmith.runtime.interop import (
     overrides,
@@ -76,10 +76,7 @@ class FollowedCall:
     def _derivative(
         self, outputs: Sequence[int], weights: Group | None, *directions: Group
     ) -> tuple[Task, Tensors]:
-        places = None if weights is None else tuple(weights)
-        form = Form(self._task.form.inputs, tuple(outputs), tuple(map(tuple, directions)), places)
-        groups = (weights or {}, self._inputs, *directions)
-        operands = [x for group in groups for x in group.values()]
+        form, operands, _ = term_of(weights, self._inputs, [*directions], {k: k for k in outputs})
         return self._task._replace(form=form), [*operands, *self._task.split(self._tensors)[1]]
 
     def gradients(self, cotangents: Sequence[Any]) -> dict[str, Any]:

@@ -34,17 +34,13 @@ def vjp(
     if by_jax := _jax_methods(request, cotangents):
         return by_jax.vjp(request, cotangents)  # type: ignore[no-any-return]
 
-    def check(float_results: Sequence[bool], cotangents: Sequence[Any]) -> None:
-        if len(cotangents) == 1 and cotangents[0] is None and float_results[0]:
-            raise TypeError(f"{request.title}: the cotangent of a float result cannot be None")
-
     def differentiate(read: _TensorCall, cotangents: Sequence[Any]) -> Sequence[Tensor | None]:
-        check(read.float_results, cotangents)
+        request.check_lone_cotangent(cotangents, read.float_results)
         readable = [_readable(request, x) for x in cotangents]
         return tensors.backward(op, readable, read.inputs, read.parameters, read.needed)
 
     if followed := _followed(request, cotangents):
-        check(followed.float_results, cotangents)
+        request.check_lone_cotangent(cotangents, followed.float_results)
         found = followed.gradients(cotangents)
     else:
         found = _gradients(request, cotangents, differentiate)
@@ -96,8 +92,7 @@ def jvp(op: Op, tangents: Any, inputs: Sequence[Any], keywords: Mapping[str, Any
 def _of_floats(request: Request, given: Mapping[str, Any], floats: Sequence[str]) -> dict[str, Any]:
     for name, tangent in given.items():
         if name not in floats and np.any(_as_numpy(request, tangent)):
-            cause = f"'{name}' is not a float, so its tangent must be None"
-            raise TypeError(f"{request.title}: {cause}")
+            raise request.tangent_refusal(name)
     return {name: tangent for name, tangent in given.items() if name in floats}
 
 
