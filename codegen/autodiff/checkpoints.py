@@ -66,15 +66,20 @@ def checkpointed(
     """`appetites` are the elements that an iteration adds to each tape. `state` has the length of
     each array that one needs from another, and `unread` are the others that it stores to."""
     count, may_leave = trip_count(loop), loop.leave is not FALSE
+    before: list[Statement] = []
+    # A length in memory is read once, so that the segment's number gives each saved state's place.
+    state = {a: named(f"{a.name}_length", n, before) if n.arrays else n for a, n in state.items()}
     sizes = [*state.values(), algebra.integer(len(loop.carried))]
     expected = algebra.integer(_ASSUMED_STEPS) if may_leave else count
-    before: list[Statement] = []
     length = named("segment_length", _segment_length(expected, appetites, sizes), before)
     total = named("segments", pieces(count, length), before)
     segment = algebra.counter("segment", ZERO, total)
     start: list[Statement] = []
-    first = named("first", as_count(multiply(segment, length)), start)
-    steps = named("steps", algebra.minimum(as_count(subtract(count, first)), length), start)
+    # The last segment alone is not run again, so it is the first that falls short.
+    lack = ZERO if may_leave else named("lack", subtract(multiply(total, length), count), before)
+    first = named("first", as_count(subtract(multiply(segment, length), lack)), start)
+    room = as_count(subtract(length, algebra.select(compare("equal", segment, ZERO), lack, ZERO)))
+    steps = named("steps", algebra.minimum(as_count(subtract(count, first)), room), start)
     step = algebra.counter("step", ZERO, steps)
     index, changing = add(add(loop.start, first), step), {*writes([loop, *start]), segment, step}
 

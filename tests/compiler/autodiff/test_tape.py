@@ -89,6 +89,24 @@ LOOPS = {
                 h = cos(h * x[i % n])
         return h
     """,
+    "a length that a branch sets": """
+        h = x[:2] * 1
+        if x[0] > 0:
+            h = x * 2
+        for _ in range(steps):
+            h[:] = sin(h) * h[::-1] + 0.5
+        return sum(h)
+    """,
+    "that length, and break": """
+        h = x[:2] * 1
+        if x[0] > 0:
+            h = x * 2
+        for i in range(100):
+            h[:] = sin(h) * h[::-1] + 0.5
+            if i >= steps:
+                break
+        return sum(h)
+    """,
 }
 
 
