@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 
-from .ir.algebra import FALSE, TRUE, both
+from .ir.algebra import FALSE, both
 from .ir.bulk import bulk, depth, node_count
 from .ir.nodes import Expr
 from .ir.statements import Program
@@ -14,6 +14,7 @@ from .schedule.across import across
 from .schedule.batches import in_batches
 from .schedule.contractions import as_plain_maps, as_plain_sums, tile
 from .schedule.diagnosis import diagnosis, needs_diagnosis
+from .schedule.few_rows import reduce_in_order
 from .schedule.in_step import InStep, in_step
 from .schedule.polling import add_polling
 from .schedule.row_blocks import block_rows, is_blocked
@@ -110,7 +111,7 @@ def _verifying(observe: Observer) -> Observer:
     def verify_first(kernel: str, name: str, program: Program) -> None:
         if name in ("vectorise", "in_step"):
             stages[kernel] = Stage.SCHEDULED
-        elif name in ("block_rows", "tile", "diagnosis"):
+        elif name in ("block_rows", "reduce_in_order", "tile", "diagnosis"):
             stages[kernel] = Stage.SCHEDULING
         verify(program, stages.get(kernel, Stage.UNSCHEDULED), name)
         observe(kernel, name, program)
@@ -165,24 +166,23 @@ def _across(kernel: _Kernel, fused: Program, rows: Rows, scope: Scope) -> Progra
     return kernel.schedule(kernel.run(columns, prune, hoist_invariants), scope)
 
 
-def _in_step(kernel: _Kernel, ready: Program, rows: Rows, is_wanted: Expr = TRUE) -> InStep | None:
-    tiled = in_step(hoist_invariants(ready), rows.lengths, is_derivative=rows.is_derivative)
-    if not tiled:
-        return None
-    kernel.observe(kernel.name, "in_step", tiled.program)
-    program = kernel.run(tiled.program, *POLLING)
-    return replace(tiled, program=program, is_chosen=both(is_wanted, tiled.is_chosen))
+def _in_step(ready: Program, rows: Rows) -> InStep | None:
+    return in_step(hoist_invariants(ready), rows.lengths, is_derivative=rows.is_derivative)
 
 
-def _tiny_products_in_step(
-    kernel: _Kernel, fused: Program, rows: Rows, loops: Sequence[Pass]
-) -> InStep | None:
+def _tiny_in_step(fused: Program, rows: Rows, loops: Sequence[Pass]) -> InStep | None:
     """Products too short to fill a vector are plain sums, with a row in each lane."""
     is_tiny = all_are_tiny(fused)
     if is_tiny is FALSE:
         return None
     ready = reduce(lambda program, each: each(program), (as_plain_sums, *loops), fused)
-    return _in_step(kernel, ready, rows, is_tiny)
+    tiled = _in_step(ready, rows)
+    return tiled and replace(tiled, suits=both(is_tiny, tiled.suits))
+
+
+def _with_polling(kernel: _Kernel, tiled: InStep) -> InStep:
+    kernel.observe(kernel.name, "in_step", tiled.program)
+    return replace(tiled, program=kernel.run(tiled.program, *POLLING))
 
 
 def _fallback(kernel: _Kernel, traced: Program, scope: Scope) -> Program:
@@ -214,7 +214,8 @@ def lower(
     size = bulk(fused.body)
     is_small = is_shallow and size <= _MAX_COPIED_BULK
     blocked = along.run(fused, *(block_rows, prune) if has_products else ())
-    ready = along.run(blocked, *LOOPS if is_small else ())
+    loops = LOOPS if is_small else ()
+    ready = along.run(blocked, *loops)
     marked = along.run(ready, *ONE_ROW if is_small else ())
     marked = along.run(marked, mark_streams) if rows and rows.may_stream else marked
     may_vectorise = is_shallow and node_count(pruned.body) <= _MAX_VECTORISED_NODES
@@ -224,6 +225,13 @@ def lower(
     may_share = rows and not rows.may_stream and marked.count is None
     shared = along.run(marked, share_loops) if may_share and (is_small or has_products) else marked
     shared = along.run(shared, stage_rounding) if is_small and not rows else shared
+    tiled = None
+    if rows and is_shallow and size <= _MAX_IN_STEP_BULK and not rows.is_lean:
+        tiled = _tiny_in_step(fused, rows, loops) if has_products else _in_step(ready, rows)
+    if tiled and tiled.is_recurrent and tiled.rounds_otherwise and is_small and not has_products:
+        shared = reduce_in_order(shared, tiled.suits)
+        along.observe(along.name, "reduce_in_order", shared)
+        tiled = replace(tiled, rounds_otherwise=False)
     lowered = Lowered(fused, along.schedule(shared, scope), streamed_inputs(marked), scope)
     if fallback:
         lowered = replace(lowered, fallback=_fallback(kernel("fallback"), fallback, scope))
@@ -232,13 +240,7 @@ def lower(
         lowered = replace(lowered, diagnosis=kernel("diagnosis").schedule(checks, Scope.UNCHECKED))
     has_own_rows = any(each.rows for each in contracts(blocked.body))
     if rows and rows.may_share_matrices and has_products and not has_own_rows:
-        batched = _batched(kernel("batched"), fused, rows, scope, LOOPS if is_small else ())
-        lowered = replace(lowered, batched=batched)
-    if not rows or not is_shallow or size > _MAX_IN_STEP_BULK or rows.is_lean:
-        return lowered
-    if has_products:
-        tiny = _tiny_products_in_step(kernel("in_step"), fused, rows, LOOPS if is_small else ())
-        return replace(lowered, in_step=tiny)
-    if is_small:
+        lowered = replace(lowered, batched=_batched(kernel("batched"), fused, rows, scope, loops))
+    if rows and is_small and not (rows.is_lean or has_products):
         lowered = replace(lowered, across=_across(kernel("across"), fused, rows, scope))
-    return replace(lowered, in_step=_in_step(kernel("in_step"), ready, rows))
+    return replace(lowered, in_step=tiled and _with_polling(kernel("in_step"), tiled))

@@ -30,6 +30,7 @@ from ..ir.traversal import (
 )
 from .accesses import Lanes, with_room_for_lanes
 from .divergence import Varying
+from .few_rows import depends_on_order
 from .sequential import without_maps
 from .shape import NotVectorisable, Shape
 from .vectoriser import Vectoriser, expanded
@@ -48,8 +49,17 @@ class InStep:
     width: Expr  # the rows of a tile
     lengths: tuple[Expr, ...]  # of each operand's row; 0 if it isn't used
     count: Expr  # a symbol for the call's number of rows
-    is_chosen: Expr  # from that, the sizes and the parameters
+    suits: Expr  # whether the call's sizes and parameters allow it
     is_recurrent: bool  # whether it serves a sequential loop, and not only short rows
+    rounds_otherwise: bool  # than the kernel for a row at a time
+
+    @property
+    def is_chosen(self) -> Expr:
+        # Threads change the count, and must not change a bit.
+        if self.rounds_otherwise:
+            return self.suits
+        is_full_enough = compare("less_equal", self.width, algebra.multiply(self.count, integer(4)))
+        return both(self.suits, compare("less", ONE, self.count), is_full_enough)
 
 
 def _is_sequential(statement: Statement) -> bool:
@@ -141,8 +151,8 @@ def _never_growing(block: Block, most: Mapping[Array, Expr]) -> Block:
     )
 
 
-def _is_chosen(
-    program: Program, held: Sequence[tuple[Array, Expr]], width: Expr, count: Expr, room: int
+def _suits(
+    program: Program, held: Sequence[tuple[Array, Expr]], width: Expr, room: int
 ) -> Expr | None:
     """`held` has the length of each array that a row needs."""
     known, as_given = _given(program)
@@ -153,15 +163,11 @@ def _is_chosen(
         length = algebra.minimum(algebra.maximum(length, ZERO), limit)
         nbytes = algebra.add(nbytes, algebra.multiply(length, integer(array.dtype.bits // 8)))
     tests = [compare("less_equal", algebra.multiply(nbytes, width), limit)]
-    maps = _maps_to_keep_short(program.body)
-    for length in (as_given(_unguarded(each.length)) for each in maps):
+    for each in _maps_to_keep_short(program.body):
+        length = as_given(_unguarded(each.length))
         bounds = [length] if length.free <= known else program.sizes
         tests += (compare("less_equal", bound, integer(_SHORT_ROW)) for bound in bounds)
-    # In step, a reduction rounds in another order. Threads change the count, and must not change
-    # a bit, so then the count has no say.
-    reorders = any(r.value.dtype.is_inexact for each in maps for r in each.reductions)
-    is_full_enough = compare("less_equal", width, algebra.multiply(count, integer(4)))
-    return both(*tests, TRUE if reorders else is_full_enough)
+    return both(*tests)
 
 
 def _knowing_short_sizes(program: Program) -> tuple[Block, dict[Expr, int]]:
@@ -214,11 +220,13 @@ def in_step(program: Program, lengths: Sequence[Expr], *, is_derivative: bool) -
     count = symbol("count", INT64, (0, MAX_SIZE))
     held = [*zip(program.operands, lengths, strict=True), *scratch.items()]
     room = _MAX_TILE_NBYTES * (_TAPE_FACTOR if is_derivative else 1)
-    is_chosen = _is_chosen(program, held, shape.width, count, room)
-    if is_chosen is None or is_chosen is algebra.FALSE:
+    suits = _suits(program, held, shape.width, room)
+    if suits is None or suits is algebra.FALSE:
         return None
     operands = tuple(tiles[array] for array in program.operands)
     tiled = replace(program, body=body, operands=operands, sizes=sizes)
     # Only a loop that the formula wrote has a place. The others visit the elements of an array.
     has_steps = is_recurrent or any(isinstance(s, Loop) and s.where for s in descend(program.body))
-    return InStep(tiled, shape.width, tuple(lengths), count, both(is_usual, is_chosen), has_steps)
+    reorders = any(map(depends_on_order, _inner_maps(program.body)))
+    suits = both(is_usual, suits)
+    return InStep(tiled, shape.width, tuple(lengths), count, suits, has_steps, reorders)

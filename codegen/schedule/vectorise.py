@@ -46,8 +46,12 @@ def _as_scalar_loop(each: Map) -> Block:
     return (replace(as_loop(each), is_independent=only_calls_c),)
 
 
+def is_unrolled(each: Map) -> bool:
+    return each.length.span[1] < (_LEAST_REDUCED_LENGTH if each.reductions else _LEAST_LENGTH)
+
+
 def _why_not_tried(each: Map, scope: Scope) -> str | None:
-    if each.length.span[1] < (_LEAST_REDUCED_LENGTH if each.reductions else _LEAST_LENGTH):
+    if is_unrolled(each):
         return "it is short enough to be unrolled"
     if scope is Scope.UNCHECKED and any(isinstance(s, Check) for s in descend([each])):
         return "it holds a check, which must stop it before the next store"

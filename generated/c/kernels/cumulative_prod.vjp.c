@@ -348,7 +348,7 @@ static opsmith_status cumulative_prod__vjp_float32_loop(opsmith_call *call) {
     const int64_t t2 = t * 4;
     const int64_t t3 = OPSMITH_LANES32 * 2;
     const int64_t t4 = (opsmith_minimum_int64(y_length, 33554432) * 4 + t2 + t2 + t * 8) * t3;
-    if (!((t4 <= 33554432) & (t3 <= count * 4))) return cumulative_prod__vjp_float32_checked(call);
+    if (!(((t4 <= 33554432) & (1 < count)) & (t3 <= count * 4))) return cumulative_prod__vjp_float32_checked(call);
     return opsmith_run_in_tiles(call, cumulative_prod__vjp_float32_in_step, cumulative_prod__vjp_float32_checked, t3, 2, 3,
         (const int64_t[]){y_length, n, n}, (const uint8_t[]){4, 4, 4});
 }
@@ -676,7 +676,7 @@ static opsmith_status cumulative_prod__vjp_float64_loop(opsmith_call *call) {
     const int64_t t = opsmith_minimum_int64(n, 33554432) * 8;
     const int64_t t2 = OPSMITH_LANES64 * 2;
     const bool t3 = (opsmith_minimum_int64(y_length, 33554432) * 8 + t + t + t) * t2 <= 33554432;
-    if (!(t3 & (t2 <= count * 4))) return cumulative_prod__vjp_float64_checked(call);
+    if (!((t3 & (1 < count)) & (t2 <= count * 4))) return cumulative_prod__vjp_float64_checked(call);
     return opsmith_run_in_tiles(call, cumulative_prod__vjp_float64_in_step, cumulative_prod__vjp_float64_checked, t2, 2, 3,
         (const int64_t[]){y_length, n, n}, (const uint8_t[]){8, 8, 8});
 }

@@ -1194,7 +1194,7 @@ static opsmith_status cumulative_sum_float32_loop(opsmith_call *call) {
     const int64_t t = n + (int64_t)include_initial;
     const int64_t t2 = opsmith_minimum_int64(n, 8388608) * 4 + opsmith_minimum_int64(t, 8388608) * 4;
     const int64_t t3 = OPSMITH_LANES32 * 2;
-    if (!((t2 * t3 <= 8388608) & (t3 <= count * 4))) return cumulative_sum_float32_along(call);
+    if (!(((t2 * t3 <= 8388608) & (1 < count)) & (t3 <= count * 4))) return cumulative_sum_float32_along(call);
     return opsmith_run_in_tiles(call, cumulative_sum_float32_in_step, cumulative_sum_float32_along, t3, 1, 2,
         (const int64_t[]){n, t}, (const uint8_t[]){4, 4});
 }
@@ -1364,7 +1364,7 @@ static opsmith_status cumulative_sum_float64_loop(opsmith_call *call) {
     const int64_t t = n + (int64_t)include_initial;
     const int64_t t2 = opsmith_minimum_int64(n, 8388608) * 8 + opsmith_minimum_int64(t, 8388608) * 8;
     const int64_t t3 = OPSMITH_LANES64 * 2;
-    if (!((t2 * t3 <= 8388608) & (t3 <= count * 4))) return cumulative_sum_float64_along(call);
+    if (!(((t2 * t3 <= 8388608) & (1 < count)) & (t3 <= count * 4))) return cumulative_sum_float64_along(call);
     return opsmith_run_in_tiles(call, cumulative_sum_float64_in_step, cumulative_sum_float64_along, t3, 1, 2,
         (const int64_t[]){n, t}, (const uint8_t[]){8, 8});
 }

@@ -1027,7 +1027,8 @@ static opsmith_status prod_float32_loop(opsmith_call *call) {
     const int64_t count = call->count;
     const int64_t n = call->sizes[0];
     const int64_t t = OPSMITH_LANES32 * 2;
-    if (!(((opsmith_minimum_int64(n, 8388608) * 4 + 4) * t <= 8388608) & (t <= count * 4))) return prod_float32_along(call);
+    const bool t2 = ((opsmith_minimum_int64(n, 8388608) * 4 + 4) * t <= 8388608) & (1 < count);
+    if (!(t2 & (t <= count * 4))) return prod_float32_along(call);
     return opsmith_run_in_tiles(call, prod_float32_in_step, prod_float32_along, t, 1, 2,
         (const int64_t[]){n, 1}, (const uint8_t[]){4, 4});
 }
@@ -1169,7 +1170,8 @@ static opsmith_status prod_float64_loop(opsmith_call *call) {
     const int64_t count = call->count;
     const int64_t n = call->sizes[0];
     const int64_t t = OPSMITH_LANES64 * 2;
-    if (!(((opsmith_minimum_int64(n, 8388608) * 8 + 8) * t <= 8388608) & (t <= count * 4))) return prod_float64_along(call);
+    const bool t2 = ((opsmith_minimum_int64(n, 8388608) * 8 + 8) * t <= 8388608) & (1 < count);
+    if (!(t2 & (t <= count * 4))) return prod_float64_along(call);
     return opsmith_run_in_tiles(call, prod_float64_in_step, prod_float64_along, t, 1, 2,
         (const int64_t[]){n, 1}, (const uint8_t[]){8, 8});
 }

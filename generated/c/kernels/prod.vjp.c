@@ -310,7 +310,7 @@ static opsmith_status prod__vjp_float32_loop(opsmith_call *call) {
     const int64_t t = opsmith_minimum_int64(n, 33554432);
     const int64_t t2 = t * 4;
     const int64_t t3 = OPSMITH_LANES32 * 2;
-    if (!(((t2 + 4 + t2 + t * 8) * t3 <= 33554432) & (t3 <= count * 4))) return prod__vjp_float32_checked(call);
+    if (!((((t2 + 4 + t2 + t * 8) * t3 <= 33554432) & (1 < count)) & (t3 <= count * 4))) return prod__vjp_float32_checked(call);
     return opsmith_run_in_tiles(call, prod__vjp_float32_in_step, prod__vjp_float32_checked, t3, 2, 3,
         (const int64_t[]){1, n, n}, (const uint8_t[]){4, 4, 4});
 }
@@ -588,7 +588,7 @@ static opsmith_status prod__vjp_float64_loop(opsmith_call *call) {
     const int64_t n = call->sizes[0];
     const int64_t t = opsmith_minimum_int64(n, 33554432) * 8;
     const int64_t t2 = OPSMITH_LANES64 * 2;
-    if (!(((t + 8 + t + t) * t2 <= 33554432) & (t2 <= count * 4))) return prod__vjp_float64_checked(call);
+    if (!((((t + 8 + t + t) * t2 <= 33554432) & (1 < count)) & (t2 <= count * 4))) return prod__vjp_float64_checked(call);
     return opsmith_run_in_tiles(call, prod__vjp_float64_in_step, prod__vjp_float64_checked, t2, 2, 3,
         (const int64_t[]){1, n, n}, (const uint8_t[]){8, 8, 8});
 }

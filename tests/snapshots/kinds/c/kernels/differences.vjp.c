@@ -220,7 +220,8 @@ static opsmith_status differences__vjp_float64_loop(opsmith_call *call) {
     const int64_t lag = call->parameters[0].integer;
     const int64_t t = opsmith_minimum_int64(d_length, 33554432) * 8 + opsmith_minimum_int64(n, 33554432) * 8;
     const int64_t t2 = OPSMITH_LANES64 * 2;
-    if (!(((1 <= lag) & (lag <= INT64_C(281474976710656))) & ((t * t2 <= 33554432) & (t2 <= count * 4)))) return differences__vjp_float64_along(call);
+    const bool t3 = ((1 <= lag) & (lag <= INT64_C(281474976710656))) & (t * t2 <= 33554432);
+    if (!((t3 & (1 < count)) & (t2 <= count * 4))) return differences__vjp_float64_along(call);
     return opsmith_run_in_tiles(call, differences__vjp_float64_in_step, differences__vjp_float64_along, t2, 2, 3,
         (const int64_t[]){d_length, 0, n}, (const uint8_t[]){8, 8, 8});
 }
