@@ -99,7 +99,8 @@ def _write_loops(unit: Unit, name: str, lowered: Lowered) -> tuple[str, str]:
     if second:
         role = "diagnosis" if second is diagnosis else "fallback"
         other = write_loop(unit, f"{name}_{role}", second, is_rare=second is not diagnosis)
-        loop = write_backed(unit, f"{name}_{'checked' if in_step else 'loop'}", loop, other, role)
+        backed = f"{name}_{'checked' if in_step else 'loop'}"
+        loop = write_backed(unit, backed, loop, other, role, lowered.along)
     if in_step:
         tiled = write_loop(unit, f"{name}_in_step", in_step.program, is_tiled=True)
         loop = write_choice(unit, f"{name}_loop", loop, tiled, in_step)

@@ -75,11 +75,12 @@ def checkpointed(
     total = named("segments", pieces(count, length), before)
     segment = algebra.counter("segment", ZERO, total)
     start: list[Statement] = []
-    # The last segment alone is not run again, so it is the first that falls short.
-    lack = ZERO if may_leave else named("lack", subtract(multiply(total, length), count), before)
-    first = named("first", as_count(subtract(multiply(segment, length), lack)), start)
-    room = as_count(subtract(length, algebra.select(compare("equal", segment, ZERO), lack, ZERO)))
-    steps = named("steps", algebra.minimum(as_count(subtract(count, first)), room), start)
+    # Only the last segment runs just once. So where the count is known, the first is the short one.
+    spare = ZERO if may_leave else named("spare", subtract(multiply(total, length), count), before)
+    first = named("first", as_count(subtract(multiply(segment, length), spare)), start)
+    skipped = algebra.select(compare("equal", segment, ZERO), spare, ZERO)
+    most = as_count(subtract(length, skipped))
+    steps = named("steps", algebra.minimum(as_count(subtract(count, first)), most), start)
     step = algebra.counter("step", ZERO, steps)
     index, changing = add(add(loop.start, first), step), {*writes([loop, *start]), segment, step}
 
@@ -94,6 +95,7 @@ def checkpointed(
     saved = Nest(changing, None if may_leave else as_count(subtract(total, ONE)), segment)
     arrays, site = snapshot(Site.of(saved), state), Site.of(saved)
     slots = [site.slot(f"{each.symbol.label}_saved", each.symbol.dtype) for each in outer]
+    assert not saved.tops  # a `break` would leave a state on a stack
     variables = [Store(s.array, s.at(), each.symbol) for s, each in zip(slots, outer, strict=True)]
     saving = If(
         compare("less", add(segment, ONE), total), (*saved.growth, *arrays.forward, *variables)

@@ -134,10 +134,12 @@ def write_loop(
     return unit.add(name, _Function(unit, name, program).render(template, attributes=attributes))
 
 
-def write_backed(unit: Unit, name: str, loop: str, second: str, role: str) -> str:
+def write_backed(unit: Unit, name: str, loop: str, second: str, role: str, program: Program) -> str:
     """The loop that runs a second one if the first fails: its "diagnosis" or its "fallback"."""
-    text = render("kernel_backed.c.j2", name=name, loop=loop, second=second, role=role)
-    return unit.add(name, text)
+    arguments: list[object] = [loop, second]
+    if role == "fallback" and program.count is None:
+        role, arguments = "row_fallback", [*arguments, len(program.operands)]
+    return unit.add(name, render("kernel_backed.c.j2", name=name, arguments=arguments, role=role))
 
 
 def write_batch_choice(unit: Unit, name: str, along: str, together: str, batched: Batched) -> str:
@@ -165,6 +167,7 @@ def write_choice(unit: Unit, name: str, along: str, tiled: str, in_step: InStep)
         along=along,
         tiled=tiled,
         is_chosen=is_chosen,
+        rounds_otherwise=in_step.rounds_otherwise,
         width=width,
         lengths=lengths,
         itemsizes=[array.dtype.bits // 8 for array in program.operands],

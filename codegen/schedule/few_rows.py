@@ -18,12 +18,9 @@ from ..ir.cost import is_slow
 from ..ir.nodes import POSITION, Expr, new_scratch, symbol, walk
 from ..ir.statements import Allocate, Block, If, Let, Map, Merged, Program, Statement, Store
 from ..ir.traversal import with_blocks
+from .in_step import depends_on_order, short_lengths
 from .sequential import as_loop
 from .vectorise import is_unrolled
-
-
-def depends_on_order(each: Map) -> bool:
-    return any(reduction.value.dtype.is_inexact for reduction in each.reductions)
 
 
 def _with_new_totals(each: Map) -> Map:
@@ -34,10 +31,11 @@ def _with_new_totals(each: Map) -> Map:
     return replace(each, reductions=tuple(totals))
 
 
-def _in_order(each: Map) -> Block:
+def _in_order(each: Map, *, is_short: bool) -> Block:
     """Only the reductions need to be scalar. What they take in is still worth a vector."""
     values = [reduction.value for reduction in each.reductions]
-    if not each.stores and not any(map(is_slow, walk(values, lambda expr: POSITION in expr.free))):
+    is_costly = any(map(is_slow, walk(values, lambda expr: POSITION in expr.free)))
+    if not is_short or not (each.stores or is_costly):
         return (as_loop(each),)
     terms = [new_scratch("terms", value.dtype, each.length.span[1]) for value in values]
     stores = (Store(array, POSITION, value) for array, value in zip(terms, values))
@@ -51,6 +49,7 @@ def _in_order(each: Map) -> Block:
 
 def reduce_in_order(program: Program, could_run_in_step: Expr) -> Program:
     test = Let(symbol("in_order", BOOL), could_run_in_step)
+    short = short_lengths(program)
 
     def changed(statement: Statement) -> Statement:
         if not isinstance(statement, Map):
@@ -59,7 +58,8 @@ def reduce_in_order(program: Program, could_run_in_step: Expr) -> Program:
             return statement
         in_order, in_lanes = _with_new_totals(statement), _with_new_totals(statement)
         totals = ([r.symbol for r in each.reductions] for each in (statement, in_order, in_lanes))
-        return If(test.symbol, _in_order(in_order), (in_lanes,), tuple(map(Merged, *totals)))
+        chosen = _in_order(in_order, is_short=statement.length in short)
+        return If(test.symbol, chosen, (in_lanes,), tuple(map(Merged, *totals)))
 
     def block(statements: Block) -> Block:
         return tuple(map(changed, statements))

@@ -30,7 +30,6 @@ from ..ir.traversal import (
 )
 from .accesses import Lanes, with_room_for_lanes
 from .divergence import Varying
-from .few_rows import depends_on_order
 from .sequential import without_maps
 from .shape import NotVectorisable, Shape
 from .vectoriser import Vectoriser, expanded
@@ -51,7 +50,7 @@ class InStep:
     count: Expr  # a symbol for the call's number of rows
     suits: Expr  # whether the call's sizes and parameters allow it
     is_recurrent: bool  # whether it serves a sequential loop, and not only short rows
-    rounds_otherwise: bool  # than the kernel for a row at a time
+    rounds_otherwise: bool  # whether a row at a time may give other bits
 
     @property
     def is_chosen(self) -> Expr:
@@ -75,6 +74,11 @@ def _inner_maps(block: Block, is_nested: bool = False) -> Iterator[Map]:
             yield from _inner_maps(children(statement), is_nested or is_loop)
         elif is_nested or statement.reductions:
             yield statement
+
+
+def depends_on_order(each: Map) -> bool:
+    """Even a maximum does, in which of two zeros or NaNs it gives."""
+    return any(reduction.value.dtype.is_inexact for reduction in each.reductions)
 
 
 def _only_moves(each: Map) -> bool:
@@ -128,6 +132,13 @@ def _given(program: Program) -> tuple[set[Expr], Rewriter]:
         if let.value.free <= known | values.keys():
             values[let.symbol] = algebra.substitute(let.value, values)
     return known, Rewriter(values)
+
+
+def short_lengths(program: Program) -> set[Expr]:
+    """Those of its maps that can't be long in a call that suits rows in step."""
+    known, as_given = _given(program)
+    lengths = (each.length for each in _maps_to_keep_short(program.body))
+    return {length for length in lengths if as_given(_unguarded(length)).free <= known}
 
 
 def _scratch_lengths(program: Program) -> dict[Array, Expr] | None:

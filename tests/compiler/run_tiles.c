@@ -74,7 +74,7 @@ static opsmith_status run(int64_t step, opsmith_call *call) {
     *call = (opsmith_call){.count = count, .data = data, .steps = steps};
     groups_done = 0;
     return opsmith_run_in_tiles(call, in_step, along, width, RESULT, OPERAND_COUNT,
-                                (int64_t[]){length, 0, length}, (uint8_t[]){size, 8, size});
+                                (int64_t[]){length, 0, length}, (uint8_t[]){size, 8, size}, false);
 }
 
 static void check_results(int64_t step) {

@@ -1600,7 +1600,7 @@ static opsmith_status argmin_float32_loop(opsmith_call *call) {
     const bool t = (opsmith_minimum_int64(n, 8388608) * 4 + 8) * OPSMITH_LANES32 <= 8388608;
     if (!(t & (n <= 24))) return argmin_float32_along(call);
     return opsmith_run_in_tiles(call, argmin_float32_in_step, argmin_float32_along, OPSMITH_LANES32, 1, 2,
-        (const int64_t[]){n, 1}, (const uint8_t[]){4, 8});
+        (const int64_t[]){n, 1}, (const uint8_t[]){4, 8}, true);
 }
 
 static opsmith_status argmin_float32_across(opsmith_call *call) {
@@ -1797,7 +1797,7 @@ static opsmith_status argmin_float64_loop(opsmith_call *call) {
     const bool t = (opsmith_minimum_int64(n, 8388608) * 8 + 8) * OPSMITH_LANES64 <= 8388608;
     if (!(t & (n <= 24))) return argmin_float64_along(call);
     return opsmith_run_in_tiles(call, argmin_float64_in_step, argmin_float64_along, OPSMITH_LANES64, 1, 2,
-        (const int64_t[]){n, 1}, (const uint8_t[]){8, 8});
+        (const int64_t[]){n, 1}, (const uint8_t[]){8, 8}, true);
 }
 
 static opsmith_status argmin_float64_across(opsmith_call *call) {

@@ -231,7 +231,7 @@ static opsmith_status cumulative_prod__jvp_float32_fallback(opsmith_call *call) 
 }
 
 static opsmith_status cumulative_prod__jvp_float32_loop(opsmith_call *call) {
-    return opsmith_run_with_fallback(call, cumulative_prod__jvp_float32_along, cumulative_prod__jvp_float32_fallback);
+    return opsmith_run_with_row_fallback(call, cumulative_prod__jvp_float32_along, cumulative_prod__jvp_float32_fallback, 3);
 }
 
 static inline opsmith_status cumulative_prod__jvp_float64_along_row(
@@ -461,7 +461,7 @@ static opsmith_status cumulative_prod__jvp_float64_fallback(opsmith_call *call) 
 }
 
 static opsmith_status cumulative_prod__jvp_float64_loop(opsmith_call *call) {
-    return opsmith_run_with_fallback(call, cumulative_prod__jvp_float64_along, cumulative_prod__jvp_float64_fallback);
+    return opsmith_run_with_row_fallback(call, cumulative_prod__jvp_float64_along, cumulative_prod__jvp_float64_fallback, 3);
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(opsmith_jvp_opsmith_cumulative_prod_loops)[] = {

@@ -215,7 +215,7 @@ static opsmith_status cumulative_prod__vjp_float32_fallback(opsmith_call *call) 
 }
 
 static opsmith_status cumulative_prod__vjp_float32_checked(opsmith_call *call) {
-    return opsmith_run_with_fallback(call, cumulative_prod__vjp_float32_along, cumulative_prod__vjp_float32_fallback);
+    return opsmith_run_with_row_fallback(call, cumulative_prod__vjp_float32_along, cumulative_prod__vjp_float32_fallback, 3);
 }
 
 static opsmith_status cumulative_prod__vjp_float32_in_step(opsmith_call *call) {
@@ -350,7 +350,7 @@ static opsmith_status cumulative_prod__vjp_float32_loop(opsmith_call *call) {
     const int64_t t4 = (opsmith_minimum_int64(y_length, 33554432) * 4 + t2 + t2 + t * 8) * t3;
     if (!(((t4 <= 33554432) & (1 < count)) & (t3 <= count * 4))) return cumulative_prod__vjp_float32_checked(call);
     return opsmith_run_in_tiles(call, cumulative_prod__vjp_float32_in_step, cumulative_prod__vjp_float32_checked, t3, 2, 3,
-        (const int64_t[]){y_length, n, n}, (const uint8_t[]){4, 4, 4});
+        (const int64_t[]){y_length, n, n}, (const uint8_t[]){4, 4, 4}, false);
 }
 
 static inline opsmith_status cumulative_prod__vjp_float64_along_row(
@@ -572,7 +572,7 @@ static opsmith_status cumulative_prod__vjp_float64_fallback(opsmith_call *call) 
 }
 
 static opsmith_status cumulative_prod__vjp_float64_checked(opsmith_call *call) {
-    return opsmith_run_with_fallback(call, cumulative_prod__vjp_float64_along, cumulative_prod__vjp_float64_fallback);
+    return opsmith_run_with_row_fallback(call, cumulative_prod__vjp_float64_along, cumulative_prod__vjp_float64_fallback, 3);
 }
 
 static opsmith_status cumulative_prod__vjp_float64_in_step(opsmith_call *call) {
@@ -678,7 +678,7 @@ static opsmith_status cumulative_prod__vjp_float64_loop(opsmith_call *call) {
     const bool t3 = (opsmith_minimum_int64(y_length, 33554432) * 8 + t + t + t) * t2 <= 33554432;
     if (!((t3 & (1 < count)) & (t2 <= count * 4))) return cumulative_prod__vjp_float64_checked(call);
     return opsmith_run_in_tiles(call, cumulative_prod__vjp_float64_in_step, cumulative_prod__vjp_float64_checked, t2, 2, 3,
-        (const int64_t[]){y_length, n, n}, (const uint8_t[]){8, 8, 8});
+        (const int64_t[]){y_length, n, n}, (const uint8_t[]){8, 8, 8}, false);
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(opsmith_vjp_opsmith_cumulative_prod_loops)[] = {

@@ -1196,7 +1196,7 @@ static opsmith_status cumulative_sum_float32_loop(opsmith_call *call) {
     const int64_t t3 = OPSMITH_LANES32 * 2;
     if (!(((t2 * t3 <= 8388608) & (1 < count)) & (t3 <= count * 4))) return cumulative_sum_float32_along(call);
     return opsmith_run_in_tiles(call, cumulative_sum_float32_in_step, cumulative_sum_float32_along, t3, 1, 2,
-        (const int64_t[]){n, t}, (const uint8_t[]){4, 4});
+        (const int64_t[]){n, t}, (const uint8_t[]){4, 4}, false);
 }
 
 static opsmith_status cumulative_sum_float32_across(opsmith_call *call) {
@@ -1366,7 +1366,7 @@ static opsmith_status cumulative_sum_float64_loop(opsmith_call *call) {
     const int64_t t3 = OPSMITH_LANES64 * 2;
     if (!(((t2 * t3 <= 8388608) & (1 < count)) & (t3 <= count * 4))) return cumulative_sum_float64_along(call);
     return opsmith_run_in_tiles(call, cumulative_sum_float64_in_step, cumulative_sum_float64_along, t3, 1, 2,
-        (const int64_t[]){n, t}, (const uint8_t[]){8, 8});
+        (const int64_t[]){n, t}, (const uint8_t[]){8, 8}, false);
 }
 
 static opsmith_status cumulative_sum_float64_across(opsmith_call *call) {

@@ -134,7 +134,7 @@ static opsmith_status cumulative_sum__vjp_float32_loop(opsmith_call *call) {
     const int64_t t2 = OPSMITH_LANES32 * 2;
     if (!(((t * t2 <= 33554432) & (1 < count)) & (t2 <= count * 4))) return cumulative_sum__vjp_float32_along(call);
     return opsmith_run_in_tiles(call, cumulative_sum__vjp_float32_in_step, cumulative_sum__vjp_float32_along, t2, 2, 3,
-        (const int64_t[]){y_length, 0, n}, (const uint8_t[]){4, 4, 4});
+        (const int64_t[]){y_length, 0, n}, (const uint8_t[]){4, 4, 4}, false);
 }
 
 static opsmith_status cumulative_sum__vjp_float32_across(opsmith_call *call) {
@@ -341,7 +341,7 @@ static opsmith_status cumulative_sum__vjp_float64_loop(opsmith_call *call) {
     const int64_t t2 = OPSMITH_LANES64 * 2;
     if (!(((t * t2 <= 33554432) & (1 < count)) & (t2 <= count * 4))) return cumulative_sum__vjp_float64_along(call);
     return opsmith_run_in_tiles(call, cumulative_sum__vjp_float64_in_step, cumulative_sum__vjp_float64_along, t2, 2, 3,
-        (const int64_t[]){y_length, 0, n}, (const uint8_t[]){8, 8, 8});
+        (const int64_t[]){y_length, 0, n}, (const uint8_t[]){8, 8, 8}, false);
 }
 
 static opsmith_status cumulative_sum__vjp_float64_across(opsmith_call *call) {

@@ -562,7 +562,7 @@ static opsmith_status layer_norm__vjp_float32_loop(opsmith_call *call) {
     const int64_t t = opsmith_minimum_int64(n, 33554432) * 4;
     if (!(((t + t + t + t + t + t) * OPSMITH_LANES32 <= 33554432) & (n <= 24))) return layer_norm__vjp_float32_along(call);
     return opsmith_run_in_tiles(call, layer_norm__vjp_float32_in_step, layer_norm__vjp_float32_along, OPSMITH_LANES32, 4, 7,
-        (const int64_t[]){n, n, n, 0, n, n, n}, (const uint8_t[]){4, 4, 4, 4, 4, 4, 4});
+        (const int64_t[]){n, n, n, 0, n, n, n}, (const uint8_t[]){4, 4, 4, 4, 4, 4, 4}, true);
 }
 
 typedef struct { const double *d_result; const double *x; const double *weight; double *d_bias; int64_t batch; int64_t t; int64_t row; int64_t d_result_step; int64_t x_step; int64_t weight_step; int64_t d_bias_step; } layer_norm__vjp_float64_fold1_inputs;
@@ -1024,7 +1024,7 @@ static opsmith_status layer_norm__vjp_float64_loop(opsmith_call *call) {
     const int64_t t = opsmith_minimum_int64(n, 33554432) * 8;
     if (!(((t + t + t + t + t + t) * OPSMITH_LANES64 <= 33554432) & (n <= 24))) return layer_norm__vjp_float64_along(call);
     return opsmith_run_in_tiles(call, layer_norm__vjp_float64_in_step, layer_norm__vjp_float64_along, OPSMITH_LANES64, 4, 7,
-        (const int64_t[]){n, n, n, 0, n, n, n}, (const uint8_t[]){8, 8, 8, 8, 8, 8, 8});
+        (const int64_t[]){n, n, n, 0, n, n, n}, (const uint8_t[]){8, 8, 8, 8, 8, 8, 8}, true);
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(opsmith_vjp_opsmith_layer_norm_loops)[] = {

@@ -214,7 +214,7 @@ static opsmith_status log_softmax_float32_loop(opsmith_call *call) {
     const int64_t t = opsmith_minimum_int64(n, 8388608) * 4;
     if (!(((t + t) * OPSMITH_LANES32 <= 8388608) & (n <= 24))) return log_softmax_float32_along(call);
     return opsmith_run_in_tiles(call, log_softmax_float32_in_step, log_softmax_float32_along, OPSMITH_LANES32, 1, 2,
-        (const int64_t[]){n, n}, (const uint8_t[]){4, 4});
+        (const int64_t[]){n, n}, (const uint8_t[]){4, 4}, true);
 }
 
 typedef struct { const double *x; int64_t batch; int64_t t; int64_t row; int64_t x_step; } log_softmax_float64_fold1_inputs;
@@ -413,7 +413,7 @@ static opsmith_status log_softmax_float64_loop(opsmith_call *call) {
     const int64_t t = opsmith_minimum_int64(n, 8388608) * 8;
     if (!(((t + t) * OPSMITH_LANES64 <= 8388608) & (n <= 24))) return log_softmax_float64_along(call);
     return opsmith_run_in_tiles(call, log_softmax_float64_in_step, log_softmax_float64_along, OPSMITH_LANES64, 1, 2,
-        (const int64_t[]){n, n}, (const uint8_t[]){8, 8});
+        (const int64_t[]){n, n}, (const uint8_t[]){8, 8}, true);
 }
 
 typedef struct { const uint16_t *x; int64_t batch; int64_t t; int64_t row; int64_t x_step; } log_softmax_float16_fold1_inputs;

@@ -294,7 +294,7 @@ static opsmith_status log_softmax__vjp_float32_loop(opsmith_call *call) {
     const int64_t t = opsmith_minimum_int64(n, 33554432) * 4;
     if (!(((t + t + t + t) * OPSMITH_LANES32 <= 33554432) & (n <= 24))) return log_softmax__vjp_float32_along(call);
     return opsmith_run_in_tiles(call, log_softmax__vjp_float32_in_step, log_softmax__vjp_float32_along, OPSMITH_LANES32, 2, 3,
-        (const int64_t[]){n, n, n}, (const uint8_t[]){4, 4, 4});
+        (const int64_t[]){n, n, n}, (const uint8_t[]){4, 4, 4}, true);
 }
 
 typedef struct { const double *x; const double *d_result; int64_t batch; int64_t t; int64_t row; int64_t x_step; int64_t d_result_step; } log_softmax__vjp_float64_fold1_inputs;
@@ -552,7 +552,7 @@ static opsmith_status log_softmax__vjp_float64_loop(opsmith_call *call) {
     const int64_t t = opsmith_minimum_int64(n, 33554432) * 8;
     if (!(((t + t + t + t) * OPSMITH_LANES64 <= 33554432) & (n <= 24))) return log_softmax__vjp_float64_along(call);
     return opsmith_run_in_tiles(call, log_softmax__vjp_float64_in_step, log_softmax__vjp_float64_along, OPSMITH_LANES64, 2, 3,
-        (const int64_t[]){n, n, n}, (const uint8_t[]){8, 8, 8});
+        (const int64_t[]){n, n, n}, (const uint8_t[]){8, 8, 8}, true);
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(opsmith_vjp_opsmith_log_softmax_loops)[] = {

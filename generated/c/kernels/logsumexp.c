@@ -187,7 +187,7 @@ static opsmith_status logsumexp_float32_loop(opsmith_call *call) {
     const bool t = (opsmith_minimum_int64(n, 8388608) * 4 + 4) * OPSMITH_LANES32 <= 8388608;
     if (!(t & (n <= 24))) return logsumexp_float32_along(call);
     return opsmith_run_in_tiles(call, logsumexp_float32_in_step, logsumexp_float32_along, OPSMITH_LANES32, 1, 2,
-        (const int64_t[]){n, 1}, (const uint8_t[]){4, 4});
+        (const int64_t[]){n, 1}, (const uint8_t[]){4, 4}, true);
 }
 
 typedef struct { const double *x; int64_t batch; int64_t t; int64_t row; int64_t x_step; } logsumexp_float64_fold1_inputs;
@@ -361,7 +361,7 @@ static opsmith_status logsumexp_float64_loop(opsmith_call *call) {
     const bool t = (opsmith_minimum_int64(n, 8388608) * 8 + 8) * OPSMITH_LANES64 <= 8388608;
     if (!(t & (n <= 24))) return logsumexp_float64_along(call);
     return opsmith_run_in_tiles(call, logsumexp_float64_in_step, logsumexp_float64_along, OPSMITH_LANES64, 1, 2,
-        (const int64_t[]){n, 1}, (const uint8_t[]){8, 8});
+        (const int64_t[]){n, 1}, (const uint8_t[]){8, 8}, true);
 }
 
 typedef struct { const uint16_t *x; int64_t batch; int64_t t; int64_t row; int64_t x_step; } logsumexp_float16_fold1_inputs;

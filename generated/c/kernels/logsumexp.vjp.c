@@ -243,7 +243,7 @@ static opsmith_status logsumexp__vjp_float32_loop(opsmith_call *call) {
     const int64_t t = opsmith_minimum_int64(n, 33554432) * 4;
     if (!(((t + 4 + t + t) * OPSMITH_LANES32 <= 33554432) & (n <= 24))) return logsumexp__vjp_float32_along(call);
     return opsmith_run_in_tiles(call, logsumexp__vjp_float32_in_step, logsumexp__vjp_float32_along, OPSMITH_LANES32, 2, 3,
-        (const int64_t[]){1, n, n}, (const uint8_t[]){4, 4, 4});
+        (const int64_t[]){1, n, n}, (const uint8_t[]){4, 4, 4}, true);
 }
 
 typedef struct { const double *x; int64_t batch; int64_t t; int64_t row; int64_t x_step; } logsumexp__vjp_float64_fold1_inputs;
@@ -471,7 +471,7 @@ static opsmith_status logsumexp__vjp_float64_loop(opsmith_call *call) {
     const int64_t t = opsmith_minimum_int64(n, 33554432) * 8;
     if (!(((t + 8 + t + t) * OPSMITH_LANES64 <= 33554432) & (n <= 24))) return logsumexp__vjp_float64_along(call);
     return opsmith_run_in_tiles(call, logsumexp__vjp_float64_in_step, logsumexp__vjp_float64_along, OPSMITH_LANES64, 2, 3,
-        (const int64_t[]){1, n, n}, (const uint8_t[]){8, 8, 8});
+        (const int64_t[]){1, n, n}, (const uint8_t[]){8, 8, 8}, true);
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(opsmith_vjp_opsmith_logsumexp_loops)[] = {

@@ -1110,7 +1110,7 @@ static opsmith_status max_float32_loop(opsmith_call *call) {
     const bool t = (opsmith_minimum_int64(n, 8388608) * 4 + 4) * OPSMITH_LANES32 <= 8388608;
     if (!(t & (n <= 24))) return max_float32_along(call);
     return opsmith_run_in_tiles(call, max_float32_in_step, max_float32_along, OPSMITH_LANES32, 1, 2,
-        (const int64_t[]){n, 1}, (const uint8_t[]){4, 4});
+        (const int64_t[]){n, 1}, (const uint8_t[]){4, 4}, true);
 }
 
 static opsmith_status max_float32_across(opsmith_call *call) {
@@ -1255,7 +1255,7 @@ static opsmith_status max_float64_loop(opsmith_call *call) {
     const bool t = (opsmith_minimum_int64(n, 8388608) * 8 + 8) * OPSMITH_LANES64 <= 8388608;
     if (!(t & (n <= 24))) return max_float64_along(call);
     return opsmith_run_in_tiles(call, max_float64_in_step, max_float64_along, OPSMITH_LANES64, 1, 2,
-        (const int64_t[]){n, 1}, (const uint8_t[]){8, 8});
+        (const int64_t[]){n, 1}, (const uint8_t[]){8, 8}, true);
 }
 
 static opsmith_status max_float64_across(opsmith_call *call) {

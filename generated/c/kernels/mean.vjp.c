@@ -70,7 +70,7 @@ static opsmith_status mean__vjp_float32_loop(opsmith_call *call) {
     const bool t = (opsmith_minimum_int64(n, 33554432) * 4 + 4) * OPSMITH_LANES32 <= 33554432;
     if (!((t & (1 < count)) & (OPSMITH_LANES32 <= count * 4))) return mean__vjp_float32_along(call);
     return opsmith_run_in_tiles(call, mean__vjp_float32_in_step, mean__vjp_float32_along, OPSMITH_LANES32, 2, 3,
-        (const int64_t[]){1, 0, n}, (const uint8_t[]){4, 4, 4});
+        (const int64_t[]){1, 0, n}, (const uint8_t[]){4, 4, 4}, false);
 }
 
 static opsmith_status mean__vjp_float32_across(opsmith_call *call) {
@@ -185,7 +185,7 @@ static opsmith_status mean__vjp_float64_loop(opsmith_call *call) {
     const bool t = (opsmith_minimum_int64(n, 33554432) * 8 + 8) * OPSMITH_LANES64 <= 33554432;
     if (!((t & (1 < count)) & (OPSMITH_LANES64 <= count * 4))) return mean__vjp_float64_along(call);
     return opsmith_run_in_tiles(call, mean__vjp_float64_in_step, mean__vjp_float64_along, OPSMITH_LANES64, 2, 3,
-        (const int64_t[]){1, 0, n}, (const uint8_t[]){8, 8, 8});
+        (const int64_t[]){1, 0, n}, (const uint8_t[]){8, 8, 8}, false);
 }
 
 static opsmith_status mean__vjp_float64_across(opsmith_call *call) {

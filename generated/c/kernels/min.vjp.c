@@ -212,7 +212,7 @@ static opsmith_status min__vjp_float32_loop(opsmith_call *call) {
     const int64_t t = opsmith_minimum_int64(n, 33554432) * 4;
     if (!(((t + 4 + t) * OPSMITH_LANES32 <= 33554432) & (n <= 24))) return min__vjp_float32_along(call);
     return opsmith_run_in_tiles(call, min__vjp_float32_in_step, min__vjp_float32_along, OPSMITH_LANES32, 2, 3,
-        (const int64_t[]){1, n, n}, (const uint8_t[]){4, 4, 4});
+        (const int64_t[]){1, n, n}, (const uint8_t[]){4, 4, 4}, true);
 }
 
 static opsmith_status min__vjp_float32_across(opsmith_call *call) {
@@ -539,7 +539,7 @@ static opsmith_status min__vjp_float64_loop(opsmith_call *call) {
     const int64_t t = opsmith_minimum_int64(n, 33554432) * 8;
     if (!(((t + 8 + t) * OPSMITH_LANES64 <= 33554432) & (n <= 24))) return min__vjp_float64_along(call);
     return opsmith_run_in_tiles(call, min__vjp_float64_in_step, min__vjp_float64_along, OPSMITH_LANES64, 2, 3,
-        (const int64_t[]){1, n, n}, (const uint8_t[]){8, 8, 8});
+        (const int64_t[]){1, n, n}, (const uint8_t[]){8, 8, 8}, true);
 }
 
 static opsmith_status min__vjp_float64_across(opsmith_call *call) {

@@ -1030,7 +1030,7 @@ static opsmith_status prod_float32_loop(opsmith_call *call) {
     const bool t2 = ((opsmith_minimum_int64(n, 8388608) * 4 + 4) * t <= 8388608) & (1 < count);
     if (!(t2 & (t <= count * 4))) return prod_float32_along(call);
     return opsmith_run_in_tiles(call, prod_float32_in_step, prod_float32_along, t, 1, 2,
-        (const int64_t[]){n, 1}, (const uint8_t[]){4, 4});
+        (const int64_t[]){n, 1}, (const uint8_t[]){4, 4}, false);
 }
 
 static opsmith_status prod_float32_across(opsmith_call *call) {
@@ -1173,7 +1173,7 @@ static opsmith_status prod_float64_loop(opsmith_call *call) {
     const bool t2 = ((opsmith_minimum_int64(n, 8388608) * 8 + 8) * t <= 8388608) & (1 < count);
     if (!(t2 & (t <= count * 4))) return prod_float64_along(call);
     return opsmith_run_in_tiles(call, prod_float64_in_step, prod_float64_along, t, 1, 2,
-        (const int64_t[]){n, 1}, (const uint8_t[]){8, 8});
+        (const int64_t[]){n, 1}, (const uint8_t[]){8, 8}, false);
 }
 
 static opsmith_status prod_float64_across(opsmith_call *call) {

@@ -207,7 +207,7 @@ static opsmith_status prod__jvp_float32_fallback(opsmith_call *call) {
 }
 
 static opsmith_status prod__jvp_float32_loop(opsmith_call *call) {
-    return opsmith_run_with_fallback(call, prod__jvp_float32_along, prod__jvp_float32_fallback);
+    return opsmith_run_with_row_fallback(call, prod__jvp_float32_along, prod__jvp_float32_fallback, 3);
 }
 
 static inline opsmith_status prod__jvp_float64_along_row(
@@ -415,7 +415,7 @@ static opsmith_status prod__jvp_float64_fallback(opsmith_call *call) {
 }
 
 static opsmith_status prod__jvp_float64_loop(opsmith_call *call) {
-    return opsmith_run_with_fallback(call, prod__jvp_float64_along, prod__jvp_float64_fallback);
+    return opsmith_run_with_row_fallback(call, prod__jvp_float64_along, prod__jvp_float64_fallback, 3);
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(opsmith_jvp_opsmith_prod_loops)[] = {

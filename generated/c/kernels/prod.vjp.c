@@ -194,7 +194,7 @@ static opsmith_status prod__vjp_float32_fallback(opsmith_call *call) {
 }
 
 static opsmith_status prod__vjp_float32_checked(opsmith_call *call) {
-    return opsmith_run_with_fallback(call, prod__vjp_float32_along, prod__vjp_float32_fallback);
+    return opsmith_run_with_row_fallback(call, prod__vjp_float32_along, prod__vjp_float32_fallback, 3);
 }
 
 static opsmith_status prod__vjp_float32_in_step(opsmith_call *call) {
@@ -312,7 +312,7 @@ static opsmith_status prod__vjp_float32_loop(opsmith_call *call) {
     const int64_t t3 = OPSMITH_LANES32 * 2;
     if (!((((t2 + 4 + t2 + t * 8) * t3 <= 33554432) & (1 < count)) & (t3 <= count * 4))) return prod__vjp_float32_checked(call);
     return opsmith_run_in_tiles(call, prod__vjp_float32_in_step, prod__vjp_float32_checked, t3, 2, 3,
-        (const int64_t[]){1, n, n}, (const uint8_t[]){4, 4, 4});
+        (const int64_t[]){1, n, n}, (const uint8_t[]){4, 4, 4}, false);
 }
 
 static inline opsmith_status prod__vjp_float64_along_row(
@@ -501,7 +501,7 @@ static opsmith_status prod__vjp_float64_fallback(opsmith_call *call) {
 }
 
 static opsmith_status prod__vjp_float64_checked(opsmith_call *call) {
-    return opsmith_run_with_fallback(call, prod__vjp_float64_along, prod__vjp_float64_fallback);
+    return opsmith_run_with_row_fallback(call, prod__vjp_float64_along, prod__vjp_float64_fallback, 3);
 }
 
 static opsmith_status prod__vjp_float64_in_step(opsmith_call *call) {
@@ -590,7 +590,7 @@ static opsmith_status prod__vjp_float64_loop(opsmith_call *call) {
     const int64_t t2 = OPSMITH_LANES64 * 2;
     if (!((((t + 8 + t + t) * t2 <= 33554432) & (1 < count)) & (t2 <= count * 4))) return prod__vjp_float64_checked(call);
     return opsmith_run_in_tiles(call, prod__vjp_float64_in_step, prod__vjp_float64_checked, t2, 2, 3,
-        (const int64_t[]){1, n, n}, (const uint8_t[]){8, 8, 8});
+        (const int64_t[]){1, n, n}, (const uint8_t[]){8, 8, 8}, false);
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(opsmith_vjp_opsmith_prod_loops)[] = {

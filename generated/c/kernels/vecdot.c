@@ -1288,7 +1288,7 @@ static opsmith_status vecdot_float32_loop(opsmith_call *call) {
     const int64_t t = opsmith_minimum_int64(n, 8388608) * 4;
     if (!(((t + t + 4) * OPSMITH_LANES32 <= 8388608) & (n <= 24))) return vecdot_float32_along(call);
     return opsmith_run_in_tiles(call, vecdot_float32_in_step, vecdot_float32_along, OPSMITH_LANES32, 2, 3,
-        (const int64_t[]){n, n, 1}, (const uint8_t[]){4, 4, 4});
+        (const int64_t[]){n, n, 1}, (const uint8_t[]){4, 4, 4}, true);
 }
 
 static opsmith_status vecdot_float32_across(opsmith_call *call) {
@@ -1498,7 +1498,7 @@ static opsmith_status vecdot_float64_loop(opsmith_call *call) {
     const int64_t t = opsmith_minimum_int64(n, 8388608) * 8;
     if (!(((t + t + 8) * OPSMITH_LANES64 <= 8388608) & (n <= 24))) return vecdot_float64_along(call);
     return opsmith_run_in_tiles(call, vecdot_float64_in_step, vecdot_float64_along, OPSMITH_LANES64, 2, 3,
-        (const int64_t[]){n, n, 1}, (const uint8_t[]){8, 8, 8});
+        (const int64_t[]){n, n, 1}, (const uint8_t[]){8, 8, 8}, true);
 }
 
 static opsmith_status vecdot_float64_across(opsmith_call *call) {

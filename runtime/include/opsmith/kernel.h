@@ -113,4 +113,35 @@ static inline opsmith_status opsmith_run_with_fallback(opsmith_call *call, opsmi
     return opsmith_failed_a_check(status) ? fallback(call) : status;
 }
 
+static inline opsmith_status opsmith_run_rows(opsmith_call *call, opsmith_loop loop,
+                                              int operand_count, int64_t first, int64_t count) {
+    void *data[OPSMITH_MAX_OPERANDS];
+    for (int k = 0; k < operand_count; k++) {
+        data[k] = (void *)((uintptr_t)call->data[k] + (uintptr_t)(first * call->steps[k]));
+    }
+    opsmith_call group = *call;
+    group.data = data, group.count = count;
+    const opsmith_status status = loop(&group);
+    call->budget = group.budget, call->failure = group.failure;
+    return status;
+}
+
+/* The fallback may add in another order, and threads decide which rows share a call. So it gets
+ * only the rows that fail by themselves. */
+static inline opsmith_status opsmith_run_with_row_fallback(opsmith_call *call, opsmith_loop loop,
+                                                           opsmith_loop fallback,
+                                                           int operand_count) {
+    opsmith_status status = loop(call);
+    if (!opsmith_failed_a_check(status)) return status;
+    if (call->count <= 1) return fallback(call);
+    status = OPSMITH_OK;
+    for (int64_t row = 0; row < call->count && status == OPSMITH_OK; row++) {
+        status = opsmith_run_rows(call, loop, operand_count, row, 1);
+        if (opsmith_failed_a_check(status)) {
+            status = opsmith_run_rows(call, fallback, operand_count, row, 1);
+        }
+    }
+    return status;
+}
+
 #endif

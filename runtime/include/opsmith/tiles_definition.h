@@ -11,23 +11,10 @@ static size_t tile_nbytes(int64_t width, int64_t length, size_t itemsize) {
     return (needed + LINE_NBYTES - 1) / LINE_NBYTES * LINE_NBYTES;
 }
 
-static opsmith_status redo_along(opsmith_call *call, opsmith_loop along, int operand_count,
-                                 int64_t first, int64_t count) {
-    void *data[OPSMITH_MAX_OPERANDS];
-    for (int k = 0; k < operand_count; k++) {
-        data[k] = (void *)((uintptr_t)call->data[k] + (uintptr_t)(first * call->steps[k]));
-    }
-    opsmith_call group = *call;
-    group.data = data, group.count = count;
-    const opsmith_status status = along(&group);
-    call->budget = group.budget, call->failure = group.failure;
-    return status;
-}
-
 /* Weak, so that two libraries can be linked statically into one program. */
 __attribute__((weak)) opsmith_status opsmith_run_in_tiles(
     opsmith_call *call, opsmith_loop in_step, opsmith_loop along, int64_t width, int input_count,
-    int operand_count, const int64_t *lengths, const uint8_t *itemsizes) {
+    int operand_count, const int64_t *lengths, const uint8_t *itemsizes, bool rounds_otherwise) {
     if (call->streamed || call->count == 0) return along(call);
     size_t nbytes = 0;
     for (int k = 0; k < operand_count; k++) nbytes += tile_nbytes(width, lengths[k], itemsizes[k]);
@@ -54,8 +41,10 @@ __attribute__((weak)) opsmith_status opsmith_run_in_tiles(
     opsmith_call tiled = *call;
     tiled.count = width, tiled.data = data, tiled.steps = steps;
     opsmith_status status = OPSMITH_OK;
-    for (int64_t first = 0; first < call->count && status == OPSMITH_OK; first += width) {
-        const int64_t count = call->count - first < width ? call->count - first : width;
+    int64_t alone_until = 0; /* the rows before this have a tile each */
+    for (int64_t first = 0; first < call->count && status == OPSMITH_OK;) {
+        const int64_t most = first < alone_until ? 1 : width;
+        const int64_t count = call->count - first < most ? call->count - first : most;
         for (int k = 0; k < input_count; k++) {
             const opsmith_tile *tile = &tiles[k];
             if (tile->move) tile->move(tile, (char *)call->data[k] + first * tile->step, count);
@@ -68,8 +57,12 @@ __attribute__((weak)) opsmith_status opsmith_run_in_tiles(
                 const opsmith_tile *tile = &tiles[k];
                 if (tile->move) tile->move(tile, (char *)call->data[k] + first * tile->step, count);
             }
+            first += count;
+        } else if (status != OPSMITH_INTERRUPTED && (count == 1 || !rounds_otherwise)) {
+            status = opsmith_run_rows(call, along, operand_count, first, count);
+            first += count;
         } else if (status != OPSMITH_INTERRUPTED) {
-            status = redo_along(call, along, operand_count, first, count);
+            alone_until = first + count, status = OPSMITH_OK;
         }
     }
     return status;

@@ -75,6 +75,21 @@ def test_a_loop_goes_back_with_care_for_the_rows_that_need_it():
     assert np.flatnonzero(np.isnan(f.vjp(seed, x)[0]).any(axis=1)).tolist() == [5]
 
 
+RECURRENCE = "p = h * 1\nfor i in range(n):\n    p = tanh(p * x[i] + h)\n    y[i] = sum(p * p)"
+
+
+@pytest.mark.parametrize("formula", [RECURRENCE, "y[:] = sum(tanh(x[:, None] * h), axis=1)"])
+def test_a_nan_changes_no_bit_of_another_row(formula):
+    f, rng = build_op("(x[n], h[k]) -> y[n]", formula), np.random.default_rng(0)
+    for rows, length in ((2, 13), (19, 13), (19, 40)):
+        seed, x, h = (rng.normal(size=(rows, n)) for n in (9, 9, length))
+        clean = f.vjp(seed, x, h)
+        x[1, 3] = np.nan
+        for found, wanted in zip(f.vjp(seed, x, h), clean, strict=True):
+            assert np.isnan(found[1]).any()
+            np.testing.assert_array_equal(np.delete(found, 1, 0), np.delete(wanted, 1, 0))
+
+
 def test_a_product_with_an_infinity_that_no_cotangent_reaches():
     f = interpreted("(x[m, k], w[k, n])", "x @ w")
     x, w, seed = np.ones((2, 6)), np.ones((6, 7)), np.ones((2, 7))

@@ -65,3 +65,21 @@ def test_a_row_has_the_same_bits_alone_and_among_many(dtype):
             few = x[:count], h[:count]
             for found, wanted in zip((f(*few), *f.vjp(cotangent[:count], *few)), together):
                 np.testing.assert_array_equal(found, wanted[:count])
+
+
+def test_terms_are_not_stored_where_the_data_gives_their_number():
+    formula = "s = 0.5\nfor i in range(n):\n    s = sum(sin(arange(m) * s + x[i]))\n    y[i] = s"
+    after = After("reduce_in_order", "(x[n], m) -> y[n]", formula, types={"m": "int64"})
+    assert "if in_order" in after.text and "allocate" not in after.text
+
+
+def test_an_error_names_the_index_that_the_sum_in_order_gave():
+    formula = """
+        s = 0.0
+        for i in range(n):
+            s = sum(h * x[i] + s)
+            y[i] = sum(exp(t[int64(h * 0 + s)]))
+    """
+    f, h = build_op("(x[n], h[k], t[m]) -> y[n]", formula), [1e17, 9, -1e17, 1] + [0] * 12
+    with pytest.raises(IndexError, match=f": {np.cumsum(h)[-1]:.0f}, for a length of 3"):
+        f(np.ones(1), np.array(h), np.zeros(3))

@@ -223,7 +223,7 @@ static opsmith_status differences__vjp_float64_loop(opsmith_call *call) {
     const bool t3 = ((1 <= lag) & (lag <= INT64_C(281474976710656))) & (t * t2 <= 33554432);
     if (!((t3 & (1 < count)) & (t2 <= count * 4))) return differences__vjp_float64_along(call);
     return opsmith_run_in_tiles(call, differences__vjp_float64_in_step, differences__vjp_float64_along, t2, 2, 3,
-        (const int64_t[]){d_length, 0, n}, (const uint8_t[]){8, 8, 8});
+        (const int64_t[]){d_length, 0, n}, (const uint8_t[]){8, 8, 8}, false);
 }
 
 static opsmith_status differences__vjp_float64_across(opsmith_call *call) {

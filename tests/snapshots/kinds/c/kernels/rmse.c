@@ -140,7 +140,7 @@ static opsmith_status rmse_float32_loop(opsmith_call *call) {
     const int64_t t = opsmith_minimum_int64(n, 8388608) * 4;
     if (!(((t + t + 4) * OPSMITH_LANES32 <= 8388608) & (n <= 24))) return rmse_float32_along(call);
     return opsmith_run_in_tiles(call, rmse_float32_in_step, rmse_float32_along, OPSMITH_LANES32, 2, 3,
-        (const int64_t[]){n, n, 1}, (const uint8_t[]){4, 4, 4});
+        (const int64_t[]){n, n, 1}, (const uint8_t[]){4, 4, 4}, true);
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(kinds_opsmith_rmse_loops)[] = {

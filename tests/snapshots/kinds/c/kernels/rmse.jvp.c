@@ -231,7 +231,7 @@ static opsmith_status rmse__jvp_float32_loop(opsmith_call *call) {
     const int64_t t = opsmith_minimum_int64(n, 33554432) * 4;
     if (!(((t + t + t + t + 4) * OPSMITH_LANES32 <= 33554432) & (n <= 24))) return rmse__jvp_float32_along(call);
     return opsmith_run_in_tiles(call, rmse__jvp_float32_in_step, rmse__jvp_float32_along, OPSMITH_LANES32, 4, 5,
-        (const int64_t[]){n, n, n, n, 1}, (const uint8_t[]){4, 4, 4, 4, 4});
+        (const int64_t[]){n, n, n, n, 1}, (const uint8_t[]){4, 4, 4, 4, 4}, true);
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(kinds_jvp_opsmith_rmse_loops)[] = {

@@ -196,7 +196,7 @@ static opsmith_status rmse__vjp_float32_loop(opsmith_call *call) {
     const int64_t t = opsmith_minimum_int64(n, 33554432) * 4;
     if (!(((t + 4 + t + t + t) * OPSMITH_LANES32 <= 33554432) & (n <= 24))) return rmse__vjp_float32_along(call);
     return opsmith_run_in_tiles(call, rmse__vjp_float32_in_step, rmse__vjp_float32_along, OPSMITH_LANES32, 3, 5,
-        (const int64_t[]){1, n, n, n, n}, (const uint8_t[]){4, 4, 4, 4, 4});
+        (const int64_t[]){1, n, n, n, n}, (const uint8_t[]){4, 4, 4, 4, 4}, true);
 }
 
 const opsmith_loops OPSMITH_FOR_TARGET(kinds_vjp_opsmith_rmse_loops)[] = {
