@@ -18,7 +18,7 @@ def publish(sections: Sequence[Section], results: Results, root: Path) -> None:
     pages = {"docs/performance.md": overview.page, "benchmarks/results.md": report.page}
     apart = sorted({*root.glob("benchmarks/*.md")} - {root / path for path in pages})
     links = ", ".join(f"[{page.stem}](../benchmarks/{page.name})" for page in apart)
-    ending = f"\nMeasured on another machine: {links}.\n" if apart else ""
+    ending = f"\nMeasured apart, each on the machine that it names: {links}.\n" if apart else ""
     for path, page in pages.items():
         text = f"<!-- {PROVENANCE} -->\n{page(sections, results)}\n{ending}"
         (root / path).write_text(text, encoding="utf-8")
