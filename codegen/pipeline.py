@@ -225,21 +225,22 @@ def lower(
     may_share = rows and not rows.may_stream and marked.count is None
     shared = along.run(marked, share_loops) if may_share and (is_small or has_products) else marked
     shared = along.run(shared, stage_rounding) if is_small and not rows else shared
-    to_diagnose = marked  # it must round as `along` does, to fail in the same place
     tiled = None  # the kernel for rows in step
+    in_order = None  # the test under which `along` reduces as that does
     if rows and is_shallow and size <= _MAX_IN_STEP_BULK and not rows.is_lean:
         tiled = _tiny_in_step(fused, rows, loops) if has_products else _in_step(ready, rows)
     # A lone series is common, and would pay for a whole tile. The cure copies each reduction.
     if tiled and tiled.is_recurrent and tiled.rounds_otherwise and is_small and not has_products:
-        shared = reduce_in_order(shared, tiled.suits)
-        to_diagnose = reduce_in_order(marked, tiled.suits)
+        in_order, tiled = tiled.suits, replace(tiled, rounds_otherwise=False)
+        shared = reduce_in_order(shared, in_order)
         along.observe(along.name, "reduce_in_order", shared)
-        tiled = replace(tiled, rounds_otherwise=False)
     lowered = Lowered(fused, along.schedule(shared, scope), streamed_inputs(marked), scope)
     if fallback:
         lowered = replace(lowered, fallback=_fallback(kernel("fallback"), fallback, scope))
     elif scope is Scope.ALL and needs_diagnosis(marked):
-        checks = kernel("diagnosis").run(to_diagnose, diagnosis)
+        # It must round as `along` does, to fail in the same place.
+        alike = reduce_in_order(marked, in_order) if in_order else marked
+        checks = kernel("diagnosis").run(alike, diagnosis)
         lowered = replace(lowered, diagnosis=kernel("diagnosis").schedule(checks, Scope.UNCHECKED))
     has_own_rows = any(each.rows for each in contracts(blocked.body))
     if rows and rows.may_share_matrices and has_products and not has_own_rows:

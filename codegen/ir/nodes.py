@@ -102,6 +102,11 @@ def symbol(
     return made
 
 
+def symbol_like(value: Expr) -> Expr:
+    """A new symbol that can stand for the value."""
+    return symbol(value.label, value.dtype, value.span)
+
+
 # The place in a row, and the row of a matrix. A `Map` binds POSITION.
 POSITION = symbol("i", INT64, (0, MAX_LENGTH))
 ROW = symbol("row", INT64, (0, MAX_LENGTH))

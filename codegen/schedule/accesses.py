@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..dtypes import BOOL, INT64
 from ..ir import algebra
 from ..ir.algebra import FALSE, ONE, TRUE, ZERO, add, both, multiply, subtract
-from ..ir.nodes import POSITION, Array, Expr, symbol
+from ..ir.nodes import POSITION, Array, Expr, symbol, symbol_like
 from ..ir.primitives import address, apply, memory_name, primitives
 from ..ir.statements import Run, Store
 from ..ir.vectors import MASKS, VECTORS, VectorType
@@ -66,7 +66,7 @@ class Lanes:
 
     def named(self, parts: Parts, like: Expr) -> Expr:
         """A scalar symbol that stands for these registers."""
-        name = symbol(like.label, like.dtype, like.span)
+        name = symbol_like(like)
         self.varying.add(name)
         self.registers.bind(name, parts)
         return name

@@ -15,19 +15,16 @@ from dataclasses import replace
 from ..dtypes import BOOL
 from ..ir.algebra import load
 from ..ir.cost import is_slow
-from ..ir.nodes import POSITION, Expr, new_scratch, symbol, walk
+from ..ir.nodes import POSITION, Expr, new_scratch, symbol, symbol_like, walk
 from ..ir.statements import Allocate, Block, If, Let, Map, Merged, Program, Statement, Store
 from ..ir.traversal import with_blocks
-from .in_step import depends_on_order, short_lengths
+from .in_step import bounded_lengths, depends_on_order
 from .sequential import as_loop
 from .vectorise import is_unrolled
 
 
 def _with_new_totals(each: Map) -> Map:
-    totals = (
-        replace(r, symbol=symbol(r.symbol.label, r.symbol.dtype, r.symbol.span))
-        for r in each.reductions
-    )
+    totals = (replace(r, symbol=symbol_like(r.symbol)) for r in each.reductions)
     return replace(each, reductions=tuple(totals))
 
 
@@ -49,7 +46,7 @@ def _in_order(each: Map, *, is_short: bool) -> Block:
 
 def reduce_in_order(program: Program, could_run_in_step: Expr) -> Program:
     test = Let(symbol("in_order", BOOL), could_run_in_step)
-    short = short_lengths(program)
+    bounded = bounded_lengths(program)
 
     def changed(statement: Statement) -> Statement:
         if not isinstance(statement, Map):
@@ -58,7 +55,7 @@ def reduce_in_order(program: Program, could_run_in_step: Expr) -> Program:
             return statement
         in_order, in_lanes = _with_new_totals(statement), _with_new_totals(statement)
         totals = ([r.symbol for r in each.reductions] for each in (statement, in_order, in_lanes))
-        chosen = _in_order(in_order, is_short=statement.length in short)
+        chosen = _in_order(in_order, is_short=statement.length in bounded)
         return If(test.symbol, chosen, (in_lanes,), tuple(map(Merged, *totals)))
 
     def block(statements: Block) -> Block:

@@ -15,7 +15,7 @@ from ..ir import algebra
 from ..ir.algebra import ZERO, Rewriter, add, both, compare, integer, load, multiply
 from ..ir.contractions import outer_product
 from ..ir.lengths import distance, padded, pieces
-from ..ir.nodes import POSITION, Array, Expr, symbol
+from ..ir.nodes import POSITION, Array, Expr, symbol, symbol_like
 from ..ir.renaming import relocate, renamed
 from ..ir.statements import (
     ROW_GROUP,
@@ -107,7 +107,7 @@ class Fission:
             made = self._extreme(bound.kind, name, Range(POSITION, ZERO, self._count), name)
             del self._by_row[name]
             return made
-        groups, found = pieces(self._count, size), symbol(name.label, name.dtype, name.span)
+        groups, found = pieces(self._count, size), symbol_like(name)
         group = algebra.counter("group", ZERO, groups)
         start = multiply(group, size)
         rows = Range(POSITION, start, algebra.minimum(add(start, size), self._count))
@@ -121,7 +121,7 @@ class Fission:
     def _hull_end(self, kind: ReductionKind, end: Expr, block: list[Statement]) -> Expr:
         if not self._dependence.varies(end):
             return end
-        found = symbol(end.label, end.dtype, end.span)
+        found = symbol_like(end)
         block.append(self._extreme(kind, end, Range(POSITION, ZERO, self._count), found))
         return found
 

@@ -134,11 +134,12 @@ def _given(program: Program) -> tuple[set[Expr], Rewriter]:
     return known, Rewriter(values)
 
 
-def short_lengths(program: Program) -> set[Expr]:
-    """Those of its maps that can't be long in a call that suits rows in step."""
+def bounded_lengths(program: Program) -> dict[Expr, Expr]:
+    """Of the maps to keep short, the lengths that the call fixes, each with the most that it is."""
     known, as_given = _given(program)
-    lengths = (each.length for each in _maps_to_keep_short(program.body))
-    return {length for length in lengths if as_given(_unguarded(length)).free <= known}
+    maps = _maps_to_keep_short(program.body)
+    most = {each.length: as_given(_unguarded(each.length)) for each in maps}
+    return {length: bound for length, bound in most.items() if bound.free <= known}
 
 
 def _scratch_lengths(program: Program) -> dict[Array, Expr] | None:
@@ -166,7 +167,7 @@ def _suits(
     program: Program, held: Sequence[tuple[Array, Expr]], width: Expr, room: int
 ) -> Expr | None:
     """`held` has the length of each array that a row needs."""
-    known, as_given = _given(program)
+    known = _given(program)[0]
     if not all(length.free <= known for _, length in held):
         return None
     nbytes, limit = ZERO, integer(room)
@@ -174,9 +175,9 @@ def _suits(
         length = algebra.minimum(algebra.maximum(length, ZERO), limit)
         nbytes = algebra.add(nbytes, algebra.multiply(length, integer(array.dtype.bits // 8)))
     tests = [compare("less_equal", algebra.multiply(nbytes, width), limit)]
+    bounded = bounded_lengths(program)
     for each in _maps_to_keep_short(program.body):
-        length = as_given(_unguarded(each.length))
-        bounds = [length] if length.free <= known else program.sizes
+        bounds = [bounded[each.length]] if each.length in bounded else program.sizes
         tests += (compare("less_equal", bound, integer(_SHORT_ROW)) for bound in bounds)
     return both(*tests)
 

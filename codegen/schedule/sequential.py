@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from ..ir.accumulators import Accumulator
 from ..ir.algebra import ZERO, Rewriter, counter
-from ..ir.nodes import POSITION, Expr, symbol
+from ..ir.nodes import POSITION, Expr, symbol, symbol_like
 from ..ir.statements import Block, Carried, Let, Loop, Map, Program, Reduction, Store
 from ..ir.traversal import rewrite_map, with_blocks
 
@@ -23,9 +23,7 @@ def iteration(each: Map, values: Sequence[Expr] = ()) -> tuple[Block, list[Expr]
     def early(value: Expr) -> Expr:
         if not must_wait or not value.arrays:
             return value
-        return lets.setdefault(
-            value, Let(symbol(value.label, value.dtype, value.span), value)
-        ).symbol
+        return lets.setdefault(value, Let(symbol_like(value), value)).symbol
 
     stores = [Store(s.array, early(s.index), early(s.value), early(s.guard)) for s in each.stores]
     values = list(map(early, values))

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from ..ir.algebra import FALSE, TRUE, Rewriter
 from ..ir.cost import is_slow
-from ..ir.nodes import Expr, symbol, walk
+from ..ir.nodes import Expr, symbol_like, walk
 from ..ir.statements import Block, Check, If, Loop, Map, Merged, Program, Statement
 from ..ir.traversal import arguments, descend, rewrite, writes
 from .versions import with_usual_blocks
@@ -42,7 +42,7 @@ def _branch(group: Sequence[Expr], depth: int) -> If:
         _branched((), list(map(Rewriter({test: answer}), group)), depth - 1)
         for answer in (TRUE, FALSE)
     )
-    names = (symbol(expr.label, expr.dtype, expr.span) for expr in group)
+    names = (symbol_like(expr) for expr in group)
     return If(test, chosen[0], otherwise[0], tuple(map(Merged, names, chosen[1], otherwise[1])))
 
 

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from ..ir.algebra import TRUE, ZERO, Rewriter, both, compare, load
 from ..ir.cost import is_slow
-from ..ir.nodes import POSITION, Expr, symbol, walk
+from ..ir.nodes import POSITION, Expr, symbol, symbol_like, walk
 from ..ir.statements import Block, Check, Let, Loop, Map, Program, Statement
 from ..ir.traversal import (
     arguments,
@@ -76,7 +76,7 @@ def _with_invariants_first(loop: Loop | Map) -> Iterator[Statement]:
         if isinstance(statement, Let) and may_move(statement.value):
             # It needs a new symbol, since another version of the loop may define the same one.
             old = statement.symbol
-            names[old] = symbol(old.label, old.dtype, old.span)
+            names[old] = symbol_like(old)
             lets.append(Let(names[old], guarded(statement.value)))
             changing.discard(old)
             moved.add(statement)

@@ -20,7 +20,6 @@ from ..ir.statements import (
     Let,
     Loop,
     Statement,
-    Store,
 )
 from ..ir.traversal import (
     allocated_in,
@@ -30,6 +29,7 @@ from ..ir.traversal import (
     mentions,
     reads,
     results,
+    stores_in,
     writes,
     written_arrays,
 )
@@ -38,7 +38,7 @@ Item = Expr | Array
 
 
 def _is_only_added_to(array: Array, block: Block) -> bool:
-    stores = [each for each in descend(block) if isinstance(each, Store) and each.array is array]
+    stores = [store for store in stores_in(block) if store.array is array]
     for store in stores:
         old = load(array, store.index, store.guard)
         total, parts = store.value, [store.index, store.guard]

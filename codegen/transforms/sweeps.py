@@ -8,8 +8,8 @@ from ..ir.contractions import outer_product
 from ..ir.lengths import distance
 from ..ir.nodes import POSITION, Array, Expr, walk
 from ..ir.ranges import always_equal
-from ..ir.statements import Allocate, Block, Contract, Loop, Map, Range, Statement, Store
-from ..ir.traversal import descend, expressions, mentions, rewrite_map
+from ..ir.statements import Allocate, Block, Contract, Loop, Map, Range, Statement
+from ..ir.traversal import expressions, mentions, rewrite_map, stores_in
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def _axes(statement: Statement, length: Expr) -> list[Expr]:
 
 def _is_only_at(array: Array, statement: Statement, index: Expr) -> bool:
     loads = (e for e in walk(expressions([statement])) if e.op == "load" and e.detail is array)
-    stores = (s for s in descend([statement]) if isinstance(s, Store) and s.array is array)
+    stores = (store for store in stores_in([statement]) if store.array is array)
     return {*(load.args[0] for load in loads), *(store.index for store in stores)} <= {index}
 
 

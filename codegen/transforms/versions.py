@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from ..ir.algebra import FALSE, ONE, Rewriter, add, counter, substitute
-from ..ir.nodes import Expr, symbol
+from ..ir.nodes import Expr, symbol, symbol_like
 from ..ir.statements import Block, Carried, Contract, If, Let, Loop, Map, Merged, Range, Statement
 from ..ir.traversal import children, descend, regions, rewrite, rewrite_iteration, with_blocks
 
 
 def _with_new_finals(loop: Loop) -> tuple[Loop, list[Expr]]:
-    finals = [symbol(c.final.label, c.final.dtype, c.final.span) for c in loop.carried]
+    finals = [symbol_like(c.final) for c in loop.carried]
     carried = (replace(c, final=final) for c, final in zip(loop.carried, finals, strict=True))
     return replace(loop, carried=tuple(carried)), finals
 
